@@ -1,0 +1,27 @@
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { plainText } from "../text/plain.ts";
+import { say } from "./suite.ts";
+
+/** Writes to the real standard output. Pi replaces `process.stdout.write` with one that goes to standard error. */
+export function printResult(text: string): Promise<void> {
+  const { write } = Object.getPrototypeOf(process.stdout) as Pick<NodeJS.WriteStream, "write">;
+  return new Promise((resolve) => write.call(process.stdout, `${plainText(text)}\n`, "utf8", () => resolve()));
+}
+
+/** Shows the plain-text form of a view: on standard output under `pi -p`, and otherwise as a notification. */
+export async function showText(ctx: ExtensionContext, text: string): Promise<void> {
+  if (ctx.mode === "print") await printResult(text);
+  else say(ctx, text);
+}
+
+/** Says why a command did nothing. The TUI gets the typed line back in its editor, and a headless Pi exits non-zero. */
+export function refuse(ctx: ExtensionContext, reason: string, typed?: string): void {
+  say(ctx, reason, "warning");
+  if (typed) returnToEditor(ctx, typed);
+  if (!ctx.hasUI) process.exitCode = 1;
+}
+
+/** Puts text back in the editor, ahead of whatever the user has typed since. */
+export function returnToEditor(ctx: ExtensionContext, text: string): void {
+  if (ctx.mode === "tui") ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n\n"));
+}

@@ -1,0 +1,49 @@
+import type { SlashCommandInfo } from "@earendil-works/pi-coding-agent";
+import { count, dollars } from "../text/format.ts";
+import type { Finding, SystemName } from "./systems.ts";
+import type { Spend } from "./usage.ts";
+
+export interface Overview {
+  systems: { name: SystemName; enabled: boolean; state: string; spent: Spend }[];
+  findings: Finding[];
+}
+
+/** Pi numbers the commands that share a name (`goal:1`, `goal:2`), and the plain name stops working. */
+export function rivalFindings(ours: readonly string[], all: readonly SlashCommandInfo[]): Finding[] {
+  const ownPath = all.find(({ name }) => /^sidekicks(:\d+)?$/.test(name))?.sourceInfo.path;
+  const clashes = all.flatMap(({ name, source, sourceInfo }) => {
+    const plain = name.replace(/:\d+$/, "");
+    const rival = source === "extension" && sourceInfo.path !== ownPath && ours.includes(plain);
+    return rival ? [{ command: `/${plain}`, sourceInfo }] : [];
+  });
+  return [...Map.groupBy(clashes, ({ sourceInfo }) => sourceInfo.path)].map(([path, group]) => {
+    const installed = group.find(({ sourceInfo }) => sourceInfo.origin === "package")?.sourceInfo.source;
+    return {
+      problem: `${installed ?? path} also registers ${group.map(({ command }) => command).join(", ")}.`,
+      fix: installed ? `Run "pi remove ${installed}", then restart Pi.` : "Stop loading that extension, then /reload.",
+    };
+  });
+}
+
+export function switchFindings(block: unknown, systems: readonly string[]): Finding[] {
+  if (block === undefined) return [];
+  const fix = `Use true or false for ${systems.join(", ")}, as in "sidekicks": { "scout": false }.`;
+  if (typeof block !== "object" || block === null || Array.isArray(block)) {
+    return [{ problem: 'The setting "sidekicks" is not an object.', fix }];
+  }
+  return Object.entries(block).flatMap(([key, value]) => {
+    if (!systems.includes(key)) return [{ problem: `The setting "sidekicks.${key}" is unknown.`, fix }];
+    return typeof value === "boolean"
+      ? []
+      : [{ problem: `"sidekicks.${key}" is not true or false, so it is on.`, fix }];
+  });
+}
+
+export function describeOverview({ systems, findings }: Overview): string {
+  return [
+    ...systems.map(
+      ({ name, state, spent }) => `${name}: ${state} (${dollars(spent.cost)}, ${count(spent.tokens)} tokens)`,
+    ),
+    ...(findings.length > 0 ? findings.map(({ problem, fix }) => `! ${problem} ${fix}`) : ["No problems found."]),
+  ].join("\n");
+}

@@ -1,0 +1,122 @@
+import {
+  type Api,
+  type AssistantMessage,
+  type AssistantMessageEventStream,
+  type Context,
+  createAssistantMessageEventStream,
+  type Model,
+  type ModelThinkingLevel,
+  type SimpleStreamOptions,
+  type Usage,
+} from "@earendil-works/pi-ai";
+import type { SystemName } from "./systems.ts";
+import { noUsage, usageKind } from "./usage.ts";
+
+export interface SideCallHost {
+  sessionId: string;
+  /** Aborts when the Pi session ends. */
+  closed: AbortSignal;
+  stream(model: Model<Api>, context: Context, options: SimpleStreamOptions): AssistantMessageEventStream;
+  /** Headers by which other extensions named this session in the latest main request to `provider`. */
+  sessionHeaders(provider: string): Record<string, string>;
+  recordUsage(record: { kind: string; provider: string; model: string; usage: Usage }): void;
+}
+
+export interface SideCall {
+  /** Who pays. `"caller"` records nothing: the caller returns the usage to Pi in a tool result. */
+  billTo: SystemName | "caller";
+  model: Model<Api>;
+  context: Context;
+  thinking: ModelThinkingLevel;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  options?: Omit<SimpleStreamOptions, "signal" | "sessionId" | "reasoning">;
+}
+
+/** The `errorMessage` of a response that passed its deadline. */
+export const TIMED_OUT = "The side call timed out.";
+
+/**
+ * Streams one response outside the conversation, and counts its cost. The stream always ends, even if the provider
+ * ignores cancellation, and never throws: a failure is a response whose `stopReason` is `error` or `aborted`.
+ */
+export function streamSide(host: SideCallHost, call: SideCall): AssistantMessageEventStream {
+  const output = createAssistantMessageEventStream();
+  const request = new AbortController();
+  const cancellation = AbortSignal.any(call.signal ? [host.closed, call.signal] : [host.closed]);
+  let latest = emptyResponse(call.model);
+  let ended = false;
+
+  const end = (message: AssistantMessage): void => {
+    if (ended) return;
+    ended = true;
+    clearTimeout(deadline);
+    cancellation.removeEventListener("abort", cancel);
+    const { provider, model, usage, stopReason } = message;
+    if (call.billTo !== "caller" && (usage.totalTokens > 0 || usage.cost.total > 0)) {
+      host.recordUsage({ kind: usageKind(call.billTo), provider, model, usage });
+    }
+    if (stopReason === "error" || stopReason === "aborted") {
+      output.push({ type: "error", reason: stopReason, error: message });
+    } else {
+      output.push({ type: "done", reason: stopReason === "pending" ? "stop" : stopReason, message });
+    }
+  };
+  const fail = (stopReason: "error" | "aborted", errorMessage: string): void => {
+    end({ ...latest, stopReason, errorMessage });
+    request.abort();
+  };
+  const cancel = (): void => fail("aborted", "The side call was cancelled.");
+  const deadline = setTimeout(() => fail("error", TIMED_OUT), call.timeoutMs);
+
+  const forward = async (): Promise<void> => {
+    for await (const event of host.stream(call.model, call.context, requestOptions(host, call, request.signal))) {
+      if (ended) return;
+      if (event.type === "done") return end(event.message);
+      if (event.type === "error") return end(event.error);
+      latest = event.partial;
+      output.push(event);
+    }
+    fail("error", "The provider ended the stream early.");
+  };
+
+  if (cancellation.aborted) cancel();
+  else {
+    cancellation.addEventListener("abort", cancel);
+    forward().catch((error: unknown) => fail("error", String(error)));
+  }
+  return output;
+}
+
+function requestOptions(host: SideCallHost, call: SideCall, signal: AbortSignal): SimpleStreamOptions {
+  const affinity = call.options?.cacheRetention === "none" ? affinityHeaders(call.model, host.sessionId) : {};
+  return {
+    maxRetries: 0,
+    // A side call must not replace the thread that a provider keeps for the main conversation.
+    disableContinuation: true,
+    ...call.options,
+    headers: { ...affinity, ...host.sessionHeaders(call.model.provider), ...call.options?.headers },
+    reasoning: call.thinking === "off" ? undefined : call.thinking,
+    sessionId: host.sessionId,
+    signal,
+  };
+}
+
+/** Pi leaves its session headers out when cache retention is off, and some gateways refuse a request without them. */
+function affinityHeaders(model: Model<Api>, sessionId: string): Record<string, string> {
+  const compat = (model.compat ?? {}) as { sendSessionAffinityHeaders?: boolean; sessionAffinityFormat?: string };
+  const openRouter = model.provider === "openrouter" || model.baseUrl.includes("openrouter.ai");
+  const responses = model.api === "openai-responses";
+  if (!(compat.sendSessionAffinityHeaders ?? (openRouter || responses))) return {};
+  const format = compat.sessionAffinityFormat ?? (openRouter ? "openrouter" : "openai");
+  if (format === "openrouter") return { "x-session-id": sessionId };
+  if (model.api === "anthropic-messages") return { "x-session-affinity": sessionId };
+  const names = responses ? ["x-client-request-id"] : ["x-client-request-id", "x-session-affinity"];
+  if (format === "openai") names.push(responses ? "session-id" : "session_id");
+  return Object.fromEntries(names.map((name) => [name, sessionId]));
+}
+
+function emptyResponse({ api, provider, id }: Model<Api>): AssistantMessage {
+  const usage = noUsage();
+  return { role: "assistant", content: [], api, provider, model: id, usage, stopReason: "stop", timestamp: Date.now() };
+}

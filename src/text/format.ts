@@ -1,0 +1,21 @@
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+/** 950, 12.3k, 2M */
+export function count(value: number): string {
+  return COMPACT.format(value).replace("K", "k");
+}
+
+/** $0.004, $1.25 */
+export function dollars(value: number): string {
+  const size = Math.abs(value);
+  return `${value < 0 ? "-" : ""}$${size.toFixed(size > 0 && size < 0.1 ? 3 : 2)}`;
+}
+
+/** 42s, 3m05s, 2h10m */
+export function duration(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  if (seconds < 60) return `${seconds}s`;
+  const pair = (value: number, large: string, small: string): string =>
+    `${Math.floor(value / 60)}${large}${value % 60 ? `${String(value % 60).padStart(2, "0")}${small}` : ""}`;
+  return seconds < 3600 ? pair(seconds, "m", "s") : pair(Math.floor(seconds / 60), "h", "m");
+}

@@ -1,0 +1,28 @@
+import { stripVTControlCharacters } from "node:util";
+
+/** Control characters other than the line feed, and the marks that reorder text on screen. */
+const UNSAFE = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Makes text from a user, a model or a file safe for a terminal. Line breaks stay. */
+export function plainText(text: string): string {
+  return stripVTControlCharacters(text).replaceAll("\t", "  ").replace(UNSAFE, "");
+}
+
+export function oneLine(text: string): string {
+  return plainText(text).replaceAll("\n", " ");
+}
+
+/** Cuts text to `limit` UTF-16 code units, the notice included, without splitting a surrogate pair. */
+export function clip(text: string, limit: number, notice = "…"): string {
+  if (text.length <= limit) return text;
+  return text.slice(0, Math.max(0, limit - notice.length)).replace(/[\ud800-\udbff]$/, "") + notice;
+}
+
+/** Wraps foreign text in a tag for one of our prompts. The text cannot close the tag, and is otherwise unchanged. */
+export function asData(tag: string, text: string): string {
+  return `<${tag}>\n${text.replace(new RegExp(`<(?=\\s*/?\\s*${tag}\\b)`, "gi"), "&lt;")}\n</${tag}>`;
+}
+
+export function errorText(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

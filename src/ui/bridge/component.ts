@@ -1,0 +1,62 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import type { Component, Focusable, KeybindingsManager, TUI } from "@earendil-works/pi-tui";
+import type { Host, Size } from "../kit/host.ts";
+import type { Mounted } from "../kit/mount.tsx";
+import { createHost, fitFrame } from "./pi-host.ts";
+
+export interface InkComponent extends Component, Focusable {
+  handleInput(data: string): void;
+  dispose(): void;
+}
+
+export interface Surface {
+  tui: Pick<TUI, "requestRender"> & { terminal: Size };
+  theme: Theme;
+  keys: KeybindingsManager;
+  /** Called on Escape in a view that has failed, and when Pi removes the view. */
+  close?: () => void;
+}
+
+/** Pi's footer, its spacers and a widget keep these rows while a panel is open. */
+const PI_ROWS = 5;
+
+/** Presents an Ink tree as a Pi component: width in, lines out, keys forwarded. */
+export function inkComponent(
+  mount: (host: Host, size: Size, onFrame: () => void) => Mounted,
+  { tui, theme, keys, close }: Surface,
+): InkComponent {
+  const sizeAt = (columns: number): Size => ({ columns: Math.max(1, columns), rows: tui.terminal.rows - PI_ROWS });
+  let size = sizeAt(tui.terminal.columns);
+  let themeChanged = false;
+  let fitted: string[] | undefined;
+  let fittedFocus = false;
+  const view = mount(createHost(theme, keys), size, () => {
+    fitted = undefined;
+    tui.requestRender();
+  });
+  return {
+    focused: false,
+    render(width) {
+      const next = sizeAt(width);
+      if (themeChanged || next.columns !== size.columns || next.rows !== size.rows) {
+        themeChanged = false;
+        fitted = undefined;
+        view.refresh((size = next));
+      }
+      if (fittedFocus !== this.focused) fitted = undefined;
+      fittedFocus = this.focused;
+      return (fitted ??= fitFrame(view.lines(), width, this.focused));
+    },
+    handleInput(data) {
+      if (!view.failed()) view.press(data);
+      else if (keys.matches(data, "tui.select.cancel")) close?.();
+    },
+    invalidate() {
+      themeChanged = true;
+    },
+    dispose() {
+      view.unmount();
+      close?.();
+    },
+  };
+}

@@ -1,0 +1,107 @@
+import type * as Ink from "#ui";
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { getKeybindings } from "@earendil-works/pi-tui";
+import type { ComponentProps, ComponentType } from "react";
+import { oneLine } from "../../text/plain.ts";
+import { type InkComponent, inkComponent, type Surface } from "./component.ts";
+import { createHost, fitFrame } from "./pi-host.ts";
+
+export type ViewName = keyof typeof Ink.views;
+export type PropsOf<N extends ViewName> = ComponentProps<(typeof Ink.views)[N]>;
+
+/** The Pi session to draw in. */
+export interface Screen {
+  readonly ctx: ExtensionContext;
+  readonly closed: AbortSignal;
+}
+
+/** Draws a passive view at a given width. */
+export type Draw = <N extends ViewName>(name: N, props: PropsOf<N>, width: number) => string[];
+
+let loading: Promise<typeof Ink> | undefined;
+
+function loadInk(): Promise<typeof Ink> {
+  return (loading ??= import("#ui"));
+}
+
+function viewOf(ink: typeof Ink, name: ViewName): ComponentType<object> {
+  return ink.views[name] as ComponentType<object>;
+}
+
+function mountView(ink: typeof Ink, name: ViewName, props: object, surface: Surface): InkComponent {
+  return inkComponent((host, size, onFrame) => ink.mount(viewOf(ink, name), props, host, size, onFrame), surface);
+}
+
+/**
+ * Shows an interactive view in the editor's place, in the TUI only. Resolves with what the view passes to `close`,
+ * or with nothing when the session ends first: check `closed` before using the session again.
+ */
+export async function openPanel<N extends ViewName, R = void>(
+  screen: Screen,
+  name: N,
+  props: (close: (result?: R) => void) => PropsOf<N>,
+): Promise<R | undefined> {
+  const ink = await loadInk();
+  if (screen.closed.aborted) return undefined;
+  // Pi leaves its own promise pending when it resets the UI.
+  return new Promise((resolve, reject) => {
+    screen.ctx.ui
+      .custom<void>((tui, theme, keys, done) => {
+        let open = true;
+        const close = (result?: R): void => {
+          resolve(result);
+          if (!open) return;
+          open = false;
+          if (!screen.closed.aborted) done();
+        };
+        return mountView(ink, name, props(close), { tui, theme, keys, close });
+      })
+      .catch(reject);
+  });
+}
+
+/** Shows a live view above the editor, until the returned function is called. Does nothing outside the TUI. */
+export function showWidget<N extends ViewName>(screen: Screen, name: N, props: PropsOf<N>): () => void {
+  if (screen.ctx.mode !== "tui") return () => {};
+  const key = `sidekicks:${name}`;
+  let wanted = true;
+  void loadInk().then((ink) => {
+    if (!wanted || screen.closed.aborted) return;
+    screen.ctx.ui.setWidget(key, (tui, theme) => mountView(ink, name, props, { tui, theme, keys: getKeybindings() }));
+  });
+  return () => {
+    if (wanted && !screen.closed.aborted) screen.ctx.ui.setWidget(key, undefined);
+    wanted = false;
+  };
+}
+
+/** Loads Ink, for passive views that Pi asks for synchronously, such as the editor's title. For the TUI only. */
+export async function loadDraw(screen: Screen): Promise<Draw> {
+  const host = createHost(screen.ctx.ui.theme, getKeybindings());
+  const ink = await loadInk();
+  return (name, props, width) =>
+    fitFrame(ink.draw(viewOf(ink, name), props, host, { columns: Math.max(1, width), rows: 1 }), width);
+}
+
+export interface StatusLine {
+  /** `plain` is what an RPC client gets. */
+  show<N extends ViewName>(name: N, props: PropsOf<N>, plain: string): void;
+  clear(): void;
+}
+
+/** Pi joins all statuses on one footer line, in the order of their keys, and cuts that line to fit. */
+export function statusLine(screen: Screen, key: string): StatusLine {
+  let latest = 0;
+  const set = (text: string | undefined, turn: number): void => {
+    if (turn === latest && !screen.closed.aborted) screen.ctx.ui.setStatus(key, text);
+  };
+  return {
+    show(name, props, plain) {
+      const turn = ++latest;
+      if (screen.closed.aborted) return;
+      if (screen.ctx.mode !== "tui") return set(oneLine(plain), turn);
+      void loadDraw(screen).then((draw) => set(draw(name, props, process.stdout.columns || 80)[0], turn));
+    },
+    clear: () => set(undefined, ++latest),
+  };
+}

@@ -1,0 +1,129 @@
+import { PassThrough, Writable } from "node:stream";
+import { render, renderToString } from "ink";
+import { Component, type ComponentType, type ReactNode } from "react";
+import { type Host, HostContext, type Size } from "./host.ts";
+import { Line, Span } from "./text.tsx";
+
+export interface Mounted {
+  lines(): string[];
+  /** Whether the view threw, and shows an error line in its place. */
+  failed(): boolean;
+  /** Draws again, for a new size or theme. */
+  refresh(size: Size): void;
+  press(data: string): void;
+  unmount(): void;
+}
+
+interface BoundaryProps {
+  children: ReactNode;
+  /** An error that React cannot catch, from a key handler. */
+  error?: Error;
+  onError?: (error: Error) => void;
+}
+
+class Boundary extends Component<BoundaryProps, { error?: Error }> {
+  override state: { error?: Error } = {};
+
+  static getDerivedStateFromError(error: unknown): { error: Error } {
+    return { error: asError(error) };
+  }
+
+  override componentDidCatch(error: unknown): void {
+    this.props.onError?.(asError(error));
+  }
+
+  override render(): ReactNode {
+    const error = this.state.error ?? this.props.error;
+    if (!error) return this.props.children;
+    return (
+      <Line>
+        <Span tone="error">pi-sidekicks could not draw this view: {error.message}</Span>
+      </Line>
+    );
+  }
+}
+
+function asError(error: unknown): Error {
+  return error instanceof Error ? error : new Error(String(error));
+}
+
+/** Runs a view on in-memory streams. Ink never touches the real terminal. */
+export function mount<P extends object>(
+  View: ComponentType<P>,
+  props: P,
+  host: Host,
+  initialSize: Size,
+  onFrame: () => void,
+): Mounted {
+  let frame = "";
+  let error: Error | undefined;
+  let context = { ...host, ...initialSize };
+  let live = true;
+  const stdin = new PassThrough();
+  // In debug mode each write is one whole frame.
+  const sink = new Writable({
+    decodeStrings: false,
+    write(chunk: string, _encoding, done) {
+      if (live && chunk !== frame) {
+        frame = chunk;
+        onFrame();
+      }
+      done();
+    },
+  });
+  const stdout = Object.assign(sink, initialSize);
+  const tree = (): ReactNode => (
+    <HostContext value={context}>
+      <Boundary error={error} onError={(caught) => (error = caught)}>
+        <View {...props} />
+      </Boundary>
+    </HostContext>
+  );
+  const ink = render(tree(), {
+    stdin: stdin as unknown as NodeJS.ReadStream,
+    stdout: stdout as unknown as NodeJS.WriteStream,
+    debug: true,
+    interactive: true,
+    patchConsole: false,
+    exitOnCtrlC: false,
+    isScreenReaderEnabled: false,
+  });
+  return {
+    lines: () => splitFrame(frame),
+    failed: () => error !== undefined,
+    refresh: (size) => {
+      context = { ...host, ...size };
+      Object.assign(stdout, size);
+      ink.rerender(tree());
+    },
+    press: (data) => {
+      try {
+        stdin.emit("data", data);
+      } catch (caught) {
+        error = asError(caught);
+      }
+      // Flushes the key's state changes, so that the next key in the same chunk sees them.
+      ink.rerender(tree());
+    },
+    unmount: () => {
+      live = false;
+      ink.unmount();
+    },
+  };
+}
+
+/** Draws a passive view once. */
+export function draw<P extends object>(View: ComponentType<P>, props: P, host: Host, size: Size): string[] {
+  const tree = (
+    <HostContext value={{ ...host, ...size }}>
+      <Boundary>
+        <View {...props} />
+      </Boundary>
+    </HostContext>
+  );
+  return splitFrame(renderToString(tree, { columns: size.columns }));
+}
+
+function splitFrame(frame: string): string[] {
+  return frame === "" ? [] : frame.split("\n");
+}

@@ -1,0 +1,75 @@
+import { type ReactNode, useMemo, useState } from "react";
+import type { ModelChoice, ModelOption } from "../../engine/models.ts";
+import { count } from "../../text/format.ts";
+import { type Hint, useHints } from "../kit/panel.tsx";
+import { SearchList } from "./search-list.tsx";
+
+export interface ModelPickerProps {
+  /** Whose model it is, such as "Oracle". */
+  subject: string;
+  models: readonly ModelOption[];
+  current?: ModelChoice;
+  saved?: ModelChoice;
+  /** For a choice that has no session-only form: Enter saves too. */
+  alwaysSave?: boolean;
+  /** Called with nothing when the user cancels on either screen. */
+  onDone: (result?: ModelChoice & { save: boolean }) => void;
+}
+
+/** Two searchable screens: a model, then one of its thinking levels. */
+export function ModelPicker({ subject, models, current, saved, alwaysSave, onDone }: ModelPickerProps): ReactNode {
+  const hint = useHints();
+  const [picked, setPicked] = useState<{ model: ModelOption; save: boolean }>();
+  const modelItems = useMemo(
+    () => models.map((model) => ({ ...model, keywords: `${model.id} ${model.name}` })),
+    [models],
+  );
+  const levelItems = useMemo(() => (picked?.model.levels ?? []).map((id) => ({ id, keywords: id })), [picked]);
+  const hints = (confirm: string, save?: string): Hint[] => [
+    hint.move("move"),
+    hint.confirm(confirm),
+    ...(save ? [["ctrl+s", save] as const] : []),
+    hint.cancel("cancel"),
+  ];
+
+  if (!picked) {
+    const detail = ({ contextWindow, price, name }: ModelOption): string =>
+      contextWindow === undefined || !price
+        ? name
+        : `${count(contextWindow)} ctx ${`$${+price.input.toFixed(3)}/$${+price.output.toFixed(3)}`.padStart(11)} per M`;
+    return (
+      <SearchList
+        key="model"
+        title={`${subject} model`}
+        items={modelItems}
+        initial={(current ?? saved)?.model}
+        current={current?.model}
+        saved={saved?.model}
+        hints={hints("next", alwaysSave ? undefined : "and save")}
+        detail={detail}
+        onPick={(model, save) => setPicked({ model, save: save || alwaysSave === true })}
+        onCancel={() => onDone()}
+      />
+    );
+  }
+
+  const { model } = picked;
+  const levelOn = (choice: ModelChoice | undefined): string | undefined =>
+    choice?.model === model.id ? choice.level : undefined;
+  return (
+    <SearchList
+      key="level"
+      title={`${subject} thinking · ${model.id}`}
+      items={levelItems}
+      initial={[levelOn(current), levelOn(saved), current?.level, "high"].find((level) =>
+        model.levels.includes(level ?? ""),
+      )}
+      current={levelOn(current)}
+      saved={levelOn(saved)}
+      hints={picked.save ? hints("save") : hints("this session", "save")}
+      detail={() => ""}
+      onPick={({ id }, save) => onDone({ model: model.id, level: id, save: save || picked.save })}
+      onCancel={() => onDone()}
+    />
+  );
+}

@@ -1,0 +1,3 @@
+import { completions } from "./completions.ts";
+
+export const WIRES = [completions];
