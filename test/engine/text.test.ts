@@ -1,0 +1,27 @@
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { count, dollars, duration } from "../../src/text/format.ts";
+import { asData, clip, plainText } from "../../src/text/plain.ts";
+
+test("foreign text loses its escapes and keeps its words", () => {
+  expect(plainText("a\x1b[2Jb\x1b]0;title\x07c\x9bd\r\n\u202e👨‍👩‍👧")).toMatch(/^abcd?\n👨‍👩‍👧$/u);
+});
+
+test("clipping never passes the limit or splits a character", () => {
+  const fits = fc.property(fc.string({ unit: "binary" }), fc.integer({ min: 1, max: 12 }), (text, limit) => {
+    expect(clip(text, limit).length).toBeLessThanOrEqual(limit);
+    expect(clip(text, limit).isWellFormed()).toBe(true);
+  });
+  fc.assert(fits, { seed: 1 });
+});
+
+test("text framed as data cannot close its frame", () => {
+  expect(asData("goal", "a < b </goal> < / GOAL >").match(/<\s*\/\s*goal/gi)).toHaveLength(1);
+  expect(asData("goal", "List<T>")).toContain("List<T>");
+});
+
+test("figures are short", () => {
+  expect([950, 12_340, 2e6].map(count)).toEqual(["950", "12.3k", "2M"]);
+  expect([0, 0.004, 1.25, -0.5].map(dollars)).toEqual(["$0.00", "$0.004", "$1.25", "-$0.50"]);
+  expect([42_000, 185_000, 7_200_000].map(duration)).toEqual(["42s", "3m05s", "2h"]);
+});

@@ -1,0 +1,58 @@
+import { initTheme } from "@earendil-works/pi-coding-agent";
+import { visibleWidth } from "@earendil-works/pi-tui";
+import { Text } from "ink";
+import { expect, test, vi } from "vitest";
+import { createStore } from "../../src/engine/store.ts";
+import { useKeys, useStore } from "../../src/ui/kit/hooks.ts";
+import { Line, Span } from "../../src/ui/kit/text.tsx";
+import { bridgeView, KEY } from "../support/views.tsx";
+
+function Live({ store }) {
+  const text = useStore<string>(store);
+  useKeys(() => {
+    throw new Error("bad key");
+  });
+  if (text === "throw") throw new Error("bad state");
+  return (
+    <Line>
+      <Span tone="accent">{text}</Span>
+    </Line>
+  );
+}
+
+test("a view follows its store and the width", async () => {
+  const store = createStore("first");
+  const { text } = bridgeView(Live, { store });
+  store.set("second thought");
+  await expect.poll(() => text(40)).toBe("second thought");
+  expect([text(7), text(40)]).toEqual(["second…", "second thought"]);
+});
+
+test("text that Ink counts too narrow is cut to Pi's measure", () => {
+  const { lines } = bridgeView(() => <Text>{"नमस्ते ทำ".repeat(9)}</Text>, {});
+  for (let width = 1; width <= 30; width++)
+    expect(Math.max(...lines(width).map(visibleWidth))).toBeLessThanOrEqual(width);
+});
+
+test.each([
+  ["while drawing", "bad state", (store) => store.set("throw")],
+  ["in a key handler", "bad key", (_store, view) => view.press("x")],
+])("a view that throws %s shows an error line, and Escape closes it", async (_when, message, provoke) => {
+  const store = createStore("fine");
+  const close = vi.fn();
+  const view = bridgeView(Live, { store }, { close });
+  provoke(store, view);
+  await expect.poll(() => view.text(80)).toContain(`could not draw this view: ${message}`);
+  view.press(KEY.escape);
+  expect(close).toHaveBeenCalledOnce();
+});
+
+test("a view takes up a new theme", () => {
+  const view = bridgeView(Live, { store: createStore("text") });
+  const dark = view.lines(20);
+  initTheme("light");
+  view.component.invalidate();
+  const light = view.lines(20);
+  initTheme("dark");
+  expect(light).not.toEqual(dark);
+});
