@@ -1,10 +1,64 @@
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/audit.ts";
-import type { Suite } from "../suite.ts";
+import type { Question } from "../../engine/escalate/permit.ts";
+import { completeFrom, type Suite } from "../suite.ts";
 
-export function registerEscalate(_suite: Suite): Auditor {
-  const reason = "No oracle is available.";
-  return {
-    settle: async () => ({ kind: "unavailable", reason }),
-    audit: async () => ({ kind: "failed", reason }),
+const ESCALATE_WORDS = [
+  { value: "set", label: "set", description: "Configure the oracle model and thinking level" },
+  { value: "min ", label: "min", description: "Use at most 500 UTF-8 bytes of additional context" },
+];
+const ORACLE_WORDS = [{ value: "cancel", label: "cancel", description: "Stop the investigation" }];
+const SWITCHED_OFF = 'The oracle is switched off. Remove "sidekicks.escalate" from settings.json, then /reload.';
+const REPORT = "sidekicks:oracle";
+
+export function registerEscalate(suite: Suite): Auditor {
+  const { pi, session } = suite;
+  const system = session.lazy(async () => (await import("./system.ts")).createSystem(suite, REPORT));
+  const cards = session.lazy(async () => (await import("./cards.ts")).createCards(session));
+
+  pi.registerCommand("escalate", {
+    description: "Have the main model brief a read-only oracle: <request>, min <request> or set",
+    getArgumentCompletions: (typed) => completeFrom(ESCALATE_WORDS, typed),
+    handler: async (args) => (await system.get()).escalation.command(args),
+  });
+  pi.registerCommand("oracle", {
+    description: "Ask the read-only oracle directly: <request> or cancel",
+    getArgumentCompletions: (typed) => (typed ? completeFrom(ORACLE_WORDS, typed) : null),
+    handler: async (args) => (await system.get()).oracle(args),
+  });
+  pi.registerTool({
+    name: "escalate",
+    label: "Escalate",
+    description: "Only when the user's /escalate asks.",
+    exposure: "codemode",
+    parameters: schema({ question: "string", context: "string" }, ["question"]),
+    outputSchema: schema({ answer: "string", truncated: "boolean" }, ["answer", "truncated"]),
+    // A permit exists only once the system has loaded, and is then spent before anything is awaited.
+    execute: async (id, input, signal) =>
+      (system.loaded ?? (await system.get())).escalation.call(id, input as Question, signal),
+  });
+
+  const card = (data: unknown): Component => {
+    void cards.get();
+    return { render: (width) => cards.loaded?.lines(data, width) ?? [], invalidate: () => cards.loaded?.forget() };
   };
+  pi.registerMessageRenderer(REPORT, ({ details }) => card(details));
+  if (typeof pi.registerEntryRenderer === "function") pi.registerEntryRenderer(REPORT, ({ data }) => card(data));
+  suite.describeWith(async () => (await system.get()).health());
+
+  // The hooks of a system that is switched off never run.
+  let on = false;
+  pi.on("session_start", () => void (on = true));
+  return {
+    settle: async () => (on ? (await system.get()).auditor.settle() : { kind: "unavailable", reason: SWITCHED_OFF }),
+    audit: async (...job) =>
+      on ? (await system.get()).auditor.audit(...job) : { kind: "failed", reason: SWITCHED_OFF },
+  };
+}
+
+/** Plain JSON Schema, so that start-up needs no schema library. */
+function schema(types: Record<string, string>, required: string[]): ToolDefinition["parameters"] {
+  const properties = Object.fromEntries(Object.entries(types).map(([name, type]) => [name, { type }]));
+  return { type: "object", properties, required };
 }

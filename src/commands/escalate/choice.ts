@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import writeFileAtomic from "write-file-atomic";
+import {
+  describeOracle,
+  type Oracle,
+  type OracleSettings,
+  readSettings,
+  resolveOracle,
+  settingsOf,
+} from "../../engine/escalate/settings.ts";
+import { type ModelChoice, modelOptions } from "../../engine/models.ts";
+import type { Finding } from "../../engine/systems.ts";
+import { errorText } from "../../text/plain.ts";
+import { openPanel } from "../../ui/bridge/show.ts";
+import { refuse, returnToEditor } from "../output.ts";
+import { say, type Suite } from "../suite.ts";
+
+export type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
+
+/** Which model is the oracle: this session's choice, or else the saved one. */
+export interface Choice {
+  /** The path of pi-escalate.json. */
+  readonly file: string;
+  readonly isPicking: boolean;
+  /** Reads the file anew on every call. */
+  current(): Chosen;
+  /** Opens the picker, in the TUI. Resolves with whether a choice was applied. */
+  pick(): Promise<boolean>;
+  /** The oracle for a command, through the picker if none is set. With none, the user has been told why. */
+  obtain(typed: string): Promise<Oracle | undefined>;
+}
+
+export const PICKER_OPEN = "The oracle settings are open. Finish or cancel them first.";
+
+export function explain({ problem, fix }: Finding): string {
+  return `${problem} ${fix}`;
+}
+
+export function createChoice({ session }: Suite): Choice {
+  const file = join(getAgentDir(), "pi-escalate.json");
+  let override: OracleSettings | undefined;
+  let isPicking = false;
+
+  function current(): Chosen {
+    const source = override ? ({ kind: "saved", settings: override } as const) : readSettings(file);
+    if (source.kind === "absent") {
+      const fix = `Run /escalate set in Pi's terminal UI, or write {"model": "provider/model-id"} to ${file}.`;
+      return { kind: "unset", problem: "No oracle model is set.", fix };
+    }
+    const result = source.kind === "saved" ? resolveOracle(source.settings, session.ctx.modelRegistry) : source;
+    if (result.kind === "ready") return result;
+    return override
+      ? { kind: "invalid", problem: `This session's oracle: ${result.cause}.`, fix: "Run /escalate set." }
+      : { kind: "invalid", problem: `${file}: ${result.cause}.`, fix: "Correct it, or run /escalate set." };
+  }
+
+  async function pick(): Promise<boolean> {
+    const { ctx } = session;
+    const models = modelOptions(ctx.modelRegistry.getAvailable());
+    if (models.length === 0) {
+      refuse(ctx, "No model has credentials. Run /login first.");
+      return false;
+    }
+    const stored = readSettings(file);
+    const saved = stored.kind === "saved" ? asChoice(stored.settings) : undefined;
+    const now = current();
+    isPicking = true;
+    const picked = await openPanel<"ModelPicker", ModelChoice & { save: boolean }>(session, "ModelPicker", (close) => ({
+      subject: "Oracle",
+      models,
+      current: now.kind === "ready" ? asChoice(settingsOf(now.oracle)) : undefined,
+      saved,
+      onDone: close,
+    })).finally(() => (isPicking = false));
+    if (!picked || session.closed.aborted) return false;
+    return apply({ model: picked.model, reasoningLevel: picked.level as Oracle["level"] }, picked.save);
+  }
+
+  function apply(settings: OracleSettings, save: boolean): boolean {
+    const { ctx } = session;
+    // Models and credentials can change while the picker is open.
+    const result = resolveOracle(settings, ctx.modelRegistry);
+    if (result.kind === "invalid") {
+      say(ctx, `The oracle is unchanged: ${result.cause}.`, "error");
+      return false;
+    }
+    try {
+      if (save) writeFileAtomic.sync(file, `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 });
+    } catch (error) {
+      say(ctx, `The oracle is unchanged, since ${file} could not be saved: ${errorText(error)}`, "error");
+      return false;
+    }
+    override = settings;
+    say(ctx, `Oracle: ${describeOracle(result.oracle)}, ${save ? "saved as the default" : "for this session"}.`);
+    return true;
+  }
+
+  async function obtain(typed: string): Promise<Oracle | undefined> {
+    const chosen = current();
+    if (chosen.kind === "ready") return chosen.oracle;
+    if (chosen.kind === "invalid" || session.ctx.mode !== "tui") refuse(session.ctx, explain(chosen), typed);
+    else if (await pick()) return obtain(typed);
+    else if (!session.closed.aborted) returnToEditor(session.ctx, typed);
+    return undefined;
+  }
+
+  return {
+    file,
+    get isPicking() {
+      return isPicking;
+    },
+    current,
+    pick,
+    obtain,
+  };
+}
+
+function asChoice({ model, reasoningLevel }: OracleSettings): ModelChoice {
+  return { model, level: reasoningLevel };
+}

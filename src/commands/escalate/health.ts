@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import { type ExtensionAPI, getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import { describeOracle } from "../../engine/escalate/settings.ts";
+import { findUtility, UTILITIES } from "../../engine/escalate/utility.ts";
+import type { Finding, SystemReport } from "../../engine/systems.ts";
+import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import type { Suite } from "../suite.ts";
+import type { Choice } from "./choice.ts";
+import type { Desk } from "./desk.ts";
+
+export function checkHealth({ pi, session }: Suite, choice: Choice, desk: Desk): SystemReport {
+  const chosen = choice.current();
+  const findings = [codemodeFinding(pi), chosen.kind === "ready" ? undefined : chosen];
+  for (const utility of ["rg", "fd"] as const) {
+    if (findUtility(utility)) continue;
+    const { tool, install } = UTILITIES[utility];
+    findings.push({ problem: `${utility} is missing, so the oracle has no ${tool}.`, fix: `Install ${install}.` });
+  }
+  const idle =
+    chosen.kind === "ready" ? describeOracle(chosen.oracle) : chosen.kind === "unset" ? "no oracle" : "invalid oracle";
+  return {
+    state: desk.isBusy ? "investigating" : idle,
+    spent: spendOf(session.ctx.sessionManager.getEntries().filter(paysForOracle)),
+    findings: findings.filter((finding) => finding !== undefined),
+  };
+}
+
+/** Why the main model could not call `tools.escalate`. */
+export function codemodeFinding(pi: ExtensionAPI): Finding | undefined {
+  const instead = "/oracle <request> works without it.";
+  if (!pi.getActiveTools().includes("codemode")) {
+    const settings = join(getAgentDir(), "settings.json");
+    return {
+      problem: "/escalate needs Pi's codemode tool, which is not active.",
+      fix: `Add "+codemode" to "defaultTools" in ${settings}, then /reload. A resumed session keeps its old tools: start Pi with --tools +codemode. ${instead}`,
+    };
+  }
+  if (pi.getAllTools().some(({ name }) => name === "escalate")) return undefined;
+  return {
+    problem: "/escalate needs the escalate tool, which Pi's command line leaves out.",
+    fix: `Start Pi with --tools +codemode instead of a full list, and do not exclude escalate. ${instead}`,
+  };
+}
+
+function paysForOracle(entry: SessionEntry): boolean {
+  if (entry.type !== "message" || entry.message.role !== "toolResult") return isBilledTo("escalate", entry);
+  const { toolName, nestedCalls } = entry.message;
+  return toolName === "escalate" || (nestedCalls?.calls.some(({ name }) => name === "escalate") ?? false);
+}

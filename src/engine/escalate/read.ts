@@ -1,0 +1,31 @@
+import type { Place } from "./boundary.ts";
+import { LIMITS } from "./limits.ts";
+import { linesOf } from "./lines.ts";
+import { type Page, within } from "./page.ts";
+
+const MOST_LINES = 2000;
+
+/** Reads part of a text file. Unlike Pi's read it numbers the lines, which the oracle needs in order to cite them. */
+export async function readText(
+  { path, name }: Place,
+  { offset, limit }: { offset?: number; limit?: number },
+  page: Page,
+  signal: AbortSignal,
+): Promise<string> {
+  const first = within(offset ?? 1, 1, Infinity);
+  const end = first + within(limit ?? MOST_LINES, 1, MOST_LINES);
+  for await (const { line, text } of linesOf(path, first, LIMITS.characters, signal)) {
+    if (text.includes("\0")) throw new Error(`${name} is a binary file, or is not UTF-8 text.`);
+    if (line >= end || !page.add(`${line}: ${text}`, { name, line })) {
+      page.notice(`The file goes on. Use offset=${line} to continue, or a narrower search.`);
+      break;
+    }
+    // Finding the end of an over-long line could take a scan of the whole file.
+    if (text.length >= LIMITS.characters) {
+      page.notice(`Use offset=${line + 1} for any further lines.`);
+      break;
+    }
+  }
+  if (page.isEmpty && first > 1) throw new Error(`Offset ${first} is past the end of ${name}.`);
+  return page.text("(empty file)");
+}

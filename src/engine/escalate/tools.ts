@@ -1,0 +1,89 @@
+import { readdir } from "node:fs/promises";
+import { pathToFileURL } from "node:url";
+import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
+import {
+  createFindTool,
+  createGrepTool,
+  createLsTool,
+  createReadTool,
+  detectSupportedImageMimeTypeFromFile,
+  type FindToolInput,
+  type GrepToolInput,
+  type LsToolInput,
+  type ReadToolInput,
+} from "@earendil-works/pi-coding-agent";
+import { clip, errorText } from "../../text/plain.ts";
+import { type Boundary, enter } from "./boundary.ts";
+import { LIMITS } from "./limits.ts";
+import { type Evidence, Page } from "./page.ts";
+import { readText } from "./read.ts";
+import { find, grep, LARGEST_SEARCHED_MIB } from "./search.ts";
+
+type Content = AgentToolResult["content"];
+
+const LARGEST_IMAGE_MIB = 20;
+
+/** The oracle's four tools: Pi's names and schemas, confined to the boundary. They fail by throwing, as Pi's do. */
+export function createTools(boundary: Boundary, evidence: Evidence, seesImages: boolean): AgentTool[] {
+  const { root } = boundary;
+  const nativeRead = createReadTool(root);
+  // Pi's ls leaves out the entries that it cannot stat.
+  const stat = async (path: string) => (await boundary.exact(path))?.stats ?? Promise.reject(new Error("Denied"));
+  const nativeLs = createLsTool(root, { operations: { exists: () => true, stat, readdir: (path) => readdir(path) } });
+
+  const read = async (input: ReadToolInput, signal: AbortSignal): Promise<string | Content> => {
+    const file = await enter(boundary, input.path);
+    if (file.stats.isDirectory()) throw new Error(`${file.name} is a directory. Use ls.`);
+    if (!(await detectSupportedImageMimeTypeFromFile(file.path))) {
+      return readText(file, input, new Page(evidence), signal);
+    }
+    if (!seesImages) return `${file.name} is an image, which this model cannot see.`;
+    if (file.stats.size > LARGEST_IMAGE_MIB * 2 ** 20) throw new Error(`The image is over ${LARGEST_IMAGE_MIB} MiB.`);
+    return (await nativeRead.execute("", { path: verbatim(file.path) }, signal)).content;
+  };
+  const ls = async ({ path, limit }: LsToolInput, signal: AbortSignal): Promise<Content> =>
+    (await nativeLs.execute("", { path: verbatim((await enter(boundary, path)).path), limit }, signal)).content;
+
+  return [
+    confine(nativeRead, "Read a text file with line numbers, or an image. Use offset and limit in a long file.", read),
+    confine(
+      createGrepTool(root),
+      `Search file contents. Gives path:line: text. Skips ignored files and those over ${LARGEST_SEARCHED_MIB} MiB.`,
+      (input: GrepToolInput, signal) => grep(boundary, input, new Page(evidence), signal),
+    ),
+    confine(createFindTool(root), "Find files by glob pattern. Skips ignored files.", (input: FindToolInput, signal) =>
+      find(boundary, input, new Page(evidence), signal),
+    ),
+    confine(nativeLs, "List a directory. Directories end in a slash.", ls),
+  ];
+}
+
+/** Pi normalizes a plain path, which could turn a checked name into that of another file. It leaves a URL alone. */
+function verbatim(path: string): string {
+  return pathToFileURL(path).href;
+}
+
+function confine<Input>(
+  { name, label, parameters }: Pick<AgentTool, "name" | "label" | "parameters">,
+  description: string,
+  run: (input: Input, signal: AbortSignal) => Promise<string | Content>,
+): AgentTool {
+  const cap = (text: string): string =>
+    clip(text, LIMITS.characters, "\n\n[The result is cut here. Use a read offset or a narrower search.]");
+  return {
+    name,
+    label,
+    description,
+    parameters,
+    execute: async (_id, input, signal = new AbortController().signal) => {
+      const result = await run(input as Input, signal).catch((error: unknown) => {
+        throw new Error(cap(errorText(error)));
+      });
+      const content: Content = typeof result === "string" ? [{ type: "text", text: result }] : result;
+      return {
+        content: content.map((block) => (block.type === "text" ? { ...block, text: cap(block.text) } : block)),
+        details: undefined,
+      };
+    },
+  };
+}
