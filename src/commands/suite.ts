@@ -15,6 +15,8 @@ export interface Session {
   readonly coordinator: Coordinator;
   /** The session's live command context. It exists from `session_start` until `closed` aborts. */
   readonly ctx: ExtensionCommandContext;
+  /** Resolves once `ctx` exists. After a reload or a resume, Pi calls renderers earlier than that. */
+  readonly started: Promise<void>;
   /** Aborts when the session shuts down. Its listeners can still use `ctx`; nothing after them can. */
   readonly closed: AbortSignal;
   /** The headers of the latest main request to each provider. */
@@ -63,6 +65,7 @@ export function completeFrom(items: readonly AutocompleteItem[], typed: string):
 
 export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
   const systems = new Map<SystemName, SystemEntry>();
+  const starting = Promise.withResolvers<void>();
   const closing = new AbortController();
   const mainHeaders = new Map<string, ProviderHeaders>();
   let bound: ExtensionCommandContext | undefined;
@@ -72,6 +75,7 @@ export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
       if (!bound) throw new Error("pi-sidekicks was used before its session started.");
       return bound;
     },
+    started: starting.promise,
     closed: closing.signal,
     mainHeaders,
     lazy,
@@ -82,6 +86,7 @@ export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
     description: "Show each sidekick's state and spend, with a health check",
     handler: async (args, ctx) => {
       bound = ctx;
+      starting.resolve();
       if (args !== BIND) await (await overview.get()).showOverview(pi, session, systems);
     },
   });
