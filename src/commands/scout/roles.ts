@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { type ModelChoice, modelOptions, THINKING_LEVELS } from "../../engine/models.ts";
+import { type RoleChoice, saveRole } from "../../engine/scout/role-file.ts";
+import { describeRoles, listRoles, OWN_LEVEL, OWN_MODEL, type RoleList } from "../../engine/scout/role-list.ts";
+import { openPanel } from "../../ui/bridge/show.ts";
+import { refuse, showText } from "../output.ts";
+import { say, type Session } from "../suite.ts";
+import type { Scout } from "./scout.ts";
+
+export async function showRoles(session: Session, scout: Scout, args: string): Promise<void> {
+  const { ctx } = session;
+  const { config } = scout;
+  if (args.trim()) return refuse(ctx, "/roles takes no arguments. Choose a role from its list.", `/roles ${args}`);
+  const list = (): RoleList => listRoles(config.roles, config.settings.sideAgentRole, ctx.modelRegistry);
+  if (ctx.mode !== "tui") return showText(ctx, describeRoles(list()));
+
+  let name: string | undefined;
+  while (!session.closed.aborted) {
+    const roles = list();
+    const initial = name;
+    name = await openPanel<"RolesPanel", string>(session, "RolesPanel", (close) => ({ roles, initial, onDone: close }));
+    const row = roles.rows.find((candidate) => candidate.name === name);
+    if (!row || session.closed.aborted) return;
+    const own = { id: OWN_MODEL, name: "whichever you have selected", levels: THINKING_LEVELS };
+    const models = [own, ...modelOptions(ctx.modelRegistry.getAvailable())];
+    const choice = await openPanel<"ModelPicker", ModelChoice>(session, "ModelPicker", (close) => ({
+      subject: row.name,
+      models: models.map((model) => ({
+        ...model,
+        levels: row.thinking === OWN_LEVEL ? [OWN_LEVEL, ...model.levels] : model.levels,
+      })),
+      current: { model: row.model, level: row.thinking },
+      alwaysSave: true,
+      onDone: close,
+    }));
+    if (choice && !session.closed.aborted) save(session, scout, row.name, choice);
+  }
+}
+
+function save({ ctx }: Session, { config, side }: Scout, name: string, { model, level }: ModelChoice): void {
+  const path = join(getAgentDir(), "settings.json");
+  const choice: RoleChoice = {
+    model: model === OWN_MODEL ? null : model,
+    thinking: THINKING_LEVELS.find((known) => known === level),
+  };
+  const result = saveRole(path, name, choice);
+  if (result.kind === "failed") {
+    return say(
+      ctx,
+      `The role was not saved, and ${path} is unchanged: ${result.reason}. Fix the file, then try again.`,
+      "error",
+    );
+  }
+  // Pi reads its settings again only at /reload.
+  const overridden = Object.keys(choice).filter((field) => config.setByProject(name, field));
+  const applied = Object.fromEntries(Object.entries(choice).filter(([field]) => !overridden.includes(field)));
+  const all = config.roles.all.map((role) => (role.name === name ? { ...role, ...applied } : role));
+  config.roles = { ...config.roles, all };
+  side.forgetFailures();
+  const saved = `Saved the role ${name}: ${model}, thinking ${level}.`;
+  if (overridden.length === 0) say(ctx, saved);
+  else say(ctx, `${saved} In this project, .pi/settings.json overrides its ${overridden.join(" and ")}.`, "warning");
+}

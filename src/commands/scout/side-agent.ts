@@ -1,0 +1,79 @@
+import type { Api, Model, Usage } from "@earendil-works/pi-ai";
+import { modelId } from "../../engine/models.ts";
+import { afterAnswer, type Breaker, restLeft } from "../../engine/scout/breaker.ts";
+import type { Means } from "../../engine/scout/decide.ts";
+import { resolveModel, type Role, type RoleModel, roleOrDefault } from "../../engine/scout/roles.ts";
+import { failure, readAnswer, sideCall } from "../../engine/scout/side-model.ts";
+import { streamSide } from "../../engine/side-call.ts";
+import { duration } from "../../text/format.ts";
+import { sideCallHost } from "../side-call-host.ts";
+import type { Suite } from "../suite.ts";
+import type { Config } from "./config.ts";
+
+/** The model of the side role, and how it has fared. */
+export class SideAgent {
+  readonly #suite: Suite;
+  readonly #config: Config;
+  readonly #onUsage: (usage: Usage) => void;
+  #breaker: Breaker = { kind: "sound" };
+
+  constructor(suite: Suite, config: Config, onUsage: (usage: Usage) => void) {
+    this.#suite = suite;
+    this.#config = config;
+    this.#onUsage = onUsage;
+  }
+
+  /** The way to ask it, or nothing while scout is local only. `own` is the user's own model. */
+  asker(own: Model<Api> | undefined, signal: AbortSignal, onWait: () => void): Means["ask"] {
+    const { role, resolved } = this.#resolve(own);
+    if (resolved.kind === "own") return undefined;
+    return async (question) => {
+      if (resolved.kind === "unusable") {
+        return failure(
+          `side model: ${resolved.reason}`,
+          `${role?.model}: ${resolved.reason}. Choose another in /roles.`,
+        );
+      }
+      if (this.#rest)
+        return failure("side model paused", `The side model failed twice in a row, and is ${this.#rest}.`);
+      onWait();
+      const response = await streamSide(sideCallHost(this.#suite), {
+        ...sideCall(question, resolved.model, role),
+        billTo: "scout",
+        timeoutMs: this.#config.settings.timeoutMs,
+        signal,
+      }).result();
+      this.#onUsage(response.usage);
+      const answer = readAnswer(response, question);
+      this.#breaker = afterAnswer(this.#breaker, answer.kind, Date.now());
+      return answer;
+    };
+  }
+
+  describe(own: Model<Api> | undefined): string {
+    const { role, resolved } = this.#resolve(own);
+    const name = role?.name ?? "default";
+    if (resolved.kind === "own") return `none, so local only. Give the role ${name} a model in /roles.`;
+    if (resolved.kind === "unusable") return `${role?.model} (role ${name}): ${resolved.reason}`;
+    return `${modelId(resolved.model)} (role ${name})${this.#rest && `, ${this.#rest}`}`;
+  }
+
+  /** Another model owes nothing to the failures of the last. */
+  forgetFailures(): void {
+    this.#breaker = { kind: "sound" };
+  }
+
+  get #rest(): string {
+    const left = restLeft(this.#breaker, Date.now());
+    return left > 0 ? `skipped for ${duration(left + 999)}` : "";
+  }
+
+  /** The user's own model is spent on choosing a model, but never on skills alone. */
+  #resolve(own: Model<Api> | undefined): { role: Role | undefined; resolved: RoleModel } {
+    const { roles, settings } = this.#config;
+    const role = roleOrDefault(roles, settings.sideAgentRole);
+    const resolved = resolveModel(role?.model, this.#suite.session.ctx.modelRegistry);
+    const borrows = resolved.kind === "own" && settings.modules.modelRouter && own;
+    return { role, resolved: borrows ? { kind: "ready", model: own } : resolved };
+  }
+}

@@ -1,0 +1,56 @@
+import { readFile } from "node:fs/promises";
+import { stripFrontmatter } from "@earendil-works/pi-coding-agent";
+import { findNamed } from "./fields.ts";
+import { commonScript, scriptOf } from "./script.ts";
+import { SkillIndex } from "./search.ts";
+
+export interface SkillCard {
+  name: string;
+  description: string;
+  filePath: string;
+}
+
+/** The skills that a model may use, ready to be searched. */
+export interface Catalogue {
+  skills: readonly SkillCard[];
+  named(name: string): SkillCard | undefined;
+  search(prompt: string, previous?: string): { matches: SkillCard[]; confident: boolean };
+  /** Whether the text is in another script than most skills, so that a search for its words finds little. */
+  isForeign(text: string): boolean;
+}
+
+const BODY_CHARS = 2500;
+/** Files are read this many at a time, and Pi gets the event loop back between batches. */
+const BATCH = 16;
+
+export async function buildCatalogue(
+  skills: readonly SkillCard[],
+  signal: AbortSignal,
+  bodyOf: (skill: SkillCard) => Promise<string> = readBody,
+): Promise<Catalogue> {
+  const index = new SkillIndex();
+  for (let start = 0; start < skills.length && !signal.aborted; start += BATCH) {
+    const batch = skills.slice(start, start + BATCH).map(async (skill) => ({ ...skill, body: await bodyOf(skill) }));
+    for (const text of await Promise.all(batch)) index.add(text);
+  }
+  const script = commonScript(skills.map(({ description }) => description));
+  return {
+    skills,
+    named: (name) => findNamed(skills, name, (skill) => skill.name),
+    search(prompt, previous) {
+      const { order, confident } = index.rank(prompt, previous);
+      return { matches: order.flatMap((position) => skills[position] ?? []), confident };
+    },
+    isForeign: (text) => (scriptOf(text) ?? script) !== script,
+  };
+}
+
+/** The opening prose of a skill. One whose file has gone or broken is still found by its name and description. */
+async function readBody({ filePath }: SkillCard): Promise<string> {
+  try {
+    const markdown = stripFrontmatter(await readFile(filePath, "utf8")).slice(0, 10 * BODY_CHARS);
+    return markdown.replace(/```[^]*?(```|$)|https?:\/\/\S+/g, " ").slice(0, BODY_CHARS);
+  } catch {
+    return "";
+  }
+}

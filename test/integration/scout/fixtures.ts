@@ -1,0 +1,57 @@
+import { expect } from "vitest";
+import { usePi } from "../../support/harness.ts";
+import { byModel, extendsRequest, inTurn } from "../../support/model-server.ts";
+
+const TOPICS = {
+  "pdf-forms": "Fill in and merge PDF forms",
+  "sql-tuning": "Speed up slow SQL queries with indexes",
+  "docker-images": "Write a Dockerfile and shrink container images",
+  "release-notes": "Draft release notes from the commit log",
+};
+
+/** Four skills with topics of their own, and look-alike fillers up to `total`. */
+export function manySkills(total = 30): Record<string, string> {
+  const fillers = Array.from({ length: total - 4 }, (_, index) => [
+    `chore-${index}`,
+    `Handles household chore number ${index}, with a checklist of the steps and the supplies that each one needs`,
+  ]);
+  return { ...TOPICS, ...Object.fromEntries(fillers) };
+}
+
+export function answer(skills: string[], role: string | null = null) {
+  return JSON.stringify({ skills, role, reasoning: "It fits." });
+}
+
+/** Settings with "small" as the side model. The gate is off and the deadline far, so that the model always decides. */
+export function sideSettings({ modules = {}, ...scout } = {}, roles = {}) {
+  return {
+    scout: { timeoutMs: 60_000, ...scout, modules: { localGate: false, ...modules } },
+    modelRoles: { roles: { utility: { model: "scripted/small" }, ...roles } },
+  };
+}
+
+/** Pi with 30 skills, and a side model that gives these replies in turn. */
+export function useSideModel(replies, options = {}) {
+  return usePi({
+    skills: manySkills(),
+    settings: sideSettings(),
+    script: byModel({ small: inTurn(...replies) }),
+    ...options,
+  });
+}
+
+/** The skills that a request offers with their paths, in order. */
+export function offered(request) {
+  return request.messages.flatMap(({ text }) =>
+    [...text.matchAll(/^- (\S+) \(\/.*SKILL\.md\): /gm)].map((match) => match[1]),
+  );
+}
+
+export function expectOnePrefix(requests) {
+  expect(requests.length).toBeGreaterThan(1);
+  expect(requests.slice(1).map((request, index) => extendsRequest(requests[index], request))).not.toContain(false);
+}
+
+export function status(pi) {
+  return pi.statuses.get("sidekicks:scout");
+}
