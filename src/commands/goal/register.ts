@@ -1,4 +1,59 @@
+import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/audit.ts";
-import type { Suite } from "../suite.ts";
+import { completeFrom, type Suite } from "../suite.ts";
+import type { Relay } from "./handoff.ts";
+import type { GoalTools } from "./tools.ts";
 
-export function registerGoal(_suite: Suite, _auditor: Auditor): void {}
+/** Pi keeps this module when it replaces a session, so a handoff finds the new session's goal here. */
+const relay: Relay = new Map();
+
+const text = { type: "string" };
+
+/** Every request carries these, so they never change and each word counts. */
+const TOOLS: [name: keyof GoalTools, description: string, required: object, optional?: object][] = [
+  ["get_goal", "Show the goal's state, budgets, context use and sessions.", {}],
+  ["create_goal", "Start a long-running goal. Only if the user asks for a goal.", { objective: text }],
+  [
+    "update_goal",
+    "Complete the goal, once evidence shows that all of it is done.",
+    { status: { ...text, enum: ["complete"] } },
+  ],
+  ["goal_handoff", "Move the goal to a new session. prompt: self-contained notes for it.", { prompt: text }],
+  [
+    "goal_pause",
+    "Pause the goal when blocked. With waitSeconds, go on after that time or a message.",
+    { reason: text },
+    { waitSeconds: { type: "number" } },
+  ],
+];
+
+export function registerGoal(suite: Suite, auditor: Auditor): void {
+  const { pi, session } = suite;
+  const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor, relay));
+  const grammar = session.lazy(() => import("../../engine/goal/arguments.ts"));
+
+  pi.registerCommand("goal", {
+    description: "Work on an objective until it is done: /goal [flags] <objective>",
+    getArgumentCompletions: async (typed) => completeFrom((await grammar.get()).completions(typed), typed),
+    handler: async (args) => (await system.get()).command(args),
+  });
+  for (const [name, description, required, optional] of TOOLS) {
+    const parameters = { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
+    pi.registerTool({
+      name,
+      label: name,
+      description,
+      parameters: parameters as ToolDefinition["parameters"],
+      // A script could neither end the run nor be told apart from real work.
+      exposure: "model-only",
+      // A claim of completion is checked after the edits that come with it, not beside them.
+      executionMode: "sequential",
+      execute: async (_id, input, signal) => (await system.get()).tools[name](input as never, signal),
+    });
+  }
+  pi.on("session_start", async (_event, ctx) => {
+    const entries = ctx.sessionManager.getEntries();
+    if (entries.some((entry) => entry.type === "custom" && entry.customType === "pi-goal:state")) await system.get();
+  });
+  suite.describeWith(async () => (await system.get()).report());
+}

@@ -1,1 +1,4 @@
-export const goalViews = {};
+import { GoalPanel } from "./goal-panel.tsx";
+import { GoalWidget } from "./goal-widget.tsx";
+
+export const goalViews = { GoalPanel, GoalWidget };

@@ -1,0 +1,129 @@
+import type { Auditor } from "../../engine/audit.ts";
+import { type Flags, parseArguments, type Request } from "../../engine/goal/arguments.ts";
+import { spentBudget } from "../../engine/goal/budget.ts";
+import { type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../../engine/goal/goal.ts";
+import { sessionName, type Terms } from "../../engine/goal/goal.ts";
+import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
+import { clip, oneLine } from "../../text/plain.ts";
+import { openPanel } from "../../ui/bridge/show.ts";
+import { refuse, showText } from "../output.ts";
+import { say } from "../suite.ts";
+import type { Driver } from "./driver.ts";
+import { awaitOutcome } from "./headless.ts";
+
+/** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
+type Refusal = { reason: string; keep?: string } | void;
+
+const NO_GOAL = "There is no goal. Start one with /goal <objective>.";
+
+export async function runCommand(driver: Driver, auditor: Auditor, args: string): Promise<void> {
+  const { ctx, closed } = driver.suite.session;
+  const request = parseArguments(args);
+  const refusal = await perform(driver, auditor, request);
+  if (closed.aborted) return;
+  if (refusal) {
+    const worthKeeping = request.kind === "start" || request.kind === "invalid";
+    refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? `/goal ${args}` : undefined));
+  } else if (!ctx.hasUI && isLive(driver.goal)) await awaitOutcome(driver);
+}
+
+async function perform(driver: Driver, auditor: Auditor, request: Request): Promise<Refusal> {
+  const { ctx } = driver.suite.session;
+  const { goal } = driver;
+  if (request.kind === "invalid") return { reason: request.problem };
+  if (request.kind === "start") return start(driver, auditor, request.objective, request.flags);
+  if (request.kind === "status") return showPanel(driver, auditor);
+  if (!goal) return { reason: NO_GOAL };
+  if (request.kind === "clear") {
+    driver.dispatch({ type: "clear" });
+    return say(ctx, "Goal cleared.");
+  }
+  if (!isUnfinished(goal)) return { reason: describeEnd(goal) };
+  switch (request.kind) {
+    case "pause":
+      if (!isLive(goal)) return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
+      return driver.dispatch({ type: "pause", cause: "user", reason: "you paused it" });
+    case "resume":
+      return resume(driver, auditor, goal, request.flags);
+    case "handoff":
+      return revive(driver, goal.terms, () => driver.dispatch({ type: "hand-off" }));
+    case "edit":
+      return edit(driver, goal);
+  }
+}
+
+function describeEnd({ phase }: Goal): string {
+  if (phase.kind !== "moved") return "The goal is complete. Start another with /goal <objective>.";
+  return `The goal continues in a later session. Open it with /resume${phase.to ? `: ${phase.to}` : "."}`;
+}
+
+async function start(driver: Driver, auditor: Auditor, objective: string, flags: Flags): Promise<Refusal> {
+  const { pi, session } = driver.suite;
+  const { ctx, closed } = session;
+  const terms = await applyFlags(driver.defaultTerms(), flags, auditor);
+  if (closed.aborted) return undefined;
+  if ("reason" in terms) return terms;
+  const old = driver.goal;
+  if (old && isUnfinished(old)) {
+    if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
+    const question = `"${clip(oneLine(old.objective), 200)}" is not complete.`;
+    const confirmed = await ctx.ui.confirm("Replace the unfinished goal?", question);
+    if (closed.aborted) return undefined;
+    if (!confirmed) return { reason: "The goal was not replaced." };
+  }
+  for (const { problem, fix } of driver.findings) say(ctx, `${problem} ${fix}`, "warning");
+  const name = pi.getSessionName();
+  if (!name || name.startsWith("goal: ")) pi.setSessionName(sessionName(objective, 1));
+  return driver.begin("start", newGoal(objective, terms));
+}
+
+async function resume(driver: Driver, auditor: Auditor, goal: Goal, flags: Flags): Promise<Refusal> {
+  const terms = await applyFlags(goal.terms, flags, auditor);
+  if (driver.suite.session.closed.aborted) return undefined;
+  if ("reason" in terms) return terms;
+  return revive(driver, terms, () => driver.dispatch({ type: "resume", terms }));
+}
+
+/** Sets the goal going, unless it would stop again at once. */
+function revive(driver: Driver, terms: Terms, go: () => void): Refusal {
+  const spent = spentBudget(terms.limits, driver.totals());
+  if (spent) return { reason: `The goal cannot go on: ${spent}. Give that flag a higher value after /goal resume.` };
+  if (!isLive(driver.goal)) driver.reorient();
+  return go();
+}
+
+async function applyFlags(terms: Terms, flags: Flags, auditor: Auditor): Promise<Terms | { reason: string }> {
+  const settled = flags.audit && (await auditor.settle());
+  if (settled?.kind === "unavailable") return { reason: `--audit needs the oracle. ${settled.reason}` };
+  return {
+    limits: { ...terms.limits, ...flags.limits },
+    retry: flags.retry ?? terms.retry,
+    verify: flags.verify ?? terms.verify,
+    oracle: settled?.oracle ?? terms.oracle,
+  };
+}
+
+async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
+  const { ctx, closed } = driver.suite.session;
+  if (!ctx.hasUI) return { reason: "/goal edit needs an interactive Pi." };
+  const objective = (await ctx.ui.editor("Edit the objective", goal.objective))?.trim();
+  if (closed.aborted || objective === undefined || objective === goal.objective) return undefined;
+  const gone = driver.goal?.id !== goal.id || !isUnfinished(driver.goal);
+  const reason = gone ? "The goal ended while you were editing it." : objectiveProblem(objective);
+  if (reason) return { reason, keep: objective && `/goal ${objective}` };
+  if (driver.briefing === "current") driver.briefing = "lost";
+  driver.dispatch({ type: "edit", objective });
+  return say(ctx, "Objective changed.");
+}
+
+async function showPanel(driver: Driver, auditor: Auditor): Promise<Refusal> {
+  const { session } = driver.suite;
+  driver.publish();
+  const status = driver.status.get();
+  if (session.ctx.mode !== "tui") return showText(session.ctx, status ? describeStatus(status) : NO_GOAL);
+  const action = await openPanel<"GoalPanel", GoalAction>(session, "GoalPanel", (close) => ({
+    store: driver.status,
+    onClose: close,
+  }));
+  return action && !session.closed.aborted ? perform(driver, auditor, parseArguments(action)) : undefined;
+}

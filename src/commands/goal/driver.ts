@@ -1,0 +1,186 @@
+import { existsSync } from "node:fs";
+import { calculateContextTokens } from "@earendil-works/pi-coding-agent";
+import { fullness } from "../../engine/goal/context.ts";
+import { STATE_ENTRY } from "../../engine/goal/entry.ts";
+import { type Checks, type Goal, isLive, NOTHING, type Terms, type Totals } from "../../engine/goal/goal.ts";
+import { Journal } from "../../engine/goal/journal.ts";
+import { type Effect, type Event, INITIAL, interruption, isSpending } from "../../engine/goal/machine.ts";
+import { type State, transition } from "../../engine/goal/machine.ts";
+import { Meter } from "../../engine/goal/meter.ts";
+import { ProgressTracker } from "../../engine/goal/progress.ts";
+import { askNote, type Briefing, briefingIn, opening } from "../../engine/goal/prompts.ts";
+import { readGoal, type Stored } from "../../engine/goal/restore.ts";
+import { type GoalSettings, readSettings } from "../../engine/goal/settings.ts";
+import { actionsFor, type Activity, type GoalStatus, headline } from "../../engine/goal/status.ts";
+import { createStore } from "../../engine/store.ts";
+import type { Finding } from "../../engine/systems.ts";
+import type { Suite } from "../suite.ts";
+import { ContextGauge } from "./gauge.ts";
+
+/** Runs the goal's state machine in one Pi session: feeds it the facts, stores its state and performs its effects. */
+export class Driver {
+  readonly suite: Suite;
+  readonly settings: GoalSettings;
+  readonly findings: Finding[];
+  readonly gauge: ContextGauge;
+  /** Renewed after every event. */
+  readonly status = createStore<GoalStatus | undefined>(undefined);
+  tracker = new ProgressTracker();
+  briefing: Briefing = "never";
+  /** Set while a handoff replaces this session. Resolves with the driver that takes over, if one does. */
+  successor: Promise<Driver | undefined> | undefined;
+  readonly #meter: Meter;
+  readonly #journal: Journal;
+  #state = INITIAL;
+  #checking: keyof Checks | undefined;
+  #ticking = false;
+
+  constructor(suite: Suite) {
+    const { settings, findings } = readSettings((suite.pi.getSettings() as { goal?: unknown }).goal);
+    this.suite = suite;
+    this.settings = settings;
+    this.findings = findings;
+    this.gauge = new ContextGauge(suite, settings.handoffPercent);
+    this.#meter = new Meter(suite.session.ctx.sessionManager);
+    this.#journal = new Journal((data) => suite.pi.appendEntry(STATE_ENTRY, data));
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  get goal(): Goal | undefined {
+    return this.#state.goal;
+  }
+
+  /** The totals up to this moment. */
+  totals(): Totals {
+    this.#meter.readClock(Date.now(), this.#ticking);
+    // A side thread may yet be deleted and its cost entered again, so it is read when it has closed.
+    if (!this.suite.session.coordinator.held) this.#meter.readEntries(isSpending(this.#state));
+    return this.#meter.totals;
+  }
+
+  defaultTerms(turns = this.settings.maxTurns): Terms {
+    return { limits: { ...NOTHING, turns }, retry: false };
+  }
+
+  dispatch(event: Event): void {
+    const context = fullness(this.gauge.use);
+    const retryDelayMs = this.settings.retryDelaySeconds * 1000;
+    const facts = { now: Date.now(), totals: this.totals(), context, retryDelayMs };
+    const { state, effect } = transition(this.#state, event, facts);
+    this.#state = state;
+    this.#journal.record(state.goal, facts.totals);
+    if (event.type === "settled") this.#journal.recordTotals(facts.totals);
+    if (effect) this.#perform(effect);
+    this.publish();
+  }
+
+  /** Puts a new goal in the place of any other, with its totals at zero. */
+  begin(type: "start" | "create", goal: Goal): void {
+    this.#meter.reset(NOTHING, Date.now());
+    this.tracker = new ProgressTracker();
+    this.briefing = type === "create" ? "current" : "never";
+    this.gauge.history = [];
+    this.gauge.measure();
+    this.dispatch({ type, goal });
+  }
+
+  /** Reads the goal from the branch. One that was running there is interrupted, for the given reason. */
+  restore(reason: string): void {
+    const stored = this.stored();
+    const goal = stored && stopped(stored.goal, reason);
+    const messages = stored?.entries.flatMap((entry) => (entry.type === "message" ? [entry.message] : [])) ?? [];
+    const totals = stored?.totals ?? NOTHING;
+    this.#meter.reset(totals, Date.now());
+    this.#ticking = false;
+    this.#journal.adopt(goal, isLive(stored?.goal) ? undefined : totals);
+    this.tracker = new ProgressTracker();
+    for (const message of messages) this.tracker.observe(message);
+    this.gauge.history = [];
+    this.gauge.measure();
+    const sizes = messages.map((message) => (message.role === "assistant" ? calculateContextTokens(message.usage) : 0));
+    this.gauge.remember(sizes.filter(Boolean));
+    this.dispatch({ type: "restored", goal });
+  }
+
+  /** Looks again at what may have changed while the goal stood still: the model, and what its context holds. */
+  reorient(): void {
+    const stored = this.stored();
+    this.briefing = stored ? briefingIn(stored.entries, stored.goal) : "never";
+    this.gauge.measure();
+  }
+
+  /** Catches up with a side thread that has closed. It was merged or deleted, or the user left it for another branch. */
+  afterSideThread(): void {
+    const position = this.#meter.position();
+    if (position === "elsewhere") return this.restore(TREE_MOVE);
+    if (position === "deleted") {
+      this.#meter.reset({ ...(this.stored()?.totals ?? NOTHING), ms: this.#meter.totals.ms }, Date.now());
+    }
+    this.gauge.measure();
+    this.publish();
+  }
+
+  stored(): Stored | undefined {
+    return readGoal(this.suite.session.ctx.sessionManager.getBranch(), this.defaultTerms());
+  }
+
+  showCheck(stage: keyof Checks | undefined): void {
+    this.#checking = stage;
+    this.publish();
+  }
+
+  publish(): void {
+    const { ctx, coordinator } = this.suite.session;
+    const { goal } = this.#state;
+    const totals = this.totals();
+    this.#ticking = isLive(goal) && !coordinator.held;
+    this.status.set(
+      goal && {
+        ...headline(goal, this.#activity()),
+        goal,
+        totals,
+        tickingSince: this.#ticking ? Date.now() : undefined,
+        context: this.gauge.use,
+        history: this.gauge.history,
+        sessionFile: ctx.sessionManager.getSessionFile(),
+        actions: actionsFor(goal),
+      },
+    );
+  }
+
+  #activity(): Activity | undefined {
+    const { goal, run } = this.#state;
+    if (!isLive(goal)) return undefined;
+    if (this.suite.session.coordinator.held || run?.owner === "side") return "side-thread";
+    if (run?.owner === "escalate") return "escalation";
+    return run?.role === "bystander" ? "user-run" : this.#checking;
+  }
+
+  #perform(effect: Effect): void {
+    const { ctx, coordinator, closed } = this.suite.session;
+    const { goal } = this.#state;
+    if (effect.type === "halt") return ctx.abort();
+    if (effect.type === "ask") return coordinator.deliver(askNote(effect.ask));
+    if (!goal) return;
+    const first = opening(goal, this.briefing, effect.ask);
+    this.briefing = "current";
+    void coordinator.run("goal", first).then(({ outcome, error }) => {
+      if (outcome !== "not-started" || closed.aborted) return;
+      this.dispatch({ type: "pause", cause: "error", reason: `the run did not start. ${error}` });
+    });
+  }
+}
+
+export const TREE_MOVE = "you moved in the session tree";
+
+function stopped(goal: Goal, reason: string): Goal {
+  const { phase } = goal;
+  // Pi writes the next session's file only with its first message. Without that file the goal is still here.
+  if (phase.kind === "moved" && phase.to && !existsSync(phase.to)) {
+    return { ...goal, phase: interruption("the session that it was handed to does not exist") };
+  }
+  return isLive(goal) ? { ...goal, phase: interruption(reason) } : goal;
+}

@@ -1,0 +1,53 @@
+import { contentText } from "@earendil-works/pi-ai";
+import { isLive } from "../../engine/goal/goal.ts";
+import { describeSpend, describeState, exitCode } from "../../engine/goal/status.ts";
+import { printResult } from "../output.ts";
+import type { Driver } from "./driver.ts";
+
+/** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */
+export async function awaitOutcome(first: Driver): Promise<void> {
+  let driver: Driver | undefined = first;
+  while (driver) {
+    await stopped(driver);
+    const { coordinator, closed } = driver.suite.session;
+    await coordinator.atRest();
+    if (!closed.aborted) return report(driver);
+    driver = await driver.successor;
+  }
+  // Pi is shutting down, or the next session came up without the goal.
+  process.exitCode = exitCode(undefined);
+}
+
+function stopped(driver: Driver): Promise<void> {
+  return new Promise((resolve) => {
+    const check = (): void => {
+      if (isLive(driver.goal) || driver.state.beforeAbort) return;
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = driver.status.subscribe(check);
+    check();
+  });
+}
+
+async function report(driver: Driver): Promise<void> {
+  const { ctx, coordinator } = driver.suite.session;
+  const status = driver.status.get();
+  const code = exitCode(status?.goal);
+  const line = status ? `Goal ${describeState(status)}\nUsed: ${describeSpend(status)}` : "Goal cleared";
+  const answer = driver
+    .stored()
+    ?.entries.map((entry) =>
+      entry.type === "message" && entry.message.role === "assistant" ? contentText(entry.message.content) : "",
+    )
+    .findLast(Boolean);
+  process.exitCode = code;
+  // As the last message, it also keeps Pi from choosing an exit code by the model's last response.
+  coordinator.deliver({
+    customType: "pi-goal:outcome",
+    content: line,
+    display: true,
+    details: { state: status?.state, reason: status?.reason, exitCode: code, totals: status?.totals },
+  });
+  if (ctx.mode === "print") await printResult(answer ? `${answer}\n\n${line}` : line);
+}

@@ -1,0 +1,123 @@
+import { isContextOverflow, isRetryableAssistantError } from "@earendil-works/pi-ai";
+import type { RunEnd } from "../../engine/coordinator.ts";
+import { fullness } from "../../engine/goal/context.ts";
+import { asReason, isLive } from "../../engine/goal/goal.ts";
+import { mustStop, STOPPED } from "../../engine/goal/machine.ts";
+import { objectiveNote } from "../../engine/goal/prompts.ts";
+import { onEscape } from "../keys.ts";
+import { type Driver, TREE_MOVE } from "./driver.ts";
+
+/** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
+export function followPi(driver: Driver): void {
+  const { pi, session } = driver.suite;
+  const { ctx, coordinator } = session;
+  /** Whether the run's latest response called tools. Undefined before the first one. */
+  let looping: boolean | undefined;
+
+  const runBegan = (): void => driver.dispatch({ type: "run-began", owner: coordinator.owner ?? "user" });
+  if (coordinator.owner) runBegan();
+  pi.on("agent_start", runBegan);
+  // The last hook before a request. Unlike turn_end, it does not make Pi copy the branch.
+  pi.on("turn_start", () => driver.dispatch({ type: "request", userWaiting: ctx.hasPendingMessages() }));
+
+  pi.on("message_end", ({ message }) => {
+    const { goal, run } = driver.state;
+    if (!run || run.role === "apart") return;
+    const ownOpening = run.owner === "goal" && looping === undefined;
+    if (message.role === "user" && !ownOpening) driver.dispatch({ type: "user-spoke" });
+    if (!goal) return;
+    driver.gauge.observe(message);
+    if (message.role === "assistant") looping = message.stopReason === "toolUse";
+    const step = driver.tracker.observe(message);
+    if (!step) return;
+    driver.dispatch({ type: "step", step });
+    if (step.calledTools && needsObjective(driver)) {
+      driver.briefing = "current";
+      coordinator.deliver(objectiveNote(goal));
+    }
+  });
+  // The response that asked for the tool is in the session by now, and a tool can run for a long time.
+  pi.on("tool_execution_start", () => driver.publish());
+
+  coordinator.onSettled((end) => {
+    looping = undefined;
+    const error = asReason(end.error ?? "the request failed");
+    driver.dispatch({ type: "settled", outcome: end.outcome, error, fault: faultOf(end) });
+    // /compact reports itself before the event loop turns.
+    if (driver.state.beforeAbort) {
+      setImmediate(() => session.closed.aborted || driver.dispatch({ type: "abort-stands" }));
+    }
+  });
+
+  const stop = (): void => driver.dispatch({ type: "pause", cause: "user", reason: STOPPED });
+  // During a run Pi handles Escape, and the goal hears of it when the run has settled.
+  let unlisten: (() => void) | undefined;
+  const escape = (): boolean => {
+    if (coordinator.held || !ctx.isIdle()) return false;
+    stop();
+    return true;
+  };
+  driver.status.subscribe(() => {
+    if (isLive(driver.goal)) unlisten ??= onEscape(session, escape);
+    else {
+      unlisten?.();
+      unlisten = undefined;
+    }
+  });
+
+  pi.on("session_before_compact", ({ reason, signal }) => {
+    if (coordinator.held || driver.state.run?.role === "apart") return undefined;
+    if (reason === "manual") driver.dispatch({ type: "manual-compaction" });
+    else if (isWasted(driver)) return { cancel: true };
+    // In the TUI, Escape cancels only the compaction, and the goal would go on as if no key had been pressed.
+    signal.addEventListener("abort", () => {
+      if (!session.closed.aborted) stop();
+    });
+    return undefined;
+  });
+  pi.on("session_compact_failed", ({ reason, aborted }) => {
+    if (reason === "manual" && !aborted) driver.dispatch({ type: "manual-compaction" });
+  });
+  pi.on("session_compact", ({ reason, willRetry }) => {
+    if (driver.briefing === "current") driver.briefing = "lost";
+    driver.gauge.measure();
+    driver.dispatch({ type: "compacted" });
+    const requestFollows = reason !== "manual" && (willRetry || looping !== false);
+    if (driver.goal && requestFollows && needsObjective(driver)) {
+      driver.briefing = "current";
+      // Pi has already added the notes for this request, but still takes steering.
+      pi.sendMessage(objectiveNote(driver.goal), { deliverAs: "steer" });
+    }
+  });
+
+  pi.on("model_select", () => {
+    driver.gauge.measure();
+    driver.publish();
+  });
+  // Deleting a side thread moves in the tree too, and is only over when the hold is.
+  pi.on("session_tree", () => (coordinator.held ? undefined : driver.restore(TREE_MOVE)));
+  coordinator.onHoldChange(() => (coordinator.held ? driver.publish() : driver.afterSideThread()));
+  pi.on("session_shutdown", ({ reason, targetSessionFile }) => {
+    const successor = driver.successor && reason === "new" ? { file: targetSessionFile } : undefined;
+    driver.dispatch({ type: "closing", successor });
+  });
+}
+
+function faultOf({ outcome, response }: RunEnd): "transient" | "overflow" | undefined {
+  if (outcome !== "error" || !response) return undefined;
+  if (isContextOverflow(response)) return "overflow";
+  return isRetryableAssistantError(response) ? "transient" : undefined;
+}
+
+/** Whether the model is about to go on with the goal, and does not have its objective. */
+function needsObjective({ state, briefing }: Driver): boolean {
+  const serving = state.run ? state.run.role === "serving" && !mustStop(state) : isLive(state.goal);
+  return serving && briefing === "lost";
+}
+
+/** Whether an automatic compaction would be paid for with nothing gained: the run ends, or the session does. */
+function isWasted({ state, gauge, suite }: Driver): boolean {
+  if (state.run?.role === "serving" && suite.session.ctx.signal?.aborted) return true;
+  if (mustStop(state)) return state.run?.grace === 0;
+  return state.goal?.phase.kind === "handoff" && fullness(gauge.use) !== "cramped";
+}

@@ -1,0 +1,28 @@
+import { createLocalBashOperations } from "@earendil-works/pi-coding-agent";
+import { type CommandResult, EVIDENCE_LENGTH } from "../../engine/goal/checks.ts";
+import { errorText } from "../../text/plain.ts";
+import type { Driver } from "./driver.ts";
+
+/** Enough for the evidence even where most of the output is colour codes. */
+const KEPT_BYTES = EVIDENCE_LENGTH * 16;
+
+/** Runs the verify command as Pi's bash tool would. A time-out or an abort ends its whole process tree. */
+export async function runVerify(driver: Driver, command: string, signal: AbortSignal): Promise<CommandResult> {
+  const { pi, session } = driver.suite;
+  const { shellPath, shellCommandPrefix } = pi.getSettings();
+  const seconds = driver.settings.verifyTimeoutSeconds;
+  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  let output = Buffer.alloc(0);
+  let failure: string | undefined;
+  try {
+    const script = shellCommandPrefix ? `${shellCommandPrefix}\n${command}` : command;
+    const { exitCode } = await createLocalBashOperations({ shellPath }).exec(script, session.ctx.cwd, {
+      onData: (data) => (output = Buffer.concat([output, data]).subarray(-KEPT_BYTES)),
+      signal: AbortSignal.any([signal, deadline]),
+    });
+    if (exitCode !== 0) failure = `exited with code ${exitCode}`;
+  } catch (error) {
+    failure = deadline.aborted ? `timed out after ${seconds} s` : `could not run: ${errorText(error)}`;
+  }
+  return { failure, output: output.toString() };
+}

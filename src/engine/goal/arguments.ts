@@ -1,0 +1,125 @@
+import { clip } from "../../text/plain.ts";
+import { BUDGETS } from "./budget.ts";
+import { objectiveProblem, type Totals } from "./goal.ts";
+
+export interface Flags {
+  limits: Partial<Totals>;
+  retry?: true;
+  audit?: true;
+  verify?: string;
+}
+
+export const SUBCOMMANDS = {
+  status: "Show the goal",
+  pause: "Stop after the current step",
+  resume: "Go on, with new budgets if flags follow",
+  handoff: "Continue in a linked new session",
+  edit: "Change the objective",
+  clear: "Drop the goal",
+};
+
+export const FLAGS = {
+  "--max-cost": "Pause at this many dollars, such as 5",
+  "--max-tokens": "Pause at this many tokens, such as 2m",
+  "--max-turns": "Pause after this many responses; 0 lifts the cap",
+  "--max-time": "Pause after this long, such as 2h",
+  "--verify": 'A command that must pass, such as "npm test"',
+  "--audit": "Have the oracle check the result",
+  "--retry": "Wait out rate limits and server errors",
+};
+
+type Subcommand = keyof typeof SUBCOMMANDS;
+type Invalid = { kind: "invalid"; problem: string };
+
+export type Request =
+  | { kind: "start"; objective: string; flags: Flags }
+  | { kind: "resume"; flags: Flags }
+  | { kind: Exclude<Subcommand, "resume"> }
+  | Invalid;
+
+const USAGE =
+  'Usage: /goal [--max-cost 5] [--max-tokens 2m] [--max-turns 50] [--max-time 2h] [--verify "npm test"] [--audit] ' +
+  "[--retry] [--] <objective>, or /goal status | pause | resume [flags] | handoff | edit | clear";
+
+/** Also a flag with one dash, or with the long dash that an editor makes of two. Those are refused, not sent. */
+const FLAG = /^(?:--[^\s=-][^\s=]*|[-–—][a-z][^\s=]*)/i;
+const VALUE = /^(?:=|\s+)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|(?!--|["'“‘])(\S+))(?=\s|$)/s;
+/** A limit typed after the objective would otherwise be read as prose, and the goal would run without it. */
+const LATE_FLAG = /\s(--max-(?:cost|tokens|turns|time)(?=[ =]\$?[\d.])|--verify(?=[ =]["'“‘]))/i;
+const MAX_AMOUNT_LENGTH = 24;
+
+export function parseArguments(typed: string): Request {
+  const text = typed.trim();
+  const word = /^\S*/.exec(text)?.[0] ?? "";
+  const name = word.toLowerCase() || "status";
+  const after = text.slice(word.length).trimStart();
+  if (isSubcommand(name) && (!after || FLAG.test(after))) return parseSubcommand(name, after);
+
+  const read = readFlags(text);
+  if (read.kind === "invalid") return read;
+  const literal = /^--(\s|$)/.test(read.rest);
+  const objective = literal ? read.rest.slice(2).trimStart() : read.rest;
+  if (!objective) return misuse("The objective is missing.");
+  const problem = objectiveProblem(objective);
+  if (problem) return { kind: "invalid", problem };
+  if (!literal && isSubcommand(objective.toLowerCase())) return misuse(`Put "${objective}" first.`);
+  const late = literal ? undefined : LATE_FLAG.exec(objective)?.[1];
+  if (late) return misuse(`Put ${late} before the objective, or start the objective with "--" to keep it as text.`);
+  return { kind: "start", objective, flags: read.flags };
+}
+
+function isSubcommand(word: string): word is Subcommand {
+  return Object.hasOwn(SUBCOMMANDS, word);
+}
+
+function parseSubcommand(name: Subcommand, text: string): Request {
+  if (name !== "resume") return text ? misuse(`/goal ${name} takes no flags.`) : { kind: name };
+  const read = readFlags(text);
+  if (read.kind === "invalid") return read;
+  return read.rest ? misuse("/goal resume takes only flags.") : { kind: "resume", flags: read.flags };
+}
+
+/** Reads the flags at the start. What follows stays exactly as typed, which a general option parser cannot offer. */
+function readFlags(text: string): { kind: "flags"; flags: Flags; rest: string } | Invalid {
+  const flags: Flags = { limits: {} };
+  let rest = text;
+  for (let typed; (typed = FLAG.exec(rest)?.[0]); rest = rest.trimStart()) {
+    const flag = typed.toLowerCase();
+    rest = rest.slice(typed.length);
+    if (!Object.hasOwn(FLAGS, flag)) return misuse(`${clip(typed, 40)} is not a flag of /goal.`);
+    if (flag === "--retry" || flag === "--audit") {
+      if (rest.startsWith("=")) return misuse(`${flag} takes no value.`);
+      flags[flag === "--retry" ? "retry" : "audit"] = true;
+      continue;
+    }
+    const [all = "", escaped, ...plain] = VALUE.exec(rest) ?? [];
+    const value = (escaped?.replace(/\\(["\\])/g, "$1") ?? plain.join("")).trim();
+    rest = rest.slice(all.length);
+    const budget = BUDGETS.find((candidate) => candidate.flag === flag);
+    if (budget) {
+      const amount = value.length <= MAX_AMOUNT_LENGTH ? budget.read(value.toLowerCase()) : NaN;
+      if (Number.isNaN(amount)) return misuse(`${flag} needs a value such as ${budget.example}.`);
+      flags.limits[budget.key] = amount;
+    } else {
+      if (!value) return misuse('--verify needs a command in quotes, such as "npm test".');
+      if (flags.verify) return misuse("--verify takes one command. Join several with &&.");
+      flags.verify = value;
+    }
+  }
+  return { kind: "flags", flags, rest };
+}
+
+function misuse(problem: string): Invalid {
+  return { kind: "invalid", problem: `${problem}\n${USAGE}` };
+}
+
+/** The lines that `typed` may grow into: a subcommand at the start, or a flag wherever one may stand. */
+export function completions(typed: string): { value: string; label: string; description: string }[] {
+  const before = typed.slice(0, typed.search(/(?<!\S)\S*$/));
+  if (!before && !typed.startsWith("-")) {
+    return Object.entries(SUBCOMMANDS).map(([label, description]) => ({ value: label, label, description }));
+  }
+  const read = readFlags(before.trim().replace(/^resume\b\s*/i, ""));
+  if (!typed.startsWith("-", before.length) || read.kind === "invalid" || read.rest) return [];
+  return Object.entries(FLAGS).map(([label, description]) => ({ value: `${before}${label} `, label, description }));
+}

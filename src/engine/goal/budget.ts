@@ -1,0 +1,50 @@
+import { count, dollars, duration } from "../../text/format.ts";
+import type { Totals } from "./goal.ts";
+
+interface Budget {
+  key: keyof Totals;
+  flag: string;
+  example: string;
+  /** An amount with its unit. */
+  show(amount: number): string;
+  /** Returns NaN for text that is not such an amount. */
+  read(text: string): number;
+}
+
+const MULTIPLES: Record<string, number> = { "": 1, k: 1e3, m: 1e6, b: 1e9 };
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const TIME_PART = /(\d*\.?\d+)(s(?:ecs?)?|m(?:ins?)?|h(?:rs?)?|d)/g;
+
+export const BUDGETS: readonly Budget[] = [
+  { key: "cost", flag: "--max-cost", example: "5", show: dollars, read: readCost },
+  { key: "tokens", flag: "--max-tokens", example: "2m", show: (amount) => `${count(amount)} tokens`, read: readCount },
+  { key: "turns", flag: "--max-turns", example: "50", show: showTurns, read: readCount },
+  { key: "ms", flag: "--max-time", example: "2h", show: duration, read: readTime },
+];
+
+/** Names the first budget that is used up, and the flag that raises it. */
+export function spentBudget(limits: Totals, totals: Totals): string | undefined {
+  // Summed prices can fall a rounding error short of the limit that they have reached.
+  const spent = BUDGETS.find(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= limits[key]);
+  return spent && `the budget of ${spent.show(limits[spent.key])} is spent (${spent.flag})`;
+}
+
+function showTurns(turns: number): string {
+  return `${turns} ${turns === 1 ? "turn" : "turns"}`;
+}
+
+function readCost(text: string): number {
+  return Number(/^\$?(\d*\.?\d+)$/.exec(text)?.[1]);
+}
+
+function readCount(text: string): number {
+  const [, digits, multiple = ""] = /^(\d+(?=$)|\d*\.?\d+(?=[kmb]))([kmb]?)$/.exec(text) ?? [];
+  return Math.ceil(Number((Number(digits) * (MULTIPLES[multiple] ?? NaN)).toFixed(6)));
+}
+
+function readTime(text: string): number {
+  if (text === "0") return 0;
+  if (!text || text.replace(TIME_PART, "")) return NaN;
+  const parts = [...text.matchAll(TIME_PART)];
+  return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_MS[unit.charAt(0)] ?? NaN), 0);
+}

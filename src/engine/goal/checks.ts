@@ -1,0 +1,62 @@
+import { asData, clip, plainText } from "../../text/plain.ts";
+import type { Auditor } from "../audit.ts";
+import type { CheckResult, Checks, Goal } from "./goal.ts";
+
+export const EVIDENCE_LENGTH = 4000;
+const SUMMARY_LENGTH = 400;
+
+export interface CommandResult {
+  /** Why the command failed, such as "exited with code 1". */
+  failure?: string;
+  output: string;
+}
+
+export interface Checker {
+  runCommand(command: string, signal: AbortSignal): Promise<CommandResult>;
+  audit: Auditor["audit"];
+  onStage(stage: keyof Checks): void;
+}
+
+export type Judgement =
+  | { kind: "passed" | "failed"; checks: Checks }
+  /** The auditor gave no verdict, which must never count as a pass. */
+  | { kind: "unjudged"; reason: string };
+
+/** Tests a claim of completion. The audit costs money, so it runs only once the command has passed. */
+export async function judgeClaim(goal: Goal, checker: Checker, signal: AbortSignal): Promise<Judgement> {
+  const { verify, oracle } = goal.terms;
+  const checks: Checks = {};
+  if (verify) {
+    checker.onStage("verify");
+    const { failure, output } = await checker.runCommand(verify, signal);
+    checks.verify = {
+      passed: !failure,
+      summary: failure ?? "exited with code 0",
+      evidence: failure ? tail(output) : "",
+    };
+    if (failure) return { kind: "failed", checks };
+  }
+  if (oracle) {
+    checker.onStage("audit");
+    const result = await checker.audit(oracle, goal.objective, signal);
+    if (result.kind === "failed") return { kind: "unjudged", reason: result.reason };
+    const evidence = clip(result.missing.map((item) => `- ${item}`).join("\n"), EVIDENCE_LENGTH);
+    checks.audit = { passed: result.met, summary: clip(result.summary, SUMMARY_LENGTH), evidence };
+    if (!result.met) return { kind: "failed", checks };
+  }
+  return { kind: "passed", checks };
+}
+
+/** What the model is told about a claim that failed. */
+export function describeFailure({ verify, audit }: Checks): string {
+  const report = (lead: string, { summary, evidence }: CheckResult): string =>
+    `${lead}\n${asData("evidence", `${summary}\n${evidence}`.trim())}`;
+  if (audit) return report("Not complete: the auditor found the objective unmet.", audit);
+  return verify ? report("Not complete: the verify command failed.", verify) : "Not complete.";
+}
+
+/** Test runners sum up at the end. */
+function tail(output: string): string {
+  const text = plainText(output).trim();
+  return text.length > EVIDENCE_LENGTH ? `…${text.slice(1 - EVIDENCE_LENGTH).toWellFormed()}` : text;
+}

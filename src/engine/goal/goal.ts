@@ -1,0 +1,98 @@
+import { clip, oneLine } from "../../text/plain.ts";
+import type { AuditModel } from "../audit.ts";
+
+/** What a goal has used, or may use. As a limit, 0 means none. */
+export interface Totals {
+  turns: number;
+  tokens: number;
+  /** In dollars. */
+  cost: number;
+  ms: number;
+}
+
+export const NOTHING: Totals = { turns: 0, tokens: 0, cost: 0, ms: 0 };
+
+export const PAUSE_CAUSES = ["user", "interrupted", "error", "budget", "stalled", "blocked"] as const;
+export type PauseCause = (typeof PAUSE_CAUSES)[number];
+
+export type Phase =
+  | { kind: "working" }
+  | { kind: "waiting"; cause: "model" | "retry"; reason: string; until: number }
+  /** The model is to write a handoff, and has been told so `asked` times. */
+  | { kind: "handoff"; cause: "context" | "user"; asked: number }
+  /** The next session opens as soon as Pi is free. */
+  | { kind: "switching" }
+  | { kind: "paused"; cause: PauseCause; reason: string }
+  /** A later session has the goal. pi-goal did not record which. */
+  | { kind: "moved"; to?: string }
+  | { kind: "complete" };
+
+export interface CheckResult {
+  passed: boolean;
+  summary: string;
+  /** The end of the command's output, or what the auditor found missing. */
+  evidence: string;
+}
+
+export interface Checks {
+  verify?: CheckResult;
+  audit?: CheckResult;
+}
+
+/** What the user's flags set. */
+export interface Terms {
+  limits: Totals;
+  retry: boolean;
+  verify?: string;
+  oracle?: AuditModel;
+}
+
+export interface Goal {
+  id: string;
+  objective: string;
+  phase: Phase;
+  terms: Terms;
+  /** The results of the latest claim of completion. */
+  checks: Checks;
+  /** Starts at 1, and grows with each handoff. */
+  sessionIndex: number;
+  /** The files of the sessions before this one, oldest first. */
+  ancestors: string[];
+  /** The handoff that this session began with. */
+  inherited?: string;
+  /** The handoff written for the next session. */
+  handoff?: string;
+}
+
+export const MAX_OBJECTIVE_BYTES = 64 * 1024;
+
+export function newGoal(objective: string, terms: Terms): Goal {
+  const id = `goal_${Date.now().toString(36)}_${Math.random().toString(36).slice(2, 8)}`;
+  return { id, objective, phase: { kind: "working" }, terms, checks: {}, sessionIndex: 1, ancestors: [] };
+}
+
+/** Why this text cannot be an objective. */
+export function objectiveProblem(objective: string): string | undefined {
+  if (!objective) return "The objective is empty.";
+  if (Buffer.byteLength(objective) <= MAX_OBJECTIVE_BYTES) return undefined;
+  return "The objective is over 64 KB. Put the details in a file, and name that file in the objective.";
+}
+
+/** Whether the goal goes on by itself. */
+export function isLive(goal: Goal | undefined): boolean {
+  return goal !== undefined && ["working", "waiting", "handoff", "switching"].includes(goal.phase.kind);
+}
+
+/** Whether the goal still has work to do in this session. */
+export function isUnfinished(goal: Goal | undefined): boolean {
+  return isLive(goal) || goal?.phase.kind === "paused";
+}
+
+/** Makes a model's or a provider's words fit for a status line. */
+export function asReason(text: string): string {
+  return clip(oneLine(text).trim(), 300);
+}
+
+export function sessionName(objective: string, sessionIndex: number): string {
+  return `goal: ${clip(oneLine(objective), 52)}${sessionIndex > 1 ? ` (${sessionIndex})` : ""}`;
+}

@@ -1,0 +1,348 @@
+import type { RunEnd, RunOwner } from "../coordinator.ts";
+import { spentBudget } from "./budget.ts";
+import type { Fullness } from "./context.ts";
+import { type Checks, type Goal, isLive, isUnfinished, type PauseCause, type Phase } from "./goal.ts";
+import type { Terms, Totals } from "./goal.ts";
+import type { Step } from "./progress.ts";
+
+export const BOUNDS = {
+  idleRuns: 3,
+  idleResponses: 8,
+  waits: 10,
+  waitSeconds: 3600,
+  failedClaims: 3,
+  retries: 12,
+  /** The delay between retries doubles this many times. */
+  doublings: 5,
+  /** The request for a handoff, and one reminder. */
+  asks: 2,
+  /** Responses in which the model can sum up after completing. */
+  closingResponses: 3,
+};
+
+/** The Pi run that is under way. */
+export interface Run {
+  owner: RunOwner;
+  /**
+   * `serving` works on the goal. `retired` served one that is gone. `bystander` is the user's own work, and `apart`
+   * is a side question or an escalation.
+   */
+  role: "serving" | "retired" | "bystander" | "apart";
+  progress: boolean;
+  idleResponses: number;
+  /** Requests that may still go out although the goal has stopped. */
+  grace: number;
+  /** Whether a request was let through for the sake of a message that the user had queued. */
+  yielded: boolean;
+  /** Whether the goal aborted this run itself. */
+  halted: boolean;
+}
+
+/** How often each thing has happened since the last progress. Retries count since the last response. */
+export type Streaks = Record<"idleRuns" | "waits" | "failedClaims" | "retries", number>;
+
+export interface State {
+  goal?: Goal;
+  run?: Run;
+  streaks: Streaks;
+  /** The phase that an abort has just ended. /compact begins with the same abort, and brings the phase back. */
+  beforeAbort?: Phase;
+}
+
+export type Event =
+  // From the user.
+  | { type: "start"; goal: Goal }
+  | { type: "resume"; terms: Terms }
+  | { type: "hand-off" }
+  | { type: "edit"; objective: string }
+  | { type: "clear" }
+  | { type: "user-spoke" }
+  // From the model's tools.
+  | { type: "create"; goal: Goal }
+  | { type: "wait"; reason: string; seconds: number }
+  | { type: "handoff-written"; prompt: string }
+  | { type: "claim-checked"; checks: Checks; passed: boolean }
+  // From Pi.
+  | { type: "run-began"; owner: RunOwner }
+  | { type: "request"; userWaiting: boolean }
+  | { type: "step"; step: Step }
+  | { type: "settled"; outcome: RunEnd["outcome"]; error: string; fault?: "transient" | "overflow" }
+  | { type: "manual-compaction" }
+  | { type: "abort-stands" }
+  | { type: "compacted" }
+  | { type: "restored"; goal: Goal | undefined }
+  | { type: "arrived"; streaks: Streaks }
+  | { type: "closing"; successor?: { file: string | undefined } }
+  // From the scheduler.
+  | { type: "due" }
+  | { type: "wake" }
+  // From anywhere.
+  | { type: "pause"; cause: PauseCause; reason: string };
+
+export type Ask = "request" | "reminder";
+
+export type Effect =
+  /** Start a run. */
+  | { type: "open"; ask?: Ask }
+  /** Ask for the handoff inside the run. */
+  | { type: "ask"; ask: Ask }
+  /** Abort the run, before its next request. */
+  | { type: "halt" };
+
+/** What is true when an event happens. */
+export interface Facts {
+  now: number;
+  totals: Totals;
+  context: Fullness;
+  retryDelayMs: number;
+}
+
+const NO_STREAKS: Streaks = { idleRuns: 0, waits: 0, failedClaims: 0, retries: 0 };
+const WORKING: Phase = { kind: "working" };
+export const INITIAL: State = { streaks: NO_STREAKS };
+export const STOPPED = "you stopped it";
+
+type Outcome = State & { effect?: Effect };
+
+export function transition(state: State, event: Event, facts: Facts): { state: State; effect?: Effect } {
+  const { effect, ...next } = apply(state, event, facts);
+  return { state: next, effect };
+}
+
+/** Whether the run has to end before its next request, because the goal that drives it has stopped. */
+export function mustStop({ goal, run }: State): boolean {
+  if (run?.role !== "serving") return run?.role === "retired";
+  return goal?.phase.kind !== "working" && goal?.phase.kind !== "handoff";
+}
+
+/** Whether what Pi spends now is spent on the goal. */
+export function isSpending({ goal, run }: State): boolean {
+  return run && run.role !== "apart" ? run.role === "serving" : isLive(goal);
+}
+
+function apply(state: State, event: Event, facts: Facts): Outcome {
+  const { goal, run } = state;
+  switch (event.type) {
+    case "start":
+    case "restored":
+      return { goal: event.goal, run: retire(run), streaks: NO_STREAKS };
+    case "clear":
+      return { run: retire(run), streaks: NO_STREAKS };
+    case "create":
+      return withRun({ goal: event.goal, run, streaks: NO_STREAKS }, { role: "serving" });
+    case "resume":
+      return goal && isUnfinished(goal) ? resume({ ...state, goal: { ...goal, terms: event.terms } }) : state;
+    case "arrived":
+      return { ...resume(state), streaks: event.streaks };
+    case "hand-off": {
+      const resumed = resume(state);
+      const asked = resumed.goal?.phase.kind !== "working";
+      return asked ? resumed : enter(resumed, { kind: "handoff", cause: "user", asked: 0 });
+    }
+    case "edit":
+      return goal
+        ? { ...state, goal: { ...goal, objective: event.objective, checks: {} }, streaks: NO_STREAKS }
+        : state;
+    case "pause":
+      return { ...pause(state, event.cause, event.reason), beforeAbort: undefined };
+    case "user-spoke":
+      return userSpoke(state);
+    case "wait":
+      return wait(state, event.reason, event.seconds, facts);
+    case "handoff-written":
+      if (!goal || !isLive(goal)) return state;
+      return enter({ ...state, goal: { ...goal, handoff: event.prompt } }, { kind: "switching" });
+    case "claim-checked":
+      return claimChecked(state, event.checks, event.passed, facts);
+    case "run-began":
+      return run ? state : runBegan(keepBudget(state, facts), event.owner);
+    case "request":
+      return beforeRequest(run?.role === "serving" ? keepBudget(state, facts) : state, event.userWaiting);
+    case "step":
+      return afterStep(state, event.step, facts);
+    case "settled":
+      return keepBudget({ ...settle(state, event, facts), run: undefined }, facts);
+    case "manual-compaction":
+      return state.beforeAbort ? { ...enter(state, state.beforeAbort), beforeAbort: undefined } : state;
+    case "abort-stands":
+      return { ...state, beforeAbort: undefined };
+    case "compacted": {
+      const phase = goal?.phase;
+      return phase?.kind === "handoff" && phase.cause === "context" && phase.asked === 0
+        ? enter(state, WORKING)
+        : state;
+    }
+    case "closing":
+      if (event.successor) return enter(state, { kind: "moved", to: event.successor.file });
+      if (!isLive(goal) && !state.beforeAbort) return state;
+      return { ...enter(state, interruption("Pi closed or reloaded the session")), beforeAbort: undefined };
+    case "due":
+      return run ? state : due(watchContext(keepBudget(state, facts), facts));
+    case "wake":
+      return goal?.phase.kind === "waiting" ? keepBudget(enter(state, WORKING), facts) : state;
+  }
+}
+
+export function interruption(reason: string): Phase {
+  return { kind: "paused", cause: "interrupted", reason };
+}
+
+function enter(state: State, phase: Phase): State {
+  return state.goal ? { ...state, goal: { ...state.goal, phase } } : state;
+}
+
+function withRun(state: State, change: Partial<Run>): State {
+  return state.run ? { ...state, run: { ...state.run, ...change } } : state;
+}
+
+function retire(run: Run | undefined): Run | undefined {
+  return run?.role === "serving" ? { ...run, role: "retired" } : run;
+}
+
+function pause(state: State, cause: PauseCause, reason: string): State {
+  return isLive(state.goal) ? enter(state, { kind: "paused", cause, reason }) : state;
+}
+
+function tally(state: State, streak: keyof Streaks): State {
+  return { ...state, streaks: { ...state.streaks, [streak]: state.streaks[streak] + 1 } };
+}
+
+function keepBudget(state: State, { totals }: Facts): State {
+  const spent = state.goal && spentBudget(state.goal.terms.limits, totals);
+  return spent ? pause(state, "budget", spent) : state;
+}
+
+function resume(state: State): State {
+  const { goal } = state;
+  if (!goal || (goal.phase.kind !== "paused" && goal.phase.kind !== "waiting")) return state;
+  const fresh = withRun({ goal, run: state.run, streaks: NO_STREAKS }, { idleResponses: 0 });
+  return enter(fresh, goal.handoff === undefined ? WORKING : { kind: "switching" });
+}
+
+function runBegan(state: State, owner: RunOwner): State {
+  const apart = owner === "side" || owner === "escalate";
+  const role = apart ? "apart" : owner === "goal" || isLive(state.goal) ? "serving" : "bystander";
+  const run: Run = { owner, role, progress: false, idleResponses: 0, grace: 0, yielded: false, halted: false };
+  return role === "serving" ? attend({ ...state, run }) : { ...state, run };
+}
+
+/** A message has arrived. It ends a wait, and a handoff that was written before it has to be written again. */
+function attend(state: State): State {
+  const kind = state.goal?.phase.kind;
+  if (kind === "waiting") return enter(state, WORKING);
+  return kind === "switching" ? enter(state, { kind: "handoff", cause: "user", asked: 0 }) : state;
+}
+
+function userSpoke(state: State): State {
+  const role = state.run?.role;
+  if (role !== "serving" && role !== "retired") return state;
+  if (role === "retired" || !isLive(state.goal)) return withRun(state, { role: "bystander" });
+  return attend(withRun({ ...state, streaks: NO_STREAKS }, { idleResponses: 0, yielded: false }));
+}
+
+function wait(state: State, reason: string, seconds: number, { now }: Facts): State {
+  if (!isLive(state.goal)) return state;
+  if (state.streaks.waits >= BOUNDS.waits) {
+    return pause(state, "stalled", `no progress in ${BOUNDS.waits} waits for: ${reason}`);
+  }
+  const until = now + Math.min(seconds, BOUNDS.waitSeconds) * 1000;
+  return enter(tally(state, "waits"), { kind: "waiting", cause: "model", reason, until });
+}
+
+function claimChecked(state: State, checks: Checks, passed: boolean, facts: Facts): State {
+  const { goal } = state;
+  if (!goal || !isUnfinished(goal)) return state;
+  const checked = { ...state, goal: { ...goal, checks }, beforeAbort: undefined };
+  if (passed) {
+    const grace = spentBudget(goal.terms.limits, facts.totals) ? 0 : BOUNDS.closingResponses;
+    return withRun(enter(checked, { kind: "complete" }), { grace });
+  }
+  const failed = tally(checked, "failedClaims");
+  if (failed.streaks.failedClaims < BOUNDS.failedClaims) return failed;
+  return pause(failed, "stalled", `the checks failed ${BOUNDS.failedClaims} times with no progress in between`);
+}
+
+function beforeRequest(state: State, userWaiting: boolean): Outcome {
+  const { run } = state;
+  if (!run || !mustStop(state)) return state;
+  if (run.grace > 0) return withRun(state, { grace: run.grace - 1 });
+  // Only once: a queued follow-up is not delivered until the model stops calling tools.
+  if (userWaiting && !run.yielded) return withRun(state, { yielded: true });
+  return { ...withRun(state, { halted: true }), effect: { type: "halt" } };
+}
+
+function afterStep(before: State, { progress, calledTools }: Step, facts: Facts): Outcome {
+  const { run } = before;
+  if (!run || run.role === "apart") return before;
+  let state = dropStaleHandoff(before);
+  if (run.role !== "serving") return state;
+
+  const idleResponses = progress ? 0 : run.idleResponses + 1;
+  state = { ...state, streaks: progress ? NO_STREAKS : { ...state.streaks, retries: 0 } };
+  state = keepBudget(withRun(state, { idleResponses, progress: run.progress || progress }), facts);
+  if (state.goal?.phase.kind === "working" && idleResponses >= BOUNDS.idleResponses) {
+    return pause(state, "stalled", `no progress in ${BOUNDS.idleResponses} responses in a row`);
+  }
+  const justFilled = state.goal?.phase.kind === "working";
+  state = watchContext(state, facts);
+  // With no room left to write a handoff, Pi's compaction gets its chance first.
+  if (!calledTools || (justFilled && facts.context === "cramped")) return state;
+  const { ask, ...asked } = askForHandoff(state);
+  return ask ? { ...asked, effect: { type: "ask", ask } } : asked;
+}
+
+/** A handoff that waits for a resume no longer describes the session once the model has done more in it. */
+function dropStaleHandoff(state: State): State {
+  const { goal, run } = state;
+  if (goal?.handoff === undefined || goal.phase.kind === "switching") return state;
+  return isLive(goal) || run?.role === "bystander" ? { ...state, goal: { ...goal, handoff: undefined } } : state;
+}
+
+function watchContext(state: State, { context }: Facts): State {
+  if (state.goal?.phase.kind !== "working" || context === "roomy") return state;
+  return enter(state, { kind: "handoff", cause: "context", asked: 0 });
+}
+
+function askForHandoff(state: State): State & { ask?: Ask } {
+  const phase = state.goal?.phase;
+  if (phase?.kind !== "handoff") return state;
+  if (phase.asked >= BOUNDS.asks) return enter(state, { kind: "switching" });
+  return { ...enter(state, { ...phase, asked: phase.asked + 1 }), ask: phase.asked === 0 ? "request" : "reminder" };
+}
+
+function due(state: State): Outcome {
+  const { ask, ...next } = askForHandoff(state);
+  return ask || next.goal?.phase.kind === "working" ? { ...next, effect: { type: "open", ask } } : next;
+}
+
+function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): State {
+  const { goal, run } = state;
+  if (!goal || !isLive(goal) || run?.role === "apart") return state;
+  const outcome = run?.halted ? "completed" : end.outcome;
+  if (outcome === "aborted") return { ...pause(state, "user", STOPPED), beforeAbort: goal.phase };
+  if (outcome !== "completed") {
+    if (end.fault === "overflow" && goal.phase.kind === "handoff") return countRun(enter(state, { kind: "switching" }));
+    return end.fault === "transient" && goal.terms.retry
+      ? retry(state, end.error, facts)
+      : pause(state, "error", end.error);
+  }
+  // Waits and requests for a handoff have bounds of their own.
+  const bounded = goal.phase.kind === "waiting" || (goal.phase.kind === "handoff" && goal.phase.asked > 0);
+  return bounded ? state : countRun(state);
+}
+
+function countRun(state: State): State {
+  const { run } = state;
+  if (run?.owner !== "goal" || run.role !== "serving" || run.progress) return state;
+  const idle = tally(state, "idleRuns");
+  if (idle.streaks.idleRuns < BOUNDS.idleRuns) return idle;
+  return pause(idle, "stalled", `no progress in ${BOUNDS.idleRuns} runs in a row`);
+}
+
+function retry(state: State, error: string, { now, retryDelayMs }: Facts): State {
+  const { retries } = state.streaks;
+  if (retries >= BOUNDS.retries) return pause(state, "error", `still failing after ${retries} retries: ${error}`);
+  const delay = retryDelayMs * 2 ** Math.min(retries, BOUNDS.doublings);
+  const reason = `retry ${retries + 1} of ${BOUNDS.retries} after ${error}`;
+  return enter(tally(state, "retries"), { kind: "waiting", cause: "retry", reason, until: now + delay });
+}

@@ -1,0 +1,118 @@
+import { count, duration } from "../../text/format.ts";
+import { clip } from "../../text/plain.ts";
+import { BUDGETS } from "./budget.ts";
+import type { ContextUse } from "./context.ts";
+import type { CheckResult, Checks, Goal, PauseCause, Totals } from "./goal.ts";
+
+export type GoalAction = "pause" | "resume" | "handoff" | "clear";
+
+/** What holds a live goal up for the moment. None of it is stored. */
+export type Activity = keyof Checks | "side-thread" | "escalation" | "user-run";
+
+interface Headline {
+  state: string;
+  reason: string;
+  mood: "busy" | "idle" | "stopped" | "failed" | "done";
+  /** When a wait ends. */
+  until?: number;
+}
+
+/** A snapshot of the goal, for the views and for their plain-text form. */
+export interface GoalStatus extends Headline {
+  goal: Goal;
+  totals: Totals;
+  /** When `totals` was read, if its time is still running. */
+  tickingSince?: number;
+  context?: ContextUse;
+  /** The share of the context in use after each recent response, from 0 to 1. */
+  history: readonly number[];
+  sessionFile?: string;
+  actions: readonly GoalAction[];
+}
+
+const EXIT_CODES: Record<PauseCause, number> = { error: 1, budget: 2, stalled: 3, blocked: 4, user: 5, interrupted: 5 };
+
+const ACTIVITIES: Record<Activity, Headline> = {
+  verify: { state: "verifying", reason: "running the verify command", mood: "busy" },
+  audit: { state: "auditing", reason: "the oracle is checking the files", mood: "busy" },
+  "side-thread": { state: "held", reason: "a side thread is open", mood: "idle" },
+  escalation: { state: "held", reason: "an escalation is running", mood: "idle" },
+  "user-run": { state: "held", reason: "your own prompt is running", mood: "idle" },
+};
+
+export function headline({ phase }: Goal, activity?: Activity): Headline {
+  if (activity) return ACTIVITIES[activity];
+  switch (phase.kind) {
+    case "working":
+      return { state: "active", reason: "", mood: "busy" };
+    case "waiting":
+      return { state: "waiting", reason: phase.reason, mood: "idle", until: phase.until };
+    case "handoff":
+      return {
+        state: "handing off",
+        reason: phase.cause === "user" ? "you asked" : "the context is full",
+        mood: "busy",
+      };
+    case "switching":
+      return { state: "handing off", reason: "opening the next session", mood: "busy" };
+    case "paused": {
+      const state = phase.cause === "interrupted" ? "interrupted" : "paused";
+      return { state, reason: phase.reason, mood: phase.cause === "error" ? "failed" : "stopped" };
+    }
+    case "moved":
+      return { state: "handed off", reason: "it continues in a later session", mood: "idle" };
+    case "complete":
+      return { state: "complete", reason: "", mood: "done" };
+  }
+}
+
+export function actionsFor({ phase }: Goal): GoalAction[] {
+  if (phase.kind === "working") return ["pause", "handoff", "clear"];
+  if (phase.kind === "waiting") return ["pause", "resume", "handoff", "clear"];
+  if (phase.kind === "paused") return ["resume", "handoff", "clear"];
+  return phase.kind === "handoff" || phase.kind === "switching" ? ["pause", "clear"] : ["clear"];
+}
+
+/** How a headless Pi exits after working on this goal. */
+export function exitCode(goal: Goal | undefined): number {
+  if (goal?.phase.kind === "complete") return 0;
+  return EXIT_CODES[goal?.phase.kind === "paused" ? goal.phase.cause : "interrupted"];
+}
+
+/** Such as "paused: no progress in 3 runs in a row". */
+export function describeState({ state, reason, until }: Headline): string {
+  const left = until === undefined ? "" : ` ${duration(Math.max(0, until - Date.now()) + 999)}`;
+  return `${state}${left}${reason && `: ${reason}`}`;
+}
+
+export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "totals">): string {
+  const { limits } = goal.terms;
+  const parts = BUDGETS.map((budget) => {
+    const limit = limits[budget.key];
+    return `${budget.show(totals[budget.key])}${limit > 0 ? ` of ${budget.show(limit)}` : ""}`;
+  });
+  return parts.join(", ").replace(/ (tokens|turns?) of /g, " of ");
+}
+
+/** The panel as plain text. `objectiveLength` clips the objective, for a model that has it already. */
+export function describeStatus(status: GoalStatus, objectiveLength = Infinity): string {
+  const { goal, context, sessionFile } = status;
+  const { verify, oracle } = goal.terms;
+  const tokens = context?.tokens === undefined ? "unknown" : count(context.tokens);
+  return [
+    `Goal ${describeState(status)}`,
+    `Objective: ${clip(goal.objective, objectiveLength)}`,
+    `Used: ${describeSpend(status)}`,
+    context && `Context: ${tokens} of ${count(context.window)} tokens, handoff at ${count(context.mark)}`,
+    verify && `Verify (${verify}): ${describeCheck(goal.checks.verify)}`,
+    oracle && `Audit (${oracle.model}): ${describeCheck(goal.checks.audit)}`,
+    `Session ${goal.sessionIndex}: ${[...goal.ancestors, sessionFile ?? "not saved"].join(" > ")}`,
+    goal.phase.kind === "moved" && goal.phase.to && `Next session: ${goal.phase.to}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function describeCheck(check: CheckResult | undefined): string {
+  return check ? `${check.passed ? "passed" : "failed"}, ${check.summary}\n${check.evidence}`.trim() : "not run yet";
+}
