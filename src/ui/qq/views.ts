@@ -1,1 +1,5 @@
-export const qqViews = {};
+import { BtwPanel } from "./btw-panel.tsx";
+import { ThreadFooter } from "./thread-footer.tsx";
+import { ThreadTitle } from "./thread-title.tsx";
+
+export const qqViews = { BtwPanel, ThreadFooter, ThreadTitle };

@@ -1,0 +1,97 @@
+import type { Api, Model } from "@earendil-works/pi-ai";
+import { buildSessionContext, copyToClipboard } from "@earendil-works/pi-coding-agent";
+import { isPhysical } from "../../engine/models.ts";
+import { type MainRequest, mainContext } from "../../engine/qq/btw-context.ts";
+import { BtwChat, type BtwHost, handOver } from "../../engine/qq/btw.ts";
+import { responseOf } from "../../engine/qq/stored.ts";
+import { streamSide } from "../../engine/side-call.ts";
+import { openPanel } from "../../ui/bridge/show.ts";
+import { refuse, returnToEditor, showText } from "../output.ts";
+import { sideCallHost } from "../side-call-host.ts";
+import { say, type Suite } from "../suite.ts";
+import { renewMessages } from "./catch-up.ts";
+import { watchMainActivity } from "./main-activity.ts";
+
+const ANSWER_LIMIT_MS = 10 * 60_000;
+
+export async function askBtw(suite: Suite, main: MainRequest, args: string): Promise<void> {
+  const { session } = suite;
+  if (session.closed.aborted) return;
+  const { ctx } = session;
+  const question = args.trim();
+  if (!question) return refuse(ctx, "Add a question: /btw <question>");
+  const model = answeringModel(suite);
+  if (!model) return refuse(ctx, "No model is selected. Choose one with /model.", `/btw ${question}`);
+
+  const closing = new AbortController();
+  const stop = AbortSignal.any([closing.signal, session.closed]);
+  const chat = new BtwChat(btwHost(suite, main, model, stop));
+  const first = chat.ask(question);
+  // The TUI holds back typed prompts while a command is pending, so the panel is not awaited.
+  if (ctx.mode === "tui") return void showPanel(suite, chat, closing, stop);
+
+  const exchange = await first;
+  if (session.closed.aborted) return;
+  if (exchange.answer) await showText(ctx, exchange.answer);
+  if (exchange.status === "failed") refuse(ctx, `/btw failed: ${exchange.reason}`);
+  if (ctx.mode === "print") renewMessages(suite);
+}
+
+async function showPanel(suite: Suite, chat: BtwChat, closing: AbortController, stop: AbortSignal): Promise<void> {
+  const { session } = suite;
+  const activity = watchMainActivity(suite, stop);
+  const ending = await openPanel<"BtwPanel", { handOver: boolean; draft: string }>(session, "BtwPanel", (close) => ({
+    exchanges: chat.exchanges,
+    activity,
+    onAsk: (question) => void chat.ask(question),
+    onCopy: (text) => copyToClipboard(text),
+    onClose: close,
+  }));
+  closing.abort();
+  if (!ending || session.closed.aborted) return;
+  if (ending.draft) returnToEditor(session.ctx, `/btw ${ending.draft}`);
+  if (!ending.handOver) return;
+  const { coordinator, ctx } = session;
+  if (coordinator.held) say(ctx, "The exchange joins the conversation when the side thread closes.");
+  else if (!ctx.isIdle()) say(ctx, "The exchange joins the conversation after the main agent's current step.");
+  coordinator.deliver(handOver(chat.exchanges.get()));
+}
+
+/** The selected model or, if that one only routes, the model that gave the last response and has the cache. */
+function answeringModel({ session }: Suite): Model<Api> | undefined {
+  const { model, modelRegistry, sessionManager } = session.ctx;
+  if (!model || isPhysical(model)) return model;
+  const last = sessionManager.getBranch().map(responseOf).findLast(Boolean);
+  return (last && modelRegistry.find(last.provider, last.model)) ?? model;
+}
+
+function btwHost(suite: Suite, main: MainRequest, model: Model<Api>, signal: AbortSignal): BtwHost {
+  const { pi, session } = suite;
+  const { ctx } = session;
+  const { images, thinkingBudgets } = pi.getSettings();
+  const thinking = pi.getThinkingLevel();
+  const host = sideCallHost(suite);
+  return {
+    context: () => {
+      const branch = ctx.sessionManager.getBranch();
+      return mainContext({
+        sent: main.sent,
+        promptOptions: main.promptOptions ?? ctx.getSystemPromptOptions(),
+        branch,
+        stored: () => buildSessionContext(branch).messages,
+        systemPrompt: () => ctx.getSystemPrompt(),
+        blockImages: images?.blockImages ?? false,
+      });
+    },
+    stream: (messages, forbidTools) =>
+      streamSide(host, {
+        billTo: "qq",
+        model,
+        context: { messages },
+        thinking,
+        timeoutMs: ANSWER_LIMIT_MS,
+        signal,
+        options: { thinkingBudgets, toolChoice: forbidTools ? "none" : undefined },
+      }),
+  };
+}

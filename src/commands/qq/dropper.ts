@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { say, type Suite } from "../suite.ts";
+import { navigateToLeaf, renewMessages } from "./catch-up.ts";
+import { type Cut, deleteFrom, managerOf, rewindFrom } from "./cut.ts";
+
+/** Drops threads and failed questions, and sees to it that no run starts on Pi's old copy of the messages. */
+export class Dropper {
+  readonly #suite: Suite;
+  readonly #toldObstacles = new Set<string>();
+  #stale = false;
+  /** Whether a tree event is the echo of a drop, and not the user's own move. */
+  navigating = false;
+  /** Settles when Pi has caught up with the last drop. */
+  done: Promise<void> = Promise.resolve();
+
+  constructor(suite: Suite) {
+    this.#suite = suite;
+  }
+
+  /** Returns why it failed, in which case the thread is still on the branch. */
+  drop(how: "delete" | "rewind", rootId: string): string | undefined {
+    const { session } = this.#suite;
+    if (!session.ctx.isIdle()) return "Pi is busy";
+    const manager = managerOf(session);
+    const root = manager.getBranch().find(({ id }) => id === rootId);
+    if (!root) return undefined;
+    const cut = (how === "delete" ? deleteFrom : rewindFrom)(manager, root);
+    if (cut.kind === "failed") return cut.reason;
+    this.#stale = true;
+    const release = session.coordinator.hold();
+    this.done = this.done
+      .then(() => this.#catchUp())
+      .then(() => (how === "delete" ? this.#report(cut) : undefined))
+      .finally(release);
+    return undefined;
+  }
+
+  /** For a prompt that arrives before the navigation could happen. */
+  catchUpNow(): void {
+    if (!this.#stale) return;
+    this.#stale = false;
+    renewMessages(this.#suite);
+  }
+
+  async #catchUp(): Promise<void> {
+    const { closed } = this.#suite.session;
+    // Pi refuses to navigate until the input hook that asked for the drop has returned.
+    await sleep(0);
+    if (closed.aborted || !this.#stale) return;
+    this.navigating = true;
+    if (await navigateToLeaf(this.#suite)) this.#stale = false;
+    this.navigating = false;
+    if (!closed.aborted) this.catchUpNow();
+  }
+
+  /** Comes after the navigation, which clears the screen's notices. */
+  #report(cut: Cut): void {
+    const { ctx, closed } = this.#suite.session;
+    if (closed.aborted) return;
+    if (cut.kind === "rewound" && cut.obstacle && !this.#toldObstacles.has(cut.obstacle)) {
+      this.#toldObstacles.add(cut.obstacle);
+      const where = "It is out of the context, and stays in the file as a dead branch that /tree shows.";
+      say(ctx, `The side thread was rewound, not deleted: ${cut.obstacle}. ${where}`, "warning");
+    } else if (ctx.hasUI) say(ctx, cut.kind === "deleted" ? "Side thread deleted." : "Side thread dismissed.");
+  }
+}

@@ -1,0 +1,49 @@
+import {
+  type Component,
+  stripTerminalSequences,
+  truncateToWidth,
+  type TUI,
+  visibleWidth,
+} from "@earendil-works/pi-tui";
+import type { Session } from "../suite.ts";
+
+const WIDGET = "sidekicks:qq-title";
+
+/**
+ * Draws a title on the editor's top border, until the returned function is called. Replacing the editor would lose
+ * its Up-arrow history, so the one that is there gets decorated, whoever supplied it.
+ */
+export function showEditorTitle(session: Session, title: (width: number) => string): () => void {
+  let decorated: { editor: Component; restore(): void } | undefined;
+  // A widget of no rows. It is drawn just before the editor, and so notices when an extension replaces that.
+  session.ctx.ui.setWidget(WIDGET, (tui: TUI & { getFocusedComponent?(): Component | null }) => ({
+    render() {
+      const editor = tui.getFocusedComponent?.();
+      if (editor && editor !== decorated?.editor && "getText" in editor) {
+        decorated?.restore();
+        decorated = { editor, restore: decorate(editor, title) };
+        tui.requestRender();
+      }
+      return [];
+    },
+    invalidate() {},
+    dispose: () => decorated?.restore(),
+  }));
+  return () => session.ctx.ui.setWidget(WIDGET, undefined);
+}
+
+function decorate(editor: Component, title: (width: number) => string): () => void {
+  const own = Object.getOwnPropertyDescriptor(editor, "render");
+  const render = editor.render.bind(editor);
+  editor.render = (width) => withTitle(render(width), width, title);
+  return () => (own ? Object.defineProperty(editor, "render", own) : Reflect.deleteProperty(editor, "render"));
+}
+
+/** The title takes the border's last stretch, after Pi's spinner or scroll count. With no such border it gets a row. */
+export function withTitle(lines: readonly string[], width: number, title: (width: number) => string): string[] {
+  const [top = "", ...rest] = lines;
+  const plain = stripTerminalSequences(top);
+  if (!plain.startsWith("─")) return [title(width), ...lines];
+  const used = visibleWidth(plain.replace(/─+$/, ""));
+  return used < width ? [truncateToWidth(top, used, "") + title(width - used), ...rest] : [...lines];
+}

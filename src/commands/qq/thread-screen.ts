@@ -1,0 +1,45 @@
+import { statusOf, type ThreadStatus } from "../../engine/qq/status.ts";
+import type { ThreadState } from "../../engine/qq/thread.ts";
+import { type Draw, loadDraw, statusLine } from "../../ui/bridge/show.ts";
+import type { Session } from "../suite.ts";
+import { threadAutocomplete } from "./autocomplete.ts";
+import { showEditorTitle } from "./editor-title.ts";
+
+/** Returns a function that brings the footer status and the editor's title up to date with `state`. */
+export function createThreadScreen(session: Session, state: () => ThreadState): () => void {
+  const footer = statusLine(session, "sidekicks:qq");
+  const isTui = session.ctx.mode === "tui";
+  let status: ThreadStatus | undefined;
+  let draw: Draw | undefined;
+  let hideTitle: (() => void) | undefined;
+  // Pi draws the editor on every frame.
+  let drawn: { key: string; line: string } | undefined;
+
+  const title = (width: number): string => {
+    const key = `${width} ${session.ctx.ui.theme.fg("accent", JSON.stringify(status))}`;
+    if (drawn?.key !== key) drawn = { key, line: (status && draw?.("ThreadTitle", { status }, width)[0]) ?? "" };
+    return drawn.line;
+  };
+  const updateTitle = (): void => {
+    if (status && draw) hideTitle ??= showEditorTitle(session, title);
+    else {
+      hideTitle?.();
+      hideTitle = undefined;
+    }
+  };
+
+  if (isTui) {
+    session.ctx.ui.addAutocompleteProvider((inner) => threadAutocomplete(inner, state));
+    session.closed.addEventListener("abort", () => hideTitle?.());
+    void loadDraw(session).then((loaded) => {
+      draw = loaded;
+      if (!session.closed.aborted) updateTitle();
+    });
+  }
+  return () => {
+    status = statusOf(state());
+    if (status) footer.show("ThreadFooter", { status }, ["qq", ...status.facts].join(" · "));
+    else footer.clear();
+    updateTitle();
+  };
+}

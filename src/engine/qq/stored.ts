@@ -1,0 +1,79 @@
+// How a side thread looks in a session. The markers are those of pi-qq, so that its threads open here too.
+import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Policy } from "./policy.ts";
+
+export interface Thread {
+  /** The marker of the thread's first question. */
+  rootId: string;
+  /** The policy of the next follow-up. */
+  policy: Policy;
+  /** The number of sub-threads. */
+  depth: number;
+}
+
+export type MarkerData = { question: string } | { fork: true } | { closed: true };
+
+type Marker = { kind: "question"; policy: Policy; question: string } | { kind: "fork" } | { kind: "closed" };
+
+/** An entry with no content. Pi resumes at a file's last line, so one of these fixes where that is. */
+export const PIN = "sidekicks:qq-pin";
+
+/** Where an entry stands, given the entries before it on its branch. */
+export type Position =
+  | { kind: "outside" }
+  | { kind: "marked"; thread: Thread; question: string }
+  | { kind: "asked"; thread: Thread }
+  | { kind: "answering"; thread: Thread; finished: boolean };
+
+const OUTSIDE: Position = { kind: "outside" };
+
+export function markerOf(entry: SessionEntry): Marker | undefined {
+  if (entry.type !== "custom" || (entry.customType !== "qq" && entry.customType !== "qqro")) return undefined;
+  const { question, fork, closed } = (entry.data ?? {}) as Record<string, unknown>;
+  if (closed === true) return { kind: "closed" };
+  if (fork === true) return { kind: "fork" };
+  return typeof question === "string" ? { kind: "question", policy: entry.customType, question } : undefined;
+}
+
+export function responseOf(entry: SessionEntry): AssistantMessage | undefined {
+  return entry.type === "message" && entry.message.role === "assistant" ? entry.message : undefined;
+}
+
+/** The thread that a branch ends in, if it is neither merged nor absorbed. */
+export function findThread(branch: readonly SessionEntry[]): { thread: Thread; answered: boolean } | undefined {
+  const end = branch.reduce(advance, OUTSIDE);
+  if (end.kind === "outside") return undefined;
+  return { thread: end.thread, answered: end.kind === "answering" && end.finished };
+}
+
+/** The position of every entry of a tree, by id. Parents come before their children. */
+export function positions(entries: readonly SessionEntry[]): Map<string, Position> {
+  const found = new Map<string, Position>();
+  for (const entry of entries) found.set(entry.id, advance(found.get(entry.parentId ?? "") ?? OUTSIDE, entry));
+  return found;
+}
+
+function advance(at: Position, entry: SessionEntry): Position {
+  const marker = markerOf(entry);
+  if (marker?.kind === "question") {
+    const { rootId, depth } = at.kind === "outside" ? { rootId: entry.id, depth: 0 } : at.thread;
+    return { kind: "marked", thread: { rootId, depth, policy: marker.policy }, question: marker.question };
+  }
+  if (at.kind === "outside") return at;
+  if (marker?.kind === "fork") return { ...at, thread: { ...at.thread, depth: at.thread.depth + 1 } };
+  if (marker || entry.type === "compaction" || entry.type === "branch_summary") return OUTSIDE;
+  if (entry.type !== "message") return at;
+
+  const { message } = entry;
+  if (message.role === "user") {
+    const text = contentText(message.content ?? "");
+    const isQuestion = at.kind === "marked" && /\bqq(ro)?: /.test(text) && text.includes(at.question.trim());
+    return isQuestion ? { kind: "asked", thread: at.thread } : OUTSIDE;
+  }
+  if (message.role !== "assistant") return at;
+  // A response that no side question awaits belongs to a run that something else started.
+  if (at.kind === "marked") return OUTSIDE;
+  const finished = message.stopReason === "stop" || message.stopReason === "length";
+  return { kind: "answering", thread: at.thread, finished };
+}
