@@ -9,7 +9,8 @@ interface Cards {
 }
 
 /** Draws the reports in the transcript. Pi asks for their lines on every frame, so they are kept. */
-export async function createCards(session: Session): Promise<Cards> {
+export async function createCards(session: Session): Promise<Cards | undefined> {
+  if (session.closed.aborted) return undefined;
   const draw = await loadDraw(session);
   let drawn = new WeakMap<ReportCardProps, { width: number; lines: string[] }>();
   // Pi has drawn the cards empty by now. A renderer cannot ask for a frame, but any status change brings one.

@@ -16,7 +16,7 @@ import { openPanel } from "../../ui/bridge/show.ts";
 import { refuse, returnToEditor } from "../output.ts";
 import { say, type Suite } from "../suite.ts";
 
-export type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
+type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
 
 /** Which model is the oracle: this session's choice, or else the saved one. */
 export interface Choice {

@@ -20,6 +20,8 @@ import { codemodeFinding } from "./health.ts";
 /** /escalate, and the one tool call that it permits. */
 export interface Escalation {
   command(args: string): Promise<void>;
+  /** Whether the main model holds a permit that it has yet to use. */
+  isBriefing(): boolean;
   call(id: string, input: Question, signal: AbortSignal | undefined): Promise<AgentToolResult<undefined>>;
 }
 
@@ -119,7 +121,7 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     return { content, structuredContent: { answer, truncated }, details: undefined, usage };
   }
 
-  return { command, call };
+  return { command, call, isBriefing: () => permit.kind === "sent" || permit.kind === "granted" };
 }
 
 /** With `structuredContent`, the script's call would resolve instead of throwing. */

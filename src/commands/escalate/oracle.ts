@@ -6,8 +6,15 @@ import { printResult, refuse } from "../output.ts";
 import { say, type Suite } from "../suite.ts";
 import { type Choice, PICKER_OPEN } from "./choice.ts";
 import { ALREADY_INVESTIGATING, type Desk } from "./desk.ts";
+import type { Escalation } from "./escalation.ts";
 
-export async function oracleCommand(suite: Suite, choice: Choice, desk: Desk, args: string): Promise<void> {
+export async function oracleCommand(
+  suite: Suite,
+  choice: Choice,
+  desk: Desk,
+  escalation: Escalation,
+  args: string,
+): Promise<void> {
   const { session } = suite;
   const { ctx } = session;
   const request = args.trim();
@@ -21,6 +28,7 @@ export async function oracleCommand(suite: Suite, choice: Choice, desk: Desk, ar
   const oracle = await choice.obtain(typed);
   if (!oracle) return;
   if (desk.isBusy) return refuse(ctx, ALREADY_INVESTIGATING, typed);
+  if (escalation.isBriefing()) return refuse(ctx, "/escalate is about to consult the oracle. Wait for it.", typed);
 
   const work = ask(suite, desk, oracle, request);
   // A headless Pi exits when the command returns. The TUI holds typed prompts until it does.
@@ -30,9 +38,10 @@ export async function oracleCommand(suite: Suite, choice: Choice, desk: Desk, ar
   });
 }
 
-async function ask({ session }: Suite, desk: Desk, oracle: Oracle, question: string): Promise<void> {
-  const { ctx, coordinator } = session;
-  const stopListening = onEscape(session, () => ctx.isIdle() && !coordinator.owner && desk.cancel());
+async function ask(suite: Suite, desk: Desk, oracle: Oracle, question: string): Promise<void> {
+  const { session } = suite;
+  const { ctx } = session;
+  const stopListening = cancelOnEscape(suite, desk);
   const result = await desk.consult({ oracle, question: { question }, billTo: "escalate" }).finally(stopListening);
   if (session.closed.aborted) return;
   if (result.kind === "report") {
@@ -43,4 +52,26 @@ async function ask({ session }: Suite, desk: Desk, oracle: Oracle, question: str
   if (result.kind === "failed") say(ctx, result.reason, "error");
   else say(ctx, "The investigation was cancelled.");
   if (!ctx.hasUI) process.exitCode = 1;
+}
+
+/** Escape belongs to whatever else is running: the main agent, a compaction, or a `!` command started since. */
+function cancelOnEscape({ pi, session }: Suite, desk: Desk): () => void {
+  const { ctx, coordinator } = session;
+  // Pi reports the start of a `!` command. Its end shows only as an entry.
+  const finishedShells = (): number =>
+    ctx.sessionManager
+      .getEntries()
+      .filter((entry) => entry.type === "message" && entry.message.role === "bashExecution").length;
+  let finishedAtLastStart: number | undefined;
+  const stopWatching = pi.on("user_bash", () => void (finishedAtLastStart = finishedShells()));
+  const stopListening = onEscape(session, () => {
+    if (!ctx.isIdle() || coordinator.owner) return false;
+    const shellRuns = finishedAtLastStart === finishedShells();
+    finishedAtLastStart = undefined;
+    return !shellRuns && desk.cancel();
+  });
+  return () => {
+    stopWatching();
+    stopListening();
+  };
 }

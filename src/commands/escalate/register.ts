@@ -40,7 +40,7 @@ export function registerEscalate(suite: Suite): Auditor {
   });
 
   const card = (data: unknown): Component => {
-    void cards.get();
+    void session.started.then(() => cards.get());
     return { render: (width) => cards.loaded?.lines(data, width) ?? [], invalidate: () => cards.loaded?.forget() };
   };
   pi.registerMessageRenderer(REPORT, ({ details }) => card(details));

@@ -19,9 +19,10 @@ interface System {
 export function createSystem(suite: Suite, reportType: string): System {
   const choice = createChoice(suite);
   const desk = createDesk(suite, reportType);
+  const escalation = createEscalation(suite, choice, desk);
   return {
-    escalation: createEscalation(suite, choice, desk),
-    oracle: (args) => oracleCommand(suite, choice, desk, args),
+    escalation,
+    oracle: (args) => oracleCommand(suite, choice, desk, escalation, args),
     auditor: createAuditor(suite, choice),
     health: () => checkHealth(suite, choice, desk),
   };

@@ -12,10 +12,10 @@ export interface Doubts {
 
 /** What follows a path: `:12`, `:12-20`, `:L12` or `:12,30-32`. */
 const LINES = /(?<=[^\s:]):(L?\d+(?:[-–]L?\d+)?(?:,\d+(?:[-–]\d+)?)*)(?!\w|\.\d)/g;
-/** Prose does not mark where a path begins, so each of these readings of the text before the colon is tried. */
-const READINGS = [/(?<=`)[^`]+$/, /(?![([])[^\s`"'*<>|]+$/, /[\p{L}\p{M}\p{N}_.@~+/\\-]+$/u, /[\w./-]+$/];
-/** For a name that matches no file: it has a folder or an extension, and is neither a host nor a version. */
-const FILE_LIKE = /^(?!\/\/|[^/]*\.(?:com|org|net|io|dev|local|internal)$)(?:.*\/.*\p{L}.*|.*\.\p{L}[\p{L}\d]*)$/u;
+/** Brackets belong to a path only in pairs, as in `app/[id]/page.tsx`. */
+const PATH = /(?:[\p{L}\p{M}\p{N}_.@~+$/\\-]|\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\))+$/u;
+/** For a name that matches no file: it has an extension, and is neither a host nor a version. */
+const FILE_LIKE = /^(?![^/]*\.(?:com|org|net|io|dev|local|internal)$).*\.\p{L}[\p{L}\d]*$/u;
 const LONGEST_PATH = 260;
 const LARGEST_COUNTED_BYTES = 8 * 2 ** 20;
 
@@ -28,8 +28,12 @@ export async function checkCitations(
   const unseen = new Set<string>();
   const missing = new Set<string>();
   const lengths = new Map<string, number>();
-  for (const { 1: lines = "", index } of report.matchAll(LINES)) {
-    const before = report.slice(Math.max(0, index - LONGEST_PATH), index).replace(/^.*\n/s, "");
+  let previousEnd = 0;
+  for (const { 0: whole, 1: lines = "", index } of report.matchAll(LINES)) {
+    const before = report.slice(Math.max(previousEnd, index - LONGEST_PATH), index);
+    // The port of a URL is no line, and neither is what follows it.
+    if (/\b(?:http|ws)s?:\/\/\S*$/.test(before)) continue;
+    previousEnd = index + whole.length;
     const cited = await citedFiles(before, evidence, boundary);
     if (!cited) continue;
     const ranges = lines.split(",").map((range) => (range.match(/\d+/g) ?? []).map(Number));
@@ -49,23 +53,21 @@ async function citedFiles(
   evidence: Evidence,
   boundary: Boundary,
 ): Promise<{ written: string; files: Place[] } | undefined> {
-  if (/\b(?!file)[a-z]+:\/\/\S*$/.test(before)) return undefined;
   const seen = [...evidence.keys()];
-  const spaced = seen.filter((name) => name.includes(" ") && before.endsWith(name));
-  const [quoted, ...words] = READINGS.map((reading) => reading.exec(before)?.[0]);
-  for (const written of new Set([quoted, ...spaced, ...words])) {
+  const word = PATH.exec(before)?.[0];
+  // Chinese and Japanese prose runs into a path without a space.
+  const bare = word?.replace(/^\P{ASCII}+(?=\w)/u, "");
+  const quoted = /`([^`\n]+)$/.exec(before)?.[1];
+  const known = seen.filter((name) => before.endsWith(name) && !/[\w./-]$/.test(before.slice(0, -name.length)));
+  for (const written of new Set([quoted, ...known.sort((a, b) => b.length - a.length), word, bare])) {
     if (!written) continue;
     // A report often shortens a path that it has given in full.
     const longer = seen.filter((name) => name.endsWith(`/${written}`));
     const places = await Promise.all([boundary.locate(written), ...longer.map((name) => boundary.exact(name))]);
     const files = places.filter((place): place is Place => place?.stats.isFile() ?? false);
     if (files.length > 0) return { written, files };
-    // A shorter reading would drop a folder, and so could pass an invented path as a real one.
-    if (written !== quoted && /^[\w.-]+\//.test(written))
-      return FILE_LIKE.test(written) ? { written, files } : undefined;
   }
-  const written = words[1];
-  return written && FILE_LIKE.test(written) ? { written, files: [] } : undefined;
+  return bare && FILE_LIKE.test(bare) ? { written: bare, files: [] } : undefined;
 }
 
 function covers(seen: ReadonlySet<number> | undefined, [first = 0, last = first]: number[]): boolean {

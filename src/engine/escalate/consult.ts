@@ -8,7 +8,7 @@ import { mentionedPaths } from "./mentions.ts";
 import type { Question } from "./permit.ts";
 import { ORACLE_PROMPT, questionPrompt } from "./prompts.ts";
 
-export interface Report {
+interface Report {
   answer: string;
   /** Whether a limit cut the investigation or the answer short. */
   truncated: boolean;

@@ -76,10 +76,12 @@ export async function investigate(host: SideCallHost, job: Investigation): Promi
     publish();
     const messages: Message[] = transcript.messages.filter(({ role }) => role !== "system");
     if (limit) messages.push({ role: "user", content: FINAL_REQUEST, timestamp: Date.now() });
+    // Bedrock rejects a history of tool calls unless the tools are declared. A call to one still fails.
+    const declared = limit && model.api !== "bedrock-converse-stream" ? undefined : tools;
     return streamSide(host, {
       billTo: job.billTo,
       model,
-      context: { systemPrompt: job.systemPrompt, messages, tools: limit ? undefined : tools },
+      context: { systemPrompt: job.systemPrompt, messages, tools: declared },
       thinking: level,
       timeoutMs: DEADLINE_MS,
       signal: options?.signal,

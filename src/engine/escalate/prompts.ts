@@ -20,7 +20,7 @@ Your final message must be one JSON object and nothing else:
 "met" is true only if every requirement is satisfied, and then "missing" is empty. Otherwise each item of "missing" names one unmet requirement and what you found. "summary" is one or two sentences.`;
 
 export const FINAL_REQUEST =
-  "You have reached the limit of this investigation, and the tools are gone. Write your final message now from the evidence you have, and say what you could not check.";
+  "You have reached the limit of this investigation, and may call no more tools. Write your final message now from the evidence you have, and say what you could not check.";
 
 export function questionPrompt({ question, context }: Question, pointers: readonly string[]): string {
   return [

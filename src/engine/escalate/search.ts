@@ -79,8 +79,12 @@ export async function find(boundary: Boundary, input: FindToolInput, page: Page,
   const limit = within(input.limit ?? MOST_RESULTS, 1, MOST_RESULTS);
   const args = [...FD_OPTIONS, ...fdPattern(input.pattern, folder.path)];
   let run = await runUtility("fd", [...gitRule(folder.path), ...args], folder.path, signal);
-  // Debian's fd 8.6 lacks the option.
-  if (run.end === 2 && run.stderr.includes(NO_REQUIRE_GIT)) run = await runUtility("fd", args, folder.path, signal);
+  if (run.end === 2 && run.stderr.includes(NO_REQUIRE_GIT)) {
+    // Debian's fd 8.6 lacks the option, but can be handed the folder's own rules.
+    const rules = await boundary.exact(join(folder.path, ".gitignore"));
+    if (rules?.stats.isFile()) args.unshift(`--ignore-file=${rules.path}`);
+    run = await runUtility("fd", args, folder.path, signal);
+  }
   if (typeof run.end === "number" && run.end !== 0 && !run.stdout) throw new Error(run.stderr.trim());
 
   let found = 0;

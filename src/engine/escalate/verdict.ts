@@ -1,5 +1,10 @@
 import type { AuditResult } from "../audit.ts";
+import { clip } from "../../text/plain.ts";
 import type { Answer, Unanswered } from "./investigate.ts";
+
+/** A verdict's text goes on to the main model. */
+const MOST_FINDINGS = 20;
+const LONGEST_TEXT = 1000;
 
 /** Reads the auditor's final message. Whatever leaves doubt is a failure, so that it can never pass a goal. */
 export function verdictOf(outcome: Answer | Unanswered): AuditResult {
@@ -13,13 +18,14 @@ export function verdictOf(outcome: Answer | Unanswered): AuditResult {
   if (met && missing.length > 0) {
     return { kind: "failed", reason: "The auditor called the objective met, yet listed missing work." };
   }
-  return { kind: "verdict", met, missing, summary };
+  const findings = missing.slice(0, MOST_FINDINGS).map((item) => clip(item, LONGEST_TEXT));
+  return { kind: "verdict", met, missing: findings, summary: clip(summary, LONGEST_TEXT) };
 }
 
-/** From the first brace to the last, which drops a code fence or a lead-in. Two objects do not parse. */
+/** The object must start a line and end the message, a code fence aside. One that prose merely quotes does neither. */
 function objectIn(text: string): Record<string, unknown> {
   try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)) as Record<string, unknown>;
+    return JSON.parse(/^(?:```\w*)? *(\{.*)/ms.exec(text)?.[1]?.replace(/```$/, "") ?? "") as Record<string, unknown>;
   } catch {
     return {};
   }

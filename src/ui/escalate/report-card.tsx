@@ -1,8 +1,8 @@
-import { Box } from "ink";
+import { Box, Text } from "ink";
 import type { ReactNode } from "react";
 import { useHost } from "../kit/host.ts";
 import { Rule } from "../kit/panel.tsx";
-import { Line, Lines, Span } from "../kit/text.tsx";
+import { Line, Span } from "../kit/text.tsx";
 
 /** Also what a report's entry or message stores in the session. */
 export interface ReportCardProps {
@@ -35,7 +35,7 @@ export function ReportCard({ model, question, answer, truncated }: ReportCardPro
           </Line>
         ))}
         {asked.length > 0 && <Line />}
-        <Lines lines={markdown(answer, width)} />
+        <Text>{markdown(answer, width).join("\n")}</Text>
       </Box>
       <Rule />
     </Box>
