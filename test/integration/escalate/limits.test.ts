@@ -1,0 +1,150 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
+import { expect, test } from "vitest";
+import { call, forever, inTurn } from "../../support/model-server.ts";
+import { askOracle, useOracle, useTimers } from "./support.ts";
+
+const read = { name: "read", args: { path: "src/cart.ts" } };
+const readsWhileItCan =
+  (perResponse) =>
+  ({ tools }) =>
+    tools.length > 0 ? { thinking: "hm", tools: Array(perResponse).fill(read) } : "PARTIAL";
+const storedReport = (pi) => pi.branch().findLast(({ customType }) => customType === "sidekicks:oracle").details;
+
+test.each(["openai-completions", "anthropic-messages", "openai-responses"])(
+  "on %s, an oracle that reads for ever gets a twelfth request without tools, and its report is marked",
+  async (api) => {
+    const { pi, server } = await useOracle({ provider: { api }, oracle: readsWhileItCan(1) });
+    expect(await askOracle(pi)).toBe(
+      "PARTIAL\n\n[Stopped at the limit of 12 model requests. Further verification may be needed.]",
+    );
+    expect(server.requests.map(({ tools }) => tools.length)).toEqual([...Array(11).fill(4), 0]);
+    expect(server.requests[11].last.text).toContain("Write your final message now");
+    expect(storedReport(pi).truncated).toBe(true);
+  },
+);
+
+test("on Bedrock the last request still declares the tools that its history uses", async () => {
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  const models = [
+    { id: "m", name: "m", reasoning: true, input: ["text"], cost, contextWindow: 99_000, maxTokens: 4000 },
+  ];
+  const relay = (pi) => {
+    let registry;
+    pi.on("session_start", (_event, ctx) => void (registry = ctx.modelRegistry));
+    const streamSimple = (_model, context) => registry.streamSimple(registry.find("scripted", "oracle"), context);
+    const api = "bedrock-converse-stream";
+    pi.registerProvider("relay", { api, baseUrl: "http://127.0.0.1", apiKey: "none", models, streamSimple });
+  };
+  const { pi, server } = await useOracle({
+    extensions: [relay],
+    agentFiles: { "pi-escalate.json": '{"model": "relay/m"}' },
+    oracle: inTurn({ tools: Array(24).fill(read) }, "PARTIAL"),
+  });
+  expect(await askOracle(pi)).toContain("limit of 24 tool calls");
+  expect(server.requests[1].tools).toHaveLength(4);
+});
+
+test("no more than 24 tools run, even in the middle of a batch, and then the report is due", async () => {
+  const { pi, server } = await useOracle({ oracle: readsWhileItCan(10) });
+  expect(await askOracle(pi)).toContain("limit of 24 tool calls");
+  expect(server.requests).toHaveLength(4);
+  const results = server.requests[3].messages.filter(({ role }) => role === "tool");
+  expect(results.map(({ text }) => text.includes("PRIVATE_EVIDENCE"))).toEqual(results.map((_, index) => index < 24));
+  expect(results).toHaveLength(30);
+});
+
+test("an oracle that still wants tools in its last request fails, also when none of its calls was valid", async () => {
+  const { pi, server } = await useOracle({ oracle: () => ({ text: "PRIVATE", ...call("read", {}) }) });
+  expect(await askOracle(pi)).toBe("The oracle reached its limits, and asked for more tools instead of reporting.");
+  expect(server.requests).toHaveLength(12);
+});
+
+test("a response that asks for any other tool fails before its batch runs", async () => {
+  const write = { name: "write", args: { path: "new.txt", content: "x" } };
+  const { pi, server, workspace } = await useOracle({ oracle: () => ({ tools: [read, write] }) });
+  const statuses: string[] = [];
+  pi.statuses.set = (_key, text) => statuses.push(text ?? "") as any;
+  expect(await askOracle(pi)).toContain("a tool other than read, grep, find and ls");
+  expect(server.requests).toHaveLength(1);
+  expect(new Set(statuses.join().match(/tools \d+/g))).toEqual(new Set(["tools 0"]));
+  expect(existsSync(join(workspace.cwd, "new.txt"))).toBe(false);
+});
+
+test("a failed tool is evidence, and the investigation goes on", async () => {
+  const { pi, server } = await useOracle({ oracle: inTurn(call("read", { path: "../agent/models.json" }), "REPORT") });
+  expect(await askOracle(pi)).toBe("REPORT");
+  expect(server.requests[1].last.text).toBe(
+    "../agent/models.json does not exist, or is outside the working directory.",
+  );
+});
+
+test("an oracle that hangs past the deadline returns with the limit named", async () => {
+  const timers = useTimers();
+  const { pi, server } = await useOracle({ oracle: inTurn(call("ls"), { until: forever }) });
+  await pi.submit("/escalate check");
+  await expect.poll(() => server.to("oracle")).toHaveLength(2);
+  timers.fireFirst((ms) => ms === 15 * 60_000);
+  await pi.idle();
+  expect(server.requests.at(-1)!.last.text).toContain("limit of 15 minutes");
+  expect(server.to("oracle")[1].aborted).toBe(true);
+});
+
+test("a provider from an extension gets the fixed options, and cannot outstay the deadline by ignoring it", async () => {
+  const timers = useTimers();
+  const options: object[] = [];
+  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  const deaf = {
+    api: "deaf-api",
+    baseUrl: "http://127.0.0.1",
+    apiKey: "none",
+    models: [{ id: "m", name: "m", reasoning: false, input: ["text"], cost, contextWindow: 99_000, maxTokens: 4000 }],
+    streamSimple: (_model, _context, given) => (options.push(given), createAssistantMessageEventStream()),
+  };
+  const { pi } = await useOracle({
+    extensions: [(api) => api.registerProvider("deaf", deaf)],
+    agentFiles: { "pi-escalate.json": '{"model": "deaf/m", "reasoningLevel": "off"}' },
+  });
+  const outcome = askOracle(pi);
+  await expect
+    .poll(() => options)
+    .toMatchObject([{ maxTokens: 4000, maxRetries: 0, transport: "sse", cacheRetention: "none" }]);
+  timers.fireFirst((ms) => ms === 15 * 60_000);
+  expect(await outcome).toContain("limit of 15 minutes");
+});
+
+test("a long report is cut to 12,000 characters, notices included, and a token limit is reported", async () => {
+  const { pi, server } = await useOracle({
+    oracle: inTurn(
+      `ghost.ts:1 ${"😀".repeat(7000)}`,
+      { text: "Half a", stop: "length" },
+      { thinking: "hm", stop: "length" },
+    ),
+  });
+  const long = await askOracle(pi);
+  expect(long.length).toBeGreaterThan(11_990);
+  expect(long.length).toBeLessThanOrEqual(12_000);
+  expect(long).toMatch(/😀\n\n\[Cut at 12000 characters.\]\n\n\[Citation check.*ghost.ts:1.*\]$/);
+  expect(storedReport(pi).truncated).toBe(true);
+  expect(server.requests[0].body.max_completion_tokens).toBe(16_384);
+  expect(await askOracle(pi)).toContain("Half a\n\n[Stopped at the limit of 16384 output tokens.");
+  expect(await askOracle(pi)).toBe("The oracle wrote no report within the limit of 16384 output tokens.");
+  expect(server.requests[2].messages).toHaveLength(1);
+});
+
+test("errors give the status and a next step, and never the provider's words", async () => {
+  const { pi, server } = await useOracle();
+  for (const [reply, expected] of [
+    [{ status: 401, text: "bad key LEAKED" }, "with HTTP 401. Check the provider's credentials"],
+    [{ status: 500, text: "LEAKED context" }, "with HTTP 500. Try again"],
+    [{ status: 400, text: "LEAKED prompt is too long: 500000 tokens > 400000 maximum" }, "context window overflowed"],
+    [{ text: "LEAKED", fault: "cut" }, "request failed. Try again"],
+    [{ fault: "malformed" }, "request failed. Try again"],
+  ] as const) {
+    server.script = inTurn(call("ls"), reply);
+    expect(await askOracle(pi)).toContain(expected);
+  }
+  expect(server.requests).toHaveLength(10);
+  expect(JSON.stringify([pi.notices, pi.branch()])).not.toContain("LEAKED");
+});
