@@ -8,7 +8,7 @@ import type {
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { Coordinator, type CoordinatorHost } from "../engine/coordinator.ts";
 import type { SystemName, SystemReport } from "../engine/systems.ts";
-import { errorText, plainText } from "../text/plain.ts";
+import { coloursOnly, errorText, plainText } from "../text/plain.ts";
 
 /** What the four systems share. One is built for each Pi session, and ends with it. */
 export interface Session {
@@ -109,6 +109,8 @@ export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
     closing.abort();
     session.coordinator.close();
   });
+  // Objectives, questions and side answers are ordinary messages, whose escapes Pi would pass to the terminal.
+  pi.registerMarkdownTransformer(coloursOnly);
   reportRuns(pi, session.coordinator);
 
   return (name) => {

@@ -8,6 +8,11 @@ export function plainText(text: string): string {
   return stripVTControlCharacters(text).replaceAll("\t", "  ").replace(UNSAFE, "");
 }
 
+/** Disarms every escape sequence but colours, for Markdown in which Pi may already have coloured a diagram. */
+export function coloursOnly(markdown: string): string {
+  return markdown.replace(/\x1b(?!\[[\d;]*m)|[^\P{Cc}\t\n\r\x1b]/gu, "");
+}
+
 export function oneLine(text: string): string {
   return plainText(text).replaceAll("\n", " ");
 }

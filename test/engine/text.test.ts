@@ -7,12 +7,12 @@ test("foreign text loses its escapes and keeps its words", () => {
   expect(plainText("a\x1b[2Jb\x1b]0;title\x07c\x9bd\r\n\u202e👨‍👩‍👧")).toMatch(/^abcd?\n👨‍👩‍👧$/u);
 });
 
-test("clipping never passes the limit or splits a character", () => {
+test("clipping never passes the limit or splits a character", async () => {
   const fits = fc.property(fc.string({ unit: "binary" }), fc.integer({ min: 1, max: 12 }), (text, limit) => {
     expect(clip(text, limit).length).toBeLessThanOrEqual(limit);
     expect(clip(text, limit).isWellFormed()).toBe(true);
   });
-  fc.assert(fits, { seed: 1 });
+  await fc.assert(fits, { seed: 1 });
 });
 
 test("text framed as data cannot close its frame", () => {

@@ -39,6 +39,7 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
 
   const terminal = {
     pid,
+    socket,
     /** The visible screen, with colours if `styled`. */
     screen: (styled = false) => tmux("capture-pane", "-p", ...(styled ? ["-e"] : [])),
     /** Presses keys by their tmux names, such as "Enter", "Escape", "C-s" or "Down". */
@@ -53,6 +54,7 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
     resize: (width: number, height: number) => tmux("resize-window", "-x", `${width}`, "-y", `${height}`),
     cursor: async () => (await ask("#{cursor_x} #{cursor_y}")).split(" ").map(Number),
     alive: async () => (await ask("#{pane_dead}")) === "0",
+    title: () => ask("#{pane_title}"),
     /** Waits until the screen shows `expected`, and returns the screen. */
     see: (expected: string | RegExp) => watch(expected, true),
     /** Waits until the screen no longer shows `expected`. */

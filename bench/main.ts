@@ -1,0 +1,15 @@
+// npm run bench -- [name ...] [routing data folder]
+import { resolve } from "node:path";
+
+const BENCHMARKS = ["overhead", "views", "escalate", "qq", "goal", "scout", "scout-routing"];
+
+const words = process.argv.slice(2);
+const named = words.filter((word) => BENCHMARKS.includes(word));
+const folders = words
+  .filter((word) => !BENCHMARKS.includes(word))
+  .map((word) => resolve(process.env.INIT_CWD ?? "", word));
+
+for (const name of named.length > 0 ? named : BENCHMARKS) {
+  console.log(`\n## ${name}\n`);
+  await (await import(`./${name}.ts`)).run(folders);
+}

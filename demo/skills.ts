@@ -1,0 +1,23 @@
+/** Enough skills for routing to pay, by name. */
+export const SKILLS: Record<string, string> = {
+  "accessibility-audit": "Check pages for keyboard use, contrast, focus order and screen reader labels.",
+  "api-design": "Shape REST endpoints: resource names, status codes, pagination and versioning.",
+  "bundle-size": "Find and shrink what makes a JavaScript bundle heavy, with code splitting and tree shaking.",
+  changelog: "Write release notes and a changelog entry from the commits since the last tag.",
+  "ci-pipeline": "Set up or repair a continuous integration workflow, with caching and a build matrix.",
+  "code-review": "Review a diff for correctness, naming and missing cases before it is merged.",
+  "css-layout": "Build responsive layouts with grid and flexbox, and debug overflow.",
+  "database-migration": "Change a SQL schema safely: add columns, backfill data and plan the rollback.",
+  "dependency-upgrade": "Upgrade packages one major version at a time, and follow their migration guides.",
+  "docker-image": "Write small, reproducible Dockerfiles with multi-stage builds.",
+  "error-tracking": "Report exceptions with context, group them, and decide which deserve an alert.",
+  "feature-flags": "Roll out a change behind a flag, and remove the flag afterwards.",
+  "git-bisect": "Find the commit that introduced a regression by bisecting the history.",
+  "load-testing": "Measure throughput and latency under load, and find the first bottleneck.",
+  localisation: "Extract strings for translation, and format dates and plurals for each locale.",
+  "money-arithmetic": "Calculate prices, discounts, coupons and tax in whole cents, with explicit rounding.",
+  "payment-webhooks": "Receive payment events with signature checks, retries and idempotency keys.",
+  "query-tuning": "Read a query plan, add the right index and remove repeated queries.",
+  "structured-logging": "Add logs with levels, request ids and fields that can be searched.",
+  "unit-testing": "Write focused unit tests with clear names, edge cases and no shared state.",
+};

@@ -1,0 +1,73 @@
+// Types the demo's lines into a real Pi. Each step checks the screen, and what reached the model or the disk.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type PiTerminal, startTerminal, type TerminalOptions } from "../test/support/pi-terminal.ts";
+import { until } from "../test/support/until.ts";
+import type { Workspace } from "../test/support/workspace.ts";
+import { LINES } from "./lines.ts";
+
+export interface Scene {
+  name: string;
+  caption: string;
+}
+
+export async function playTour(
+  workspace: Workspace,
+  onScene: (scene: Scene, terminal: PiTerminal) => Promise<void>,
+  options: TerminalOptions = { columns: 90, rows: 26 },
+): Promise<void> {
+  const pi = await startTerminal(workspace, options);
+  const scene = (name: string, caption: string): Promise<void> => onScene({ name, caption }, pi);
+  const lastRequest = (): string => workspace.server.to("main").at(-1)?.raw ?? "";
+  const sessionText = (): string => readFileSync(workspace.sessionFiles()[0] ?? "", "utf8");
+  const finish = async (lastWords: string): Promise<void> => {
+    await pi.see(lastWords);
+    await pi.lose("Working");
+  };
+  const visit = async (command: string, expected: string, name: string, caption: string): Promise<void> => {
+    await pi.submit(command);
+    await pi.see(expected);
+    await scene(name, caption);
+    await pi.press("Escape");
+    await pi.lose(expected);
+  };
+
+  await pi.submit(LINES.scout);
+  await finish("whole cents.");
+  assert(
+    lastRequest().includes("money-arithmetic") && !lastRequest().includes("docker-image"),
+    "Scout did not filter.",
+  );
+  await visit("/scout", "esc close", "scout", "scout: the model was offered one skill of twenty");
+
+  await visit("/escalate set", "Oracle model", "picker", "escalate: choosing the oracle");
+  await pi.submit(LINES.escalate);
+  await finish("I have changed nothing.");
+  await pi.see("The coupon is applied twice.");
+  assert(!lastRequest().includes("items.map"), "What the oracle read reached the main model.");
+  await scene("escalate", "escalate: only the oracle's report comes back");
+
+  await pi.submit(LINES.qq);
+  await pi.see(/f follow/);
+  await scene("choice", "qq: a side answer, and the choice of what to do with it");
+  await pi.press("f");
+  await pi.see("/merge");
+  await pi.submit("And for yen?");
+  await finish("count whole yen.");
+  await scene("qq", "qq: the side thread");
+  await pi.submit("/nvm");
+  await until(() => !sessionText().includes("count in cents"));
+  await pi.lose("/merge");
+
+  await pi.submit(LINES.goal);
+  await pi.see("The test expects");
+  await scene("goal", "goal: Pi keeps working");
+  await pi.see(/✓ .*complete/i);
+  await pi.lose("Working");
+  assert(readFileSync(join(workspace.cwd, "src/cart.js"), "utf8").includes("return sum;"), "The bug is still there.");
+  assert(!lastRequest().includes("yen"), "The dismissed thread reached the model.");
+  await visit("/goal", "passed", "goal-panel", "goal: complete, once the verify command has passed");
+
+  await visit("/sidekicks", "No problems found", "sidekicks", "All four at a glance");
+}

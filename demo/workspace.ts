@@ -1,0 +1,25 @@
+import { cpSync } from "node:fs";
+import { createWorkspace, type Workspace, type WorkspaceOptions } from "../test/support/workspace.ts";
+import { demoScript } from "./model.ts";
+import { SKILLS } from "./skills.ts";
+
+/** A temporary copy of the sample project, with an agent folder of its own. `wordMs` paces the answers. */
+export async function createDemoWorkspace(
+  { settings, ...options }: WorkspaceOptions = {},
+  wordMs = 35,
+): Promise<Workspace> {
+  const workspace: Workspace = await createWorkspace({
+    script: demoScript(() => workspace.cwd, wordMs),
+    skills: SKILLS,
+    settings: {
+      defaultTools: ["+codemode"],
+      modelRoles: { roles: { utility: { model: "scripted/small" } } },
+      scout: { modules: { localGate: false } },
+      ...settings,
+    },
+    agentFiles: { "pi-escalate.json": JSON.stringify({ model: "scripted/oracle", reasoningLevel: "high" }) },
+    ...options,
+  });
+  cpSync(new URL("project", import.meta.url), workspace.cwd, { recursive: true });
+  return workspace;
+}
