@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import { useWorkspace } from "../../support/harness.ts";
+import { call, forever, inTurn } from "../../support/model-server.ts";
+import { runPi, spawnPi, startRpc } from "../../support/pi-process.ts";
+import { until } from "../../support/until.ts";
+import { complete, work } from "./support.ts";
+
+const handoff = call("goal_handoff", { prompt: "Go on." });
+const wait = call("goal_pause", { reason: "CI", waitSeconds: 0.05 });
+
+test("pi -p waits through a wait and a handoff, prints the outcome and exits 0", async () => {
+  const workspace = await useWorkspace({ script: inTurn(work(), wait, handoff, "Hm.", complete, "It is ported.") });
+  const { code, stdout } = await runPi(workspace, ["-p", "/goal port the parser"]);
+  expect(stdout).toMatch(/^It is ported.\n\nGoal complete\nUsed: .* 6 of 1000 turns.*\n$/);
+  expect(code).toBe(0);
+  expect(workspace.sessionFiles()).toHaveLength(2);
+});
+
+test.each([
+  [1, "a provider error", "/goal x", () => ({ status: 401, text: "bad key" }), "bad key"],
+  [2, "a spent budget", "/goal --max-turns 2 x", work, "budget of 2 turns"],
+  [3, "no progress", "/goal x", () => "Hm.", "no progress"],
+  [4, "a blocked model", "/goal x", () => call("goal_pause", { reason: "no key" }), "blocked: no key"],
+])("pi -p exits %i on %s", async (expected, _name, line, script, reason) => {
+  const { code, stdout } = await runPi(await useWorkspace({ script }), ["-p", line]);
+  expect(stdout).toContain(reason);
+  expect(code).toBe(expected);
+});
+
+test("JSON mode ends with the outcome, also after a handoff and without a session file", async () => {
+  const workspace = await useWorkspace({ script: inTurn(handoff, work) });
+  const { code, stdout } = await runPi(workspace, ["--mode", "json", "--no-session", "/goal --max-turns 3 port it"]);
+  const events = stdout
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(events.at(-1).message).toMatchObject({
+    customType: "pi-goal:outcome",
+    details: { state: "paused", exitCode: 2, totals: { turns: 3 } },
+  });
+  expect(code).toBe(2);
+});
+
+test.each([
+  ["SIGTERM", 143],
+  ["SIGKILL", null],
+] as const)("%s in the very first request ends Pi, and the goal opens as interrupted", async (signal, expected) => {
+  const workspace = await useWorkspace({ script: inTurn({ until: forever }, complete, "Done.") });
+  const { server } = workspace;
+  const pi = spawnPi(workspace, ["-p", "/goal port the parser"]);
+  pi.child.stdin.end();
+  await until(() => server.requests.length === 1);
+  expect((await pi.kill(signal)).code).toBe(expected);
+  expect(server.requests).toHaveLength(1);
+
+  const { code, stdout } = await runPi(workspace, ["-p", "-c", "/goal", "/goal resume"]);
+  expect(stdout).toMatch(/^Goal interrupted: .*\nObjective: port the parser\n.*Goal complete/s);
+  expect(code).toBe(0);
+});
+
+test("an RPC abort stops a goal that never leaves Pi idle", async () => {
+  const workspace = await useWorkspace({ script: ({ last }) => (last.role === "tool" ? "More." : work()) });
+  const rpc = await startRpc(workspace);
+  await rpc.prompt("/goal --max-turns 0 go on");
+  await until(() => workspace.server.requests.length > 5);
+  await rpc.request({ type: "abort" });
+  await until(() => rpc.notices().some((notice) => notice.includes("Goal paused: you stopped it")));
+  expect((await rpc.request({ type: "get_state" })).data.isStreaming).toBe(false);
+  expect(rpc.events.findLast(({ type }) => type.startsWith("agent_"))).toEqual({
+    type: "agent_settled",
+    aborted: true,
+  });
+  expect(rpc.errors()).toEqual([]);
+});
