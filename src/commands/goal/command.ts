@@ -4,6 +4,7 @@ import { spentBudget } from "../../engine/goal/budget.ts";
 import { type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../../engine/goal/goal.ts";
 import { sessionName, type Terms } from "../../engine/goal/goal.ts";
 import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
+import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
 import { refuse, showText } from "../output.ts";
@@ -31,6 +32,12 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
   const { ctx } = driver.suite.session;
   const { goal } = driver;
   if (request.kind === "invalid") return { reason: request.problem };
+  const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
+  if (goes && !driver.suite.pi.getActiveTools().includes("update_goal")) {
+    return {
+      reason: "The goal's tools are off, so it could never end. Start Pi without --no-tools, or add them to --tools.",
+    };
+  }
   if (request.kind === "start") return start(driver, auditor, request.objective, request.flags);
   if (request.kind === "status") return showPanel(driver, auditor);
   if (!goal) return { reason: NO_GOAL };
@@ -67,11 +74,16 @@ async function start(driver: Driver, auditor: Auditor, objective: string, flags:
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
     const question = `"${clip(oneLine(old.objective), 200)}" is not complete.`;
-    const confirmed = await ctx.ui.confirm("Replace the unfinished goal?", question);
+    const confirmed = await driver.withDialog("question", () =>
+      ctx.ui.confirm("Replace the unfinished goal?", question),
+    );
     if (closed.aborted) return undefined;
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
   for (const { problem, fix } of driver.findings) say(ctx, `${problem} ${fix}`, "warning");
+  if (terms.limits.cost > 0 && ctx.model && isPhysical(ctx.model) && ctx.model.cost.output === 0) {
+    say(ctx, `${ctx.model.id} has no price, so --max-cost does not count its responses. Use --max-tokens.`, "warning");
+  }
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) pi.setSessionName(sessionName(objective, 1));
   return driver.begin("start", newGoal(objective, terms));
@@ -106,12 +118,14 @@ async function applyFlags(terms: Terms, flags: Flags, auditor: Auditor): Promise
 async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
   const { ctx, closed } = driver.suite.session;
   if (!ctx.hasUI) return { reason: "/goal edit needs an interactive Pi." };
-  const objective = (await ctx.ui.editor("Edit the objective", goal.objective))?.trim();
+  const objective = (
+    await driver.withDialog("question", () => ctx.ui.editor("Edit the objective", goal.objective))
+  )?.trim();
   if (closed.aborted || objective === undefined || objective === goal.objective) return undefined;
   const gone = driver.goal?.id !== goal.id || !isUnfinished(driver.goal);
   const reason = gone ? "The goal ended while you were editing it." : objectiveProblem(objective);
   if (reason) return { reason, keep: objective && `/goal ${objective}` };
-  if (driver.briefing === "current") driver.briefing = "lost";
+
   driver.dispatch({ type: "edit", objective });
   return say(ctx, "Objective changed.");
 }
@@ -121,9 +135,8 @@ async function showPanel(driver: Driver, auditor: Auditor): Promise<Refusal> {
   driver.publish();
   const status = driver.status.get();
   if (session.ctx.mode !== "tui") return showText(session.ctx, status ? describeStatus(status) : NO_GOAL);
-  const action = await openPanel<"GoalPanel", GoalAction>(session, "GoalPanel", (close) => ({
-    store: driver.status,
-    onClose: close,
-  }));
+  const action = await driver.withDialog("panel", () =>
+    openPanel<"GoalPanel", GoalAction>(session, "GoalPanel", (onClose) => ({ store: driver.status, onClose })),
+  );
   return action && !session.closed.aborted ? perform(driver, auditor, parseArguments(action)) : undefined;
 }

@@ -4,18 +4,20 @@ import { fullness } from "../../engine/goal/context.ts";
 import { STATE_ENTRY } from "../../engine/goal/entry.ts";
 import { type Checks, type Goal, isLive, NOTHING, type Terms, type Totals } from "../../engine/goal/goal.ts";
 import { Journal } from "../../engine/goal/journal.ts";
-import { type Effect, type Event, INITIAL, interruption, isSpending } from "../../engine/goal/machine.ts";
-import { type State, transition } from "../../engine/goal/machine.ts";
+import { INITIAL, interruption, transition } from "../../engine/goal/machine.ts";
 import { Meter } from "../../engine/goal/meter.ts";
 import { ProgressTracker } from "../../engine/goal/progress.ts";
-import { askNote, type Briefing, briefingIn, opening } from "../../engine/goal/prompts.ts";
+import { briefingIn, note, opening } from "../../engine/goal/prompts.ts";
 import { readGoal, type Stored } from "../../engine/goal/restore.ts";
 import { type GoalSettings, readSettings } from "../../engine/goal/settings.ts";
+import { type Effect, type Event, isSpending, type State } from "../../engine/goal/state.ts";
 import { actionsFor, type Activity, type GoalStatus, headline } from "../../engine/goal/status.ts";
 import { createStore } from "../../engine/store.ts";
 import type { Finding } from "../../engine/systems.ts";
 import type { Suite } from "../suite.ts";
 import { ContextGauge } from "./gauge.ts";
+
+type Errand = keyof Checks | "arrival";
 
 /** Runs the goal's state machine in one Pi session: feeds it the facts, stores its state and performs its effects. */
 export class Driver {
@@ -26,13 +28,15 @@ export class Driver {
   /** Renewed after every event. */
   readonly status = createStore<GoalStatus | undefined>(undefined);
   tracker = new ProgressTracker();
-  briefing: Briefing = "never";
+
   /** Set while a handoff replaces this session. Resolves with the driver that takes over, if one does. */
   successor: Promise<Driver | undefined> | undefined;
+  /** What the user has open. A new session would close either, and a question may hold typed text. */
+  dialog: "question" | "panel" | undefined;
   readonly #meter: Meter;
   readonly #journal: Journal;
   #state = INITIAL;
-  #checking: keyof Checks | undefined;
+  #errand: Errand | undefined;
   #ticking = false;
 
   constructor(suite: Suite) {
@@ -81,7 +85,7 @@ export class Driver {
   begin(type: "start" | "create", goal: Goal): void {
     this.#meter.reset(NOTHING, Date.now());
     this.tracker = new ProgressTracker();
-    this.briefing = type === "create" ? "current" : "never";
+
     this.gauge.history = [];
     this.gauge.measure();
     this.dispatch({ type, goal });
@@ -108,8 +112,8 @@ export class Driver {
   /** Looks again at what may have changed while the goal stood still: the model, and what its context holds. */
   reorient(): void {
     const stored = this.stored();
-    this.briefing = stored ? briefingIn(stored.entries, stored.goal) : "never";
     this.gauge.measure();
+    if (stored) this.dispatch({ type: "context-read", briefing: briefingIn(stored.entries, stored.goal) });
   }
 
   /** Catches up with a side thread that has closed. It was merged or deleted, or the user left it for another branch. */
@@ -127,9 +131,22 @@ export class Driver {
     return readGoal(this.suite.session.ctx.sessionManager.getBranch(), this.defaultTerms());
   }
 
-  showCheck(stage: keyof Checks | undefined): void {
-    this.#checking = stage;
+  /** Shows what the goal is busy with outside the state machine. */
+  showErrand(errand: Errand | undefined): void {
+    this.#errand = errand;
     this.publish();
+  }
+
+  /** Lets the widget and the scheduler know of a dialog for as long as it is open. */
+  async withDialog<T>(kind: "question" | "panel", open: () => Promise<T>): Promise<T> {
+    this.dialog = kind;
+    this.publish();
+    try {
+      return await open();
+    } finally {
+      this.dialog = undefined;
+      if (!this.suite.session.closed.aborted) this.publish();
+    }
   }
 
   publish(): void {
@@ -153,21 +170,23 @@ export class Driver {
 
   #activity(): Activity | undefined {
     const { goal, run } = this.#state;
+    if (this.#errand) return this.#errand;
     if (!isLive(goal)) return undefined;
+    if (this.dialog === "question" && goal?.phase.kind === "switching") return "dialog";
     if (this.suite.session.coordinator.held || run?.owner === "side") return "side-thread";
     if (run?.owner === "escalate") return "escalation";
-    return run?.role === "bystander" ? "user-run" : this.#checking;
+    return run?.role === "bystander" ? "user-run" : undefined;
   }
 
   #perform(effect: Effect): void {
     const { ctx, coordinator, closed } = this.suite.session;
     const { goal } = this.#state;
     if (effect.type === "halt") return ctx.abort();
-    if (effect.type === "ask") return coordinator.deliver(askNote(effect.ask));
     if (!goal) return;
-    const first = opening(goal, this.briefing, effect.ask);
-    this.briefing = "current";
-    void coordinator.run("goal", first).then(({ outcome, error }) => {
+    if (effect.type === "tell") return coordinator.deliver(note(goal, effect.briefing, effect.ask));
+    // Pi has already added the notes for this request, but still takes steering.
+    if (effect.type === "steer") return this.suite.pi.sendMessage(note(goal, "lost"), { deliverAs: "steer" });
+    void coordinator.run("goal", opening(goal, effect.briefing, effect.ask)).then(({ outcome, error }) => {
       if (outcome !== "not-started" || closed.aborted) return;
       this.dispatch({ type: "pause", cause: "error", reason: `the run did not start. ${error}` });
     });

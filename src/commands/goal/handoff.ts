@@ -3,14 +3,14 @@ import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
 import { STATE_ENTRY } from "../../engine/goal/entry.ts";
 import { asReason, type Goal, sessionName } from "../../engine/goal/goal.ts";
 import { successorData } from "../../engine/goal/journal.ts";
-import type { Streaks } from "../../engine/goal/machine.ts";
+import type { Streaks } from "../../engine/goal/state.ts";
 import { ProgressTracker } from "../../engine/goal/progress.ts";
 import { salvageHandoff } from "../../engine/goal/salvage.ts";
 import { errorText } from "../../text/plain.ts";
 import type { Driver } from "./driver.ts";
 
-/** The drivers of the open Pi sessions, by session id. */
-export type Relay = Map<string, Driver>;
+/** By the id of a session that a handoff is opening: who waits for that session's driver. */
+export type Relay = Map<string, (driver: Driver) => void>;
 
 /** What the next session needs besides its first entry. */
 interface Luggage {
@@ -29,7 +29,7 @@ export async function handOff(driver: Driver, relay: Relay): Promise<void> {
   if (closed.aborted) return;
   const { goal } = driver;
   if (goal?.phase.kind !== "switching") return;
-  if (coordinator.held || !ctx.isIdle()) return driver.publish();
+  if (coordinator.held || coordinator.owner || !ctx.isIdle() || driver.dialog === "question") return driver.publish();
 
   const { promise, resolve } = Promise.withResolvers<Driver | undefined>();
   driver.successor = promise;
@@ -62,12 +62,12 @@ async function openSuccessor(driver: Driver, goal: Goal, relay: Relay): Promise<
   await session.ctx.newSession({
     parentSession,
     setup: async (next) => {
+      relay.set(next.getSessionId(), (arrived) => (successor = arrived));
       next.appendCustomEntry(STATE_ENTRY, data);
       next.appendSessionInfo(sessionName(goal.objective, goal.sessionIndex + 1));
     },
-    withSession: async (next) => void (successor = relay.get(next.sessionManager.getSessionId())),
   });
-  // Outside withSession, where an exception would end the TUI.
+  // Not in withSession, where an exception would end the TUI.
   if (successor) await arrive(successor, luggage);
   return successor;
 }
@@ -83,5 +83,6 @@ async function arrive(driver: Driver, luggage: Luggage): Promise<void> {
   driver.gauge.history = luggage.history;
   driver.reorient();
   driver.dispatch({ type: "arrived", streaks: luggage.streaks });
+  driver.showErrand(undefined);
   if (!sameModel) driver.dispatch({ type: "pause", cause: "error", reason: "its model is no longer available" });
 }

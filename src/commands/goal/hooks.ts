@@ -2,8 +2,8 @@ import { isContextOverflow, isRetryableAssistantError } from "@earendil-works/pi
 import type { RunEnd } from "../../engine/coordinator.ts";
 import { fullness } from "../../engine/goal/context.ts";
 import { asReason, isLive } from "../../engine/goal/goal.ts";
-import { mustStop, STOPPED } from "../../engine/goal/machine.ts";
-import { objectiveNote } from "../../engine/goal/prompts.ts";
+import { STOPPED } from "../../engine/goal/machine.ts";
+import { mustStop } from "../../engine/goal/state.ts";
 import { onEscape } from "../keys.ts";
 import { type Driver, TREE_MOVE } from "./driver.ts";
 
@@ -29,12 +29,7 @@ export function followPi(driver: Driver): void {
     driver.gauge.observe(message);
     if (message.role === "assistant") looping = message.stopReason === "toolUse";
     const step = driver.tracker.observe(message);
-    if (!step) return;
-    driver.dispatch({ type: "step", step });
-    if (step.calledTools && needsObjective(driver)) {
-      driver.briefing = "current";
-      coordinator.deliver(objectiveNote(goal));
-    }
+    if (step) driver.dispatch({ type: "step", step });
   });
   // The response that asked for the tool is in the session by now, and a tool can run for a long time.
   pi.on("tool_execution_start", () => driver.publish());
@@ -79,15 +74,9 @@ export function followPi(driver: Driver): void {
     if (reason === "manual" && !aborted) driver.dispatch({ type: "manual-compaction" });
   });
   pi.on("session_compact", ({ reason, willRetry }) => {
-    if (driver.briefing === "current") driver.briefing = "lost";
     driver.gauge.measure();
-    driver.dispatch({ type: "compacted" });
-    const requestFollows = reason !== "manual" && (willRetry || looping !== false);
-    if (driver.goal && requestFollows && needsObjective(driver)) {
-      driver.briefing = "current";
-      // Pi has already added the notes for this request, but still takes steering.
-      pi.sendMessage(objectiveNote(driver.goal), { deliverAs: "steer" });
-    }
+    const requestFollows = reason !== "manual" && coordinator.owner !== "escalate" && (willRetry || looping !== false);
+    driver.dispatch({ type: "compacted", requestFollows });
   });
 
   pi.on("model_select", () => {
@@ -107,12 +96,6 @@ function faultOf({ outcome, response }: RunEnd): "transient" | "overflow" | unde
   if (outcome !== "error" || !response) return undefined;
   if (isContextOverflow(response)) return "overflow";
   return isRetryableAssistantError(response) ? "transient" : undefined;
-}
-
-/** Whether the model is about to go on with the goal, and does not have its objective. */
-function needsObjective({ state, briefing }: Driver): boolean {
-  const serving = state.run ? state.run.role === "serving" && !mustStop(state) : isLive(state.goal);
-  return serving && briefing === "lost";
 }
 
 /** Whether an automatic compaction would be paid for with nothing gained: the run ends, or the session does. */

@@ -4,7 +4,7 @@ import { completeFrom, type Suite } from "../suite.ts";
 import type { Relay } from "./handoff.ts";
 import type { GoalTools } from "./tools.ts";
 
-/** Pi keeps this module when it replaces a session, so a handoff finds the new session's goal here. */
+/** Pi keeps this module when it replaces a session, so the two sessions of a handoff meet here. */
 const relay: Relay = new Map();
 
 const text = { type: "string" };

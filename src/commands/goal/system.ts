@@ -4,7 +4,7 @@ import type { SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
 import type { Suite } from "../suite.ts";
 import { runCommand } from "./command.ts";
-import { showStatus } from "./display.ts";
+import { announceStops, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
 import type { Relay } from "./handoff.ts";
 import { followPi } from "./hooks.ts";
@@ -18,15 +18,20 @@ export interface GoalSystem {
 }
 
 export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): GoalSystem {
-  const { ctx, closed } = suite.session;
+  const { ctx } = suite.session;
   const driver = new Driver(suite);
   const sessionId = ctx.sessionManager.getSessionId();
-  relay.set(sessionId, driver);
-  closed.addEventListener("abort", () => relay.delete(sessionId));
-  driver.restore("Pi stopped while it was running");
+  driver.restore("it was running when this session was last open");
+  const welcome = relay.get(sessionId);
+  if (welcome) {
+    relay.delete(sessionId);
+    driver.showErrand("arrival");
+    welcome(driver);
+  }
   followPi(driver);
   schedule(driver, relay);
-  showStatus(driver);
+  keepWidget(driver);
+  announceStops(driver);
   return {
     command: (args) => runCommand(driver, auditor, args),
     tools: createTools(driver, auditor),

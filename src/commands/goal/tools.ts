@@ -2,8 +2,9 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Auditor } from "../../engine/audit.ts";
 import { describeFailure, judgeClaim, type Judgement } from "../../engine/goal/checks.ts";
 import { asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../../engine/goal/goal.ts";
-import { mustStop } from "../../engine/goal/machine.ts";
+
 import { RULES } from "../../engine/goal/prompts.ts";
+import { mustStop } from "../../engine/goal/state.ts";
 import { describeState, describeStatus, headline } from "../../engine/goal/status.ts";
 import type { Driver } from "./driver.ts";
 import { runVerify } from "./verify.ts";
@@ -36,7 +37,7 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       driver.publish();
       const status = driver.status.get();
       if (!status) return reply("There is no goal.");
-      return reply(describeStatus(status, driver.briefing === "current" ? OBJECTIVE_PREVIEW : Infinity));
+      return reply(describeStatus(status, driver.state.briefing === "current" ? OBJECTIVE_PREVIEW : Infinity));
     },
 
     create_goal: (input) => {
@@ -55,14 +56,14 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
     update_goal: async (_input, signal) => {
       const judgement = await judge(driver, auditor, ownGoal(driver, isUnfinished), signal);
       if (judgement.kind === "unjudged") {
-        const reason = asReason(`the audit could not run: ${judgement.reason}`);
+        const reason = asReason(`the audit gave no verdict. ${judgement.reason}`);
         driver.dispatch({ type: "pause", cause: "error", reason });
         return reply(`Not complete: ${reason}`);
       }
       driver.dispatch({ type: "claim-checked", checks: judgement.checks, passed: judgement.kind === "passed" });
       if (judgement.kind === "passed") return reply("The goal is complete. Sum up the result for the user.");
       const next = isLive(driver.goal) ? "The objective stands. Fix this, then call update_goal again." : stateNow();
-      return reply(`${describeFailure(judgement.checks)}\n${next}`);
+      return reply(`${describeFailure(judgement.checks, driver.goal?.terms.verify)}\n${next}`);
     },
 
     goal_handoff: (input) => {
@@ -112,7 +113,7 @@ async function judge(driver: Driver, auditor: Auditor, goal: Goal, run?: AbortSi
       {
         runCommand: (command, stop) => runVerify(driver, command, stop),
         audit: (oracle, objective, stop) => auditor.audit(oracle, objective, stop),
-        onStage: (stage) => closed.aborted || driver.showCheck(stage),
+        onStage: (stage) => closed.aborted || driver.showErrand(stage),
       },
       signal,
     );
@@ -120,6 +121,6 @@ async function judge(driver: Driver, auditor: Auditor, goal: Goal, run?: AbortSi
     return judgement;
   } finally {
     unsubscribe();
-    if (!closed.aborted) driver.showCheck(undefined);
+    if (!closed.aborted) driver.showErrand(undefined);
   }
 }

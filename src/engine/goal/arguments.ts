@@ -1,6 +1,6 @@
 import { clip } from "../../text/plain.ts";
 import { BUDGETS } from "./budget.ts";
-import { objectiveProblem, type Totals } from "./goal.ts";
+import { MAX_OBJECTIVE_BYTES, objectiveProblem, type Totals } from "./goal.ts";
 
 export interface Flags {
   limits: Partial<Totals>;
@@ -50,6 +50,9 @@ const MAX_AMOUNT_LENGTH = 24;
 
 export function parseArguments(typed: string): Request {
   const text = typed.trim();
+  // No flags make up for this much, so the line is not worth reading.
+  const oversized = text.length > 2 * MAX_OBJECTIVE_BYTES && objectiveProblem(text);
+  if (oversized) return { kind: "invalid", problem: oversized };
   const word = /^\S*/.exec(text)?.[0] ?? "";
   const name = word.toLowerCase() || "status";
   const after = text.slice(word.length).trimStart();

@@ -48,11 +48,11 @@ export async function judgeClaim(goal: Goal, checker: Checker, signal: AbortSign
 }
 
 /** What the model is told about a claim that failed. */
-export function describeFailure({ verify, audit }: Checks): string {
+export function describeFailure({ verify, audit }: Checks, command = ""): string {
   const report = (lead: string, { summary, evidence }: CheckResult): string =>
     `${lead}\n${asData("evidence", `${summary}\n${evidence}`.trim())}`;
   if (audit) return report("Not complete: the auditor found the objective unmet.", audit);
-  return verify ? report("Not complete: the verify command failed.", verify) : "Not complete.";
+  return verify ? report(`Not complete: this command failed.\n${asData("command", command)}`, verify) : "Not complete.";
 }
 
 /** Test runners sum up at the end. */

@@ -1,9 +1,17 @@
-import type { RunEnd, RunOwner } from "../coordinator.ts";
+import type { RunOwner } from "../coordinator.ts";
 import { spentBudget } from "./budget.ts";
-import type { Fullness } from "./context.ts";
-import { type Checks, type Goal, isLive, isUnfinished, type PauseCause, type Phase } from "./goal.ts";
-import type { Terms, Totals } from "./goal.ts";
+import { type Checks, isLive, isUnfinished, type PauseCause, type Phase } from "./goal.ts";
 import type { Step } from "./progress.ts";
+import {
+  type Ask,
+  type Effect,
+  type Event,
+  type Facts,
+  mustStop,
+  type Run,
+  type State,
+  type Streaks,
+} from "./state.ts";
 
 export const BOUNDS = {
   idleRuns: 3,
@@ -20,86 +28,9 @@ export const BOUNDS = {
   closingResponses: 3,
 };
 
-/** The Pi run that is under way. */
-export interface Run {
-  owner: RunOwner;
-  /**
-   * `serving` works on the goal. `retired` served one that is gone. `bystander` is the user's own work, and `apart`
-   * is a side question or an escalation.
-   */
-  role: "serving" | "retired" | "bystander" | "apart";
-  progress: boolean;
-  idleResponses: number;
-  /** Requests that may still go out although the goal has stopped. */
-  grace: number;
-  /** Whether a request was let through for the sake of a message that the user had queued. */
-  yielded: boolean;
-  /** Whether the goal aborted this run itself. */
-  halted: boolean;
-}
-
-/** How often each thing has happened since the last progress. Retries count since the last response. */
-export type Streaks = Record<"idleRuns" | "waits" | "failedClaims" | "retries", number>;
-
-export interface State {
-  goal?: Goal;
-  run?: Run;
-  streaks: Streaks;
-  /** The phase that an abort has just ended. /compact begins with the same abort, and brings the phase back. */
-  beforeAbort?: Phase;
-}
-
-export type Event =
-  // From the user.
-  | { type: "start"; goal: Goal }
-  | { type: "resume"; terms: Terms }
-  | { type: "hand-off" }
-  | { type: "edit"; objective: string }
-  | { type: "clear" }
-  | { type: "user-spoke" }
-  // From the model's tools.
-  | { type: "create"; goal: Goal }
-  | { type: "wait"; reason: string; seconds: number }
-  | { type: "handoff-written"; prompt: string }
-  | { type: "claim-checked"; checks: Checks; passed: boolean }
-  // From Pi.
-  | { type: "run-began"; owner: RunOwner }
-  | { type: "request"; userWaiting: boolean }
-  | { type: "step"; step: Step }
-  | { type: "settled"; outcome: RunEnd["outcome"]; error: string; fault?: "transient" | "overflow" }
-  | { type: "manual-compaction" }
-  | { type: "abort-stands" }
-  | { type: "compacted" }
-  | { type: "restored"; goal: Goal | undefined }
-  | { type: "arrived"; streaks: Streaks }
-  | { type: "closing"; successor?: { file: string | undefined } }
-  // From the scheduler.
-  | { type: "due" }
-  | { type: "wake" }
-  // From anywhere.
-  | { type: "pause"; cause: PauseCause; reason: string };
-
-export type Ask = "request" | "reminder";
-
-export type Effect =
-  /** Start a run. */
-  | { type: "open"; ask?: Ask }
-  /** Ask for the handoff inside the run. */
-  | { type: "ask"; ask: Ask }
-  /** Abort the run, before its next request. */
-  | { type: "halt" };
-
-/** What is true when an event happens. */
-export interface Facts {
-  now: number;
-  totals: Totals;
-  context: Fullness;
-  retryDelayMs: number;
-}
-
 const NO_STREAKS: Streaks = { idleRuns: 0, waits: 0, failedClaims: 0, retries: 0 };
 const WORKING: Phase = { kind: "working" };
-export const INITIAL: State = { streaks: NO_STREAKS };
+export const INITIAL: State = { briefing: "never", streaks: NO_STREAKS };
 export const STOPPED = "you stopped it";
 
 type Outcome = State & { effect?: Effect };
@@ -109,27 +40,16 @@ export function transition(state: State, event: Event, facts: Facts): { state: S
   return { state: next, effect };
 }
 
-/** Whether the run has to end before its next request, because the goal that drives it has stopped. */
-export function mustStop({ goal, run }: State): boolean {
-  if (run?.role !== "serving") return run?.role === "retired";
-  return goal?.phase.kind !== "working" && goal?.phase.kind !== "handoff";
-}
-
-/** Whether what Pi spends now is spent on the goal. */
-export function isSpending({ goal, run }: State): boolean {
-  return run && run.role !== "apart" ? run.role === "serving" : isLive(goal);
-}
-
 function apply(state: State, event: Event, facts: Facts): Outcome {
   const { goal, run } = state;
   switch (event.type) {
     case "start":
     case "restored":
-      return { goal: event.goal, run: retire(run), streaks: NO_STREAKS };
+      return { ...INITIAL, goal: event.goal, run: retire(run) };
     case "clear":
-      return { run: retire(run), streaks: NO_STREAKS };
+      return { ...INITIAL, run: retire(run) };
     case "create":
-      return withRun({ goal: event.goal, run, streaks: NO_STREAKS }, { role: "serving" });
+      return withRun({ ...INITIAL, goal: event.goal, run, briefing: "current" }, { role: "serving" });
     case "resume":
       return goal && isUnfinished(goal) ? resume({ ...state, goal: { ...goal, terms: event.terms } }) : state;
     case "arrived":
@@ -140,9 +60,12 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return asked ? resumed : enter(resumed, { kind: "handoff", cause: "user", asked: 0 });
     }
     case "edit":
-      return goal
-        ? { ...state, goal: { ...goal, objective: event.objective, checks: {} }, streaks: NO_STREAKS }
-        : state;
+      if (!goal) return state;
+      return {
+        ...loseObjective(state),
+        goal: { ...goal, objective: event.objective, checks: {} },
+        streaks: NO_STREAKS,
+      };
     case "pause":
       return { ...pause(state, event.cause, event.reason), beforeAbort: undefined };
     case "user-spoke":
@@ -166,12 +89,10 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return state.beforeAbort ? { ...enter(state, state.beforeAbort), beforeAbort: undefined } : state;
     case "abort-stands":
       return { ...state, beforeAbort: undefined };
-    case "compacted": {
-      const phase = goal?.phase;
-      return phase?.kind === "handoff" && phase.cause === "context" && phase.asked === 0
-        ? enter(state, WORKING)
-        : state;
-    }
+    case "compacted":
+      return compacted(state, event.requestFollows);
+    case "context-read":
+      return { ...state, briefing: event.briefing };
     case "closing":
       if (event.successor) return enter(state, { kind: "moved", to: event.successor.file });
       if (!isLive(goal) && !state.beforeAbort) return state;
@@ -180,6 +101,10 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return run ? state : due(watchContext(keepBudget(state, facts), facts));
     case "wake":
       return goal?.phase.kind === "waiting" ? keepBudget(enter(state, WORKING), facts) : state;
+    case "overdue": {
+      const stopped = keepBudget(state, facts);
+      return mustStop(stopped) ? halt(stopped) : stopped;
+    }
   }
 }
 
@@ -215,7 +140,7 @@ function keepBudget(state: State, { totals }: Facts): State {
 function resume(state: State): State {
   const { goal } = state;
   if (!goal || (goal.phase.kind !== "paused" && goal.phase.kind !== "waiting")) return state;
-  const fresh = withRun({ goal, run: state.run, streaks: NO_STREAKS }, { idleResponses: 0 });
+  const fresh = withRun({ ...state, streaks: NO_STREAKS, beforeAbort: undefined }, { idleResponses: 0 });
   return enter(fresh, goal.handoff === undefined ? WORKING : { kind: "switching" });
 }
 
@@ -268,7 +193,7 @@ function beforeRequest(state: State, userWaiting: boolean): Outcome {
   if (run.grace > 0) return withRun(state, { grace: run.grace - 1 });
   // Only once: a queued follow-up is not delivered until the model stops calling tools.
   if (userWaiting && !run.yielded) return withRun(state, { yielded: true });
-  return { ...withRun(state, { halted: true }), effect: { type: "halt" } };
+  return halt(state);
 }
 
 function afterStep(before: State, { progress, calledTools }: Step, facts: Facts): Outcome {
@@ -287,8 +212,10 @@ function afterStep(before: State, { progress, calledTools }: Step, facts: Facts)
   state = watchContext(state, facts);
   // With no room left to write a handoff, Pi's compaction gets its chance first.
   if (!calledTools || (justFilled && facts.context === "cramped")) return state;
-  const { ask, ...asked } = askForHandoff(state);
-  return ask ? { ...asked, effect: { type: "ask", ask } } : asked;
+  const { ask, ...next } = askForHandoff(state);
+  const { briefing } = next;
+  if (mustStop(next) || (!ask && briefing === "current")) return next;
+  return { ...next, briefing: "current", effect: { type: "tell", briefing, ask } };
 }
 
 /** A handoff that waits for a resume no longer describes the session once the model has done more in it. */
@@ -312,7 +239,26 @@ function askForHandoff(state: State): State & { ask?: Ask } {
 
 function due(state: State): Outcome {
   const { ask, ...next } = askForHandoff(state);
-  return ask || next.goal?.phase.kind === "working" ? { ...next, effect: { type: "open", ask } } : next;
+  if (!ask && next.goal?.phase.kind !== "working") return next;
+  return { ...next, briefing: "current", effect: { type: "open", briefing: next.briefing, ask } };
+}
+
+function loseObjective(state: State): State {
+  return state.briefing === "current" ? { ...state, briefing: "lost" } : state;
+}
+
+function compacted(before: State, requestFollows: boolean): Outcome {
+  const phase = before.goal?.phase;
+  const needless = phase?.kind === "handoff" && phase.cause === "context" && phase.asked === 0;
+  const state = loseObjective(needless ? enter(before, WORKING) : before);
+  // Pi also compacts on its way into a run.
+  const serving = state.run ? state.run.role === "serving" && !mustStop(state) : isLive(state.goal);
+  if (!requestFollows || !serving || state.briefing !== "lost") return state;
+  return { ...state, briefing: "current", effect: { type: "steer" } };
+}
+
+function halt(state: State): Outcome {
+  return { ...withRun(state, { halted: true }), effect: { type: "halt" } };
 }
 
 function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): State {

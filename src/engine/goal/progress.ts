@@ -64,7 +64,10 @@ export class ProgressTracker {
 
 function fingerprint(call: ToolCall, result: ToolResultMessage): string {
   const input = Object.entries(call.arguments).sort(([a], [b]) => (a < b ? -1 : 1));
-  const output = result.content.map((block) => (block.type === "text" ? timeless(block.text) : block.data));
+  // A longer timing shifts the padding around it.
+  const output = result.content.map((block) =>
+    block.type === "text" ? timeless(block.text).replace(/ +/g, " ") : block.data,
+  );
   return hash("sha1", [call.name, timeless(JSON.stringify(input)), ...output].join("\0"), "base64");
 }
 

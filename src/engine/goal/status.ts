@@ -7,7 +7,7 @@ import type { CheckResult, Checks, Goal, PauseCause, Totals } from "./goal.ts";
 export type GoalAction = "pause" | "resume" | "handoff" | "clear";
 
 /** What holds a live goal up for the moment. None of it is stored. */
-export type Activity = keyof Checks | "side-thread" | "escalation" | "user-run";
+export type Activity = keyof Checks | "side-thread" | "escalation" | "user-run" | "dialog" | "arrival";
 
 interface Headline {
   state: string;
@@ -38,6 +38,8 @@ const ACTIVITIES: Record<Activity, Headline> = {
   "side-thread": { state: "held", reason: "a side thread is open", mood: "idle" },
   escalation: { state: "held", reason: "an escalation is running", mood: "idle" },
   "user-run": { state: "held", reason: "your own prompt is running", mood: "idle" },
+  dialog: { state: "held", reason: "the handoff waits for your answer", mood: "idle" },
+  arrival: { state: "handing off", reason: "opening the next session", mood: "busy" },
 };
 
 export function headline({ phase }: Goal, activity?: Activity): Headline {
@@ -54,7 +56,7 @@ export function headline({ phase }: Goal, activity?: Activity): Headline {
         mood: "busy",
       };
     case "switching":
-      return { state: "handing off", reason: "opening the next session", mood: "busy" };
+      return ACTIVITIES.arrival;
     case "paused": {
       const state = phase.cause === "interrupted" ? "interrupted" : "paused";
       return { state, reason: phase.reason, mood: phase.cause === "error" ? "failed" : "stopped" };

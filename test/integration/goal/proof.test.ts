@@ -18,7 +18,7 @@ test("a failing verify command keeps the goal active, and the model gets the end
 
   const evidence = server.requests[1].last.text;
   expect(evidence).toMatch(/^Not complete.*<evidence>\nexited with code 3\n….*\n100000\nb is missing\n<\/evidence>/s);
-  expect(evidence.length).toBeLessThan(4300);
+  expect(evidence.length).toBeLessThan(4400);
   expect(await status(pi)).toContain("passed, exited with code 0");
 });
 
@@ -83,7 +83,7 @@ test.each([
 ])("an audit that %s pauses the goal", async (_name, reply) => {
   const { pi, server } = await usePi({ agentFiles, script: byModel({ main: () => complete, oracle: () => reply }) });
   await pi.submit("/goal --audit write it");
-  await announced(pi, "Goal paused: the audit could not run");
+  await announced(pi, "Goal paused: the audit gave no verdict");
   expect(server.to("main")).toHaveLength(1);
 });
 

@@ -90,7 +90,8 @@ test("the time budget ends a wait", async () => {
 });
 
 const abortBetweenTurns = (api) => api.on("turn_end", (_event, ctx) => ctx.abort());
-const abortBetweenRuns = (api) => api.on("before_agent_start", (event, ctx) => void (event.message && ctx.abort()));
+const abortBetweenRuns = (api) =>
+  api.on("before_agent_start", (event, ctx) => (event.message ? ctx.abort() : undefined));
 
 test.each([
   ["mid-stream", { text: "Working", until: forever }, undefined],
