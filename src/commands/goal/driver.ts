@@ -170,12 +170,12 @@ export class Driver {
 
   #activity(): Activity | undefined {
     const { goal, run } = this.#state;
-    if (this.#errand) return this.#errand;
+    if (this.#errand === "arrival") return "arrival";
     if (!isLive(goal)) return undefined;
     if (this.dialog === "question" && goal?.phase.kind === "switching") return "dialog";
     if (this.suite.session.coordinator.held || run?.owner === "side") return "side-thread";
     if (run?.owner === "escalate") return "escalation";
-    return run?.role === "bystander" ? "user-run" : undefined;
+    return run?.role === "bystander" ? "user-run" : this.#errand;
   }
 
   #perform(effect: Effect): void {

@@ -72,7 +72,7 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       if (!prompt) throw new Error("The prompt is empty. Say what is done, what is left and the next step.");
       if (Buffer.byteLength(prompt) > MAX_HANDOFF_BYTES) throw new Error("The prompt is over 32 KB. Shorten it.");
       driver.dispatch({ type: "handoff-written", prompt });
-      return reply("The goal continues in a new session.");
+      return reply(stateNow());
     },
 
     goal_pause: ({ reason: given, waitSeconds: seconds = 0 }) => {

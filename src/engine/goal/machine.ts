@@ -17,6 +17,7 @@ export const BOUNDS = {
   idleRuns: 3,
   idleResponses: 8,
   waits: 10,
+  handoffs: 3,
   waitSeconds: 3600,
   failedClaims: 3,
   retries: 12,
@@ -28,7 +29,7 @@ export const BOUNDS = {
   closingResponses: 3,
 };
 
-const NO_STREAKS: Streaks = { idleRuns: 0, waits: 0, failedClaims: 0, retries: 0 };
+const NO_STREAKS: Streaks = { idleRuns: 0, waits: 0, handoffs: 0, failedClaims: 0, retries: 0 };
 const WORKING: Phase = { kind: "working" };
 export const INITIAL: State = { briefing: "never", streaks: NO_STREAKS };
 export const STOPPED = "you stopped it";
@@ -55,7 +56,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "arrived":
       return { ...resume(state), streaks: event.streaks };
     case "hand-off": {
-      const resumed = resume(state);
+      const resumed = { ...resume(state), streaks: NO_STREAKS };
       const asked = resumed.goal?.phase.kind !== "working";
       return asked ? resumed : enter(resumed, { kind: "handoff", cause: "user", asked: 0 });
     }
@@ -74,7 +75,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return wait(state, event.reason, event.seconds, facts);
     case "handoff-written":
       if (!goal || !isLive(goal)) return state;
-      return enter({ ...state, goal: { ...goal, handoff: event.prompt } }, { kind: "switching" });
+      return switchSession({ ...state, goal: { ...goal, handoff: event.prompt } });
     case "claim-checked":
       return claimChecked(state, event.checks, event.passed, facts);
     case "run-began":
@@ -233,8 +234,14 @@ function watchContext(state: State, { context }: Facts): State {
 function askForHandoff(state: State): State & { ask?: Ask } {
   const phase = state.goal?.phase;
   if (phase?.kind !== "handoff") return state;
-  if (phase.asked >= BOUNDS.asks) return enter(state, { kind: "switching" });
+  if (phase.asked >= BOUNDS.asks) return switchSession(state);
   return { ...enter(state, { ...phase, asked: phase.asked + 1 }), ask: phase.asked === 0 ? "request" : "reminder" };
+}
+
+/** An objective that fills a new context by itself would otherwise be handed on for ever. */
+function switchSession(state: State): State {
+  if (state.streaks.handoffs < BOUNDS.handoffs) return enter(tally(state, "handoffs"), { kind: "switching" });
+  return pause(state, "stalled", `no progress in ${BOUNDS.handoffs} sessions in a row`);
 }
 
 function due(state: State): Outcome {
@@ -267,7 +274,7 @@ function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: F
   const outcome = run?.halted ? "completed" : end.outcome;
   if (outcome === "aborted") return { ...pause(state, "user", STOPPED), beforeAbort: goal.phase };
   if (outcome !== "completed") {
-    if (end.fault === "overflow" && goal.phase.kind === "handoff") return countRun(enter(state, { kind: "switching" }));
+    if (end.fault === "overflow" && goal.phase.kind === "handoff") return switchSession(state);
     return end.fault === "transient" && goal.terms.retry
       ? retry(state, end.error, facts)
       : pause(state, "error", end.error);

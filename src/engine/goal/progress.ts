@@ -15,7 +15,7 @@ const TIMES = new RegExp(
     // Not a line and column, which follow a file name and a colon.
     String.raw`(?<![\w:.])${CLOCK}`,
     String.raw`\b(?:${NUMBER} ?${UNIT} ?){1,4}(?![a-z])`,
-    String.raw`(?:duration|elapsed|time|took)\w{0,12}\\?"?[:= ]{1,8}${NUMBER}(?![\d:/-])(?: ?${UNIT}\b)?`,
+    String.raw`(?=\d)(?<=(?:duration|elapsed|time|took)\w{0,12}\\?"?[:= ]{1,8})\d{1,19}(?:\.\d{1,19})?`,
     // Unix time, from seconds to nanoseconds.
     String.raw`\b[12]\d{9}(?:\d{3}){0,3}(?:\.\d{1,9})?\b`,
     // Pi saves long output under a random name.

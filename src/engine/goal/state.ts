@@ -22,7 +22,7 @@ export interface Run {
 }
 
 /** How often each thing has happened since the last progress. Retries count since the last response. */
-export type Streaks = Record<"idleRuns" | "waits" | "failedClaims" | "retries", number>;
+export type Streaks = Record<"idleRuns" | "waits" | "handoffs" | "failedClaims" | "retries", number>;
 
 /** Whether the model has the objective in its context: `never` in this session, or `lost` to a compaction or edit. */
 export type Briefing = "never" | "lost" | "current";

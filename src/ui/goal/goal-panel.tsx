@@ -46,11 +46,13 @@ function NoGoal({ onClose }: Pick<Props, "onClose">): ReactNode {
   });
   return (
     <Panel title="Goal" hints={hints}>
-      {wrap("There is no goal. Start one with /goal <objective>.", body.columns).map((line, index) => (
-        <Line key={index}>
-          <Span tone="muted">{line}</Span>
-        </Line>
-      ))}
+      {wrap("There is no goal. Start one with /goal <objective>.", body.columns)
+        .slice(0, body.rows)
+        .map((line, index) => (
+          <Line key={index}>
+            <Span tone="muted">{line}</Span>
+          </Line>
+        ))}
     </Panel>
   );
 }
@@ -134,16 +136,19 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
     </>
   );
   const sparks = history.slice(-room).map((share) => SPARKS[Math.min(7, Math.floor(share * 8))]);
-  const heading = [
-    <Span key="state" tone={tone} bold>
-      {mark} {state}
-    </Span>,
-    ...(status.reason ? painted(wrap(status.reason, columns)) : []),
-  ];
+  const heading = (
+    <>
+      <Span tone={tone} bold>
+        {mark} {state}
+      </Span>
+      <Span tone="muted">{!wide && ` · ${objective[0] ?? ""}${objective.length > 1 ? "…" : ""}`}</Span>
+    </>
+  );
   return [
-    ...heading,
-    ...budgets,
+    heading,
+    ...(status.reason ? painted(wrap(status.reason, columns)) : []),
     ...labelled("Context", gauge ? [gauge] : []),
+    ...budgets,
     ...labelled("History", sparks.length > 0 ? painted([sparks.join("")], "accent") : []),
     ...section("Objective", painted(objective)),
     ...(verify ? section("Verify", check(verify, goal.checks.verify)) : []),

@@ -142,7 +142,7 @@ test("a model that does nothing new but hand off is stopped", async () => {
   const look = call("ls");
   const { pi, workspace } = await usePi({ script: ({ last }) => (last.role === "tool" ? handoff : look) });
   await pi.submit("/goal migrate");
-  await announced(pi, "no progress in 3 runs");
+  await announced(pi, "no progress in 3 sessions");
   expect(workspace.sessionFiles()).toHaveLength(4);
 });
 

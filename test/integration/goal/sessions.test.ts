@@ -2,6 +2,7 @@ import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
+import { startSession } from "../../support/pi-session.ts";
 import { until } from "../../support/until.ts";
 import { announced, complete, occurrences, status, work } from "./support.ts";
 
@@ -96,4 +97,37 @@ test("the goal follows the branch, and a move in the tree never sets it going", 
   await pi.session.navigateTree(end);
   expect(await status(pi)).toContain("Goal complete");
   expect(server.requests).toHaveLength(5);
+});
+
+test("a session from before the suite was installed gets the goal's tools", async () => {
+  const { pi, server, workspace } = await usePi({ bare: true });
+  await pi.send("hello");
+  await pi.stop();
+  const second = await startSession(workspace, { resume: pi.session.sessionFile });
+  server.script = inTurn(complete, "Done.");
+  await second.submit("/goal deploy");
+  await announced(second, "Goal complete");
+});
+
+test("without its tools a goal does not start", async () => {
+  const { pi, server } = await usePi();
+  pi.session.setActiveToolsByName(["read"]);
+  await pi.send("/goal deploy");
+  expect(pi.notices).toEqual([expect.stringContaining("tools are off")]);
+  expect(server.requests).toEqual([]);
+});
+
+test("the tools stay within reach when all others go through codemode", async () => {
+  const settings = { defaultTools: ["+codemode"], codemode: { mode: "only" } };
+  const { pi, server } = await usePi({ settings, script: inTurn(complete, "Done.") });
+  await pi.submit("/goal deploy");
+  await announced(pi, "Goal complete");
+  expect(server.requests[0].tools).toContain("update_goal");
+});
+
+test("a cost budget on a model without a price comes with a warning", async () => {
+  const models = { main: { cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } } };
+  const { pi } = await usePi({ models });
+  await pi.submit("/goal --max-cost 5 deploy");
+  await announced(pi, "main has no price");
 });

@@ -1,0 +1,85 @@
+// What a goal continuation costs, after 100 and after 1,000 of them, in the real Pi against a scripted model.
+import { readFileSync } from "node:fs";
+import { call } from "../test/support/model-server.ts";
+import { startSession } from "../test/support/pi-session.ts";
+import { until } from "../test/support/until.ts";
+import { createWorkspace } from "../test/support/workspace.ts";
+
+/** Times are medians over this many continuations at the end of a run, where the session is longest. */
+const SAMPLE = 50;
+const OBJECTIVE = "Keep every promise. ".repeat(200);
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** The least that an extension can do to keep Pi going. */
+const bareLoop = (runs: number) => (pi) => {
+  let left = runs;
+  pi.on("agent_settled", () => {
+    if (left-- > 0) pi.sendMessage({ customType: "loop", content: "Go on.", display: false }, { triggerTurn: true });
+  });
+};
+
+/** Adds up the time spent in the hooks of every loaded extension.  */
+function timeHooks(session, onTime: (ms: number) => void) {
+  for (const { handlers } of session.resourceLoader.getExtensions().extensions) {
+    const timed = (handler) => async (event, ctx) => {
+      const start = performance.now();
+      const result = await handler(event, ctx);
+      onTime(performance.now() - start);
+      return result;
+    };
+    for (const [event, list] of handlers) handlers.set(event, list.map(timed));
+  }
+}
+
+async function measure(continuations: number, bare: boolean) {
+  const usage = { input: 9, output: 1 };
+  const starts: number[] = [];
+  const hookMs: number[] = [];
+  let contextBytes = 0;
+  const workspace = await createWorkspace({
+    script: ({ last, transcript }) => {
+      // The server keeps each request, which over a long session is far more memory than Pi itself uses.
+      workspace.server.requests.length = 0;
+      if (last.role === "tool") return { text: "More to do.", usage };
+      starts.push(performance.now());
+      hookMs.push(0);
+      contextBytes = Buffer.byteLength(transcript.at(-1)!);
+      return { ...call("write", { path: "work.txt", content: `step ${starts.length}` }), usage };
+    },
+  });
+  try {
+    const pi = await startSession(workspace, { bare, extensions: bare ? [bareLoop(continuations)] : [] });
+    // Loads the goal, so that its hooks exist to be timed.
+    if (!bare) await pi.submit("/goal status");
+    timeHooks(pi.session, (ms) => hookMs.length > 0 && (hookMs[hookMs.length - 1] += ms));
+    void pi.submit(bare ? OBJECTIVE : `/goal --max-turns ${2 * (continuations + 1)} ${OBJECTIVE}`);
+    await until(() => starts.length > continuations && pi.session.isIdle, undefined, 3_600_000);
+
+    const ours = readFileSync(pi.session.sessionFile!, "utf8")
+      .split("\n")
+      .filter((line) => line.includes('"customType":"pi-goal:') && !line.includes('"event":"created"'));
+    const gaps = starts.slice(1).map((start, index) => start - starts[index]);
+    return {
+      cycleMs: median(gaps.slice(-SAMPLE)),
+      hookMs: median(hookMs.slice(-SAMPLE - 1, -1)),
+      fileBytes: Buffer.byteLength(ours.join("\n")) / continuations,
+      contextBytes,
+    };
+  } finally {
+    await workspace.close();
+  }
+}
+
+/** `args` are the numbers of continuations to try. */
+export async function run(args: string[]): Promise<void> {
+  await measure(SAMPLE, false);
+  console.log("| Continuations | Our hooks | Whole cycle | Against bare Pi | Our entries | Added to the context |");
+  console.log("| --: | --: | --: | --: | --: | --: |");
+  for (const continuations of args.length > 0 ? args.map(Number) : [100, 1000]) {
+    const bare = await measure(continuations, true);
+    const { hookMs, cycleMs, fileBytes, contextBytes } = await measure(continuations, false);
+    const times = [`${hookMs.toFixed(2)} ms`, `${cycleMs.toFixed(1)} ms`, `${(cycleMs / bare.cycleMs).toFixed(2)}x`];
+    console.log(`| ${[continuations, ...times, `${Math.round(fileBytes)} B`, `${contextBytes} B`].join(" | ")} |`);
+  }
+}

@@ -1,0 +1,118 @@
+import { expect, test } from "vitest";
+import { completeFrom } from "../../../src/commands/suite.ts";
+import { completions, parseArguments } from "../../../src/engine/goal/arguments.ts";
+import { readSettings } from "../../../src/engine/goal/settings.ts";
+
+test.each([
+  ["", "status"],
+  [" Pause \r\n", "pause"],
+  ["resume --max-cost 10", "resume"],
+  ["handoff", "handoff"],
+  ["edit", "edit"],
+  ["clear", "clear"],
+])("%j is the subcommand %s", (typed, kind) => {
+  expect(parseArguments(typed).kind).toBe(kind);
+});
+
+test.each([
+  "clear the build cache",
+  "edit README.md",
+  "resume the migration",
+  "constructor",
+  "- one\n- two",
+  'keep  "these"  spaces\n\tand \\ this',
+  "add a --retry flag",
+  "document --max-cost in the help",
+])("%j is an objective, kept as typed", (objective) => {
+  expect(parseArguments(objective)).toEqual({ kind: "start", objective, flags: { limits: {} } });
+});
+
+test.each([
+  ["--max-cost 5", { limits: { cost: 5 } }],
+  ["--Max-Cost=$0.50", { limits: { cost: 0.5 } }],
+  ["--max-tokens 2m", { limits: { tokens: 2e6 } }],
+  ["--max-tokens 1.1K", { limits: { tokens: 1100 } }],
+  ["--max-turns 0", { limits: { turns: 0 } }],
+  ["--max-time 2h", { limits: { ms: 7_200_000 } }],
+  ["--max-time 1h30min", { limits: { ms: 5_400_000 } }],
+  ["--retry\n--audit", { retry: true, audit: true }],
+  ['--verify "npm test -- --run"', { verify: "npm test -- --run" }],
+  [String.raw`--verify "grep \"a\.b\" x"`, { verify: String.raw`grep "a\.b" x` }],
+  ["--verify='a && b'", { verify: "a && b" }],
+  ["--verify “npm test”", { verify: "npm test" }],
+  ["--verify ./check.sh", { verify: "./check.sh" }],
+])("%s is read", (flags, expected) => {
+  expect(parseArguments(`${flags} fix it`)).toEqual({
+    kind: "start",
+    objective: "fix it",
+    flags: { limits: {}, ...expected },
+  });
+});
+
+test("-- makes the rest an objective, whatever it looks like", () => {
+  expect(parseArguments("--retry -- pause")).toMatchObject({ objective: "pause", flags: { retry: true } });
+  expect(parseArguments("-- --help should list --max-cost 5")).toMatchObject({ kind: "start" });
+});
+
+test.each([
+  ["--max-cots 5 fix it", "not a flag"],
+  ["-max-cost 5 fix it", "not a flag"],
+  ["—max-cost 5 fix it", "not a flag"],
+  ["--max-cost fix it", "needs a value"],
+  ["--max-cost -5 fix it", "needs a value"],
+  ["--max-cost 1,5 fix it", "needs a value"],
+  ["--max-turns 1.000 fix it", "needs a value"],
+  ["--max-time 30 fix it", "such as 2h"],
+  ["--max-time 5ms fix it", "such as 2h"],
+  ["--audit=no fix it", "takes no value"],
+  ['--verify "npm test fix it', "in quotes"],
+  ["--verify --audit fix it", "in quotes"],
+  ["--verify a --verify b fix it", "one command"],
+  ["--max-cost 5", "objective is missing"],
+  ["--max-cost 5 resume", 'Put "resume" first'],
+  ["pause --retry", "takes no flags"],
+  ["resume --max-cost 5 dollars", "only flags"],
+  ["fix it --max-cost 5", "before the objective"],
+  ['fix it --verify "npm test"', "before the objective"],
+])("%s is refused with a usage line", (typed, problem) => {
+  const request = parseArguments(typed);
+  expect(request).toEqual({ kind: "invalid", problem: expect.stringContaining(problem) });
+  expect(request.problem).toContain("\nUsage: /goal");
+});
+
+test("an objective may be 64 KB, counted in bytes", () => {
+  expect(parseArguments(`--retry ${"x".repeat(65_536)}`).kind).toBe("start");
+  for (const text of ["x".repeat(65_537), "界".repeat(22_000), `--verify "${"x".repeat(5e6)}`]) {
+    expect(parseArguments(text).problem).toContain("over 64 KB");
+  }
+});
+
+test.each([
+  ["re", ["resume"]],
+  ["resume", undefined],
+  ["resume ", undefined],
+  ["--max-t", ["--max-tokens ", "--max-turns ", "--max-time "]],
+  ["resume --max-c", ["resume --max-cost "]],
+  ['--verify "a b" --au', ['--verify "a b" --audit ']],
+  ["resume --retry", undefined],
+  ["fix the --ma", undefined],
+  ['--verify "npm --re', undefined],
+])("%j completes to %j", (typed, values) => {
+  expect(completeFrom(completions(typed), typed)?.map(({ value }) => value)).toEqual(values);
+});
+
+test("a setting that cannot be used is named, and its default stands", () => {
+  const { settings, findings } = readSettings({
+    maxTurns: 0,
+    handoffPercent: 0.8,
+    maxturns: 5,
+    retryDelaySeconds: "5",
+  });
+  expect(settings).toMatchObject({ maxTurns: 0, handoffPercent: 95, retryDelaySeconds: 30 });
+  expect(findings.map(({ problem }) => /"(.*)"/.exec(problem)![1])).toEqual([
+    "goal.handoffPercent",
+    "goal.maxturns",
+    "goal.retryDelaySeconds",
+  ]);
+  expect(readSettings(false).findings).toHaveLength(1);
+});
