@@ -116,7 +116,11 @@ export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
   return (name) => {
     const system: SystemEntry = { enabled: true, commands: [], tools: [] };
     systems.set(name, system);
-    return { pi: switchable(pi, name, system), session, describeWith: (report) => (system.report = report) };
+    return {
+      pi: switchable(pi, name, system, closing.signal),
+      session,
+      describeWith: (report) => (system.report = report),
+    };
   };
 }
 
@@ -137,7 +141,7 @@ function lazy<T>(load: () => Promise<T>): Lazy<T> {
   };
 }
 
-function switchable(pi: ExtensionAPI, name: SystemName, system: SystemEntry): ExtensionAPI {
+function switchable(pi: ExtensionAPI, name: SystemName, system: SystemEntry, closed: AbortSignal): ExtensionAPI {
   type Handler = (event: unknown, ctx: ExtensionContext) => unknown;
   const on = pi.on.bind(pi) as (event: string, handler: Handler) => () => void;
   return {
@@ -150,9 +154,19 @@ function switchable(pi: ExtensionAPI, name: SystemName, system: SystemEntry): Ex
       pi.registerCommand(command, {
         ...options,
         handler: async (args, ctx) => {
-          if (system.enabled) return options.handler(args, ctx);
-          say(ctx, `${name} is switched off. Remove "sidekicks.${name}" from settings.json, then /reload.`, "warning");
-          if (!ctx.hasUI) process.exitCode = 1;
+          if (!system.enabled) {
+            say(
+              ctx,
+              `${name} is switched off. Remove "sidekicks.${name}" from settings.json, then /reload.`,
+              "warning",
+            );
+            if (!ctx.hasUI) process.exitCode = 1;
+            return;
+          }
+          await options.handler(args, ctx).catch((error: unknown) => {
+            // A handoff can replace the session under a command, and Pi's objects then throw.
+            if (!closed.aborted) throw error;
+          });
         },
       });
     },

@@ -92,9 +92,16 @@ export interface StatusLine {
 /** Pi joins all statuses on one footer line, in the order of their keys, and cuts that line to fit. */
 export function statusLine(screen: Screen, key: string): StatusLine {
   let latest = 0;
+  let shown = false;
   const set = (text: string | undefined, turn: number): void => {
-    if (turn === latest && !screen.closed.aborted) screen.ctx.ui.setStatus(key, text);
+    if (turn !== latest || screen.closed.aborted) return;
+    shown = text !== undefined;
+    screen.ctx.ui.setStatus(key, text);
   };
+  // The TUI clears its statuses when a session ends, but an RPC client has to be told.
+  screen.closed.addEventListener("abort", () => {
+    if (shown) screen.ctx.ui.setStatus(key, undefined);
+  });
   return {
     show(name, props, plain) {
       const turn = ++latest;
