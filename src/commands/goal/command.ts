@@ -1,8 +1,15 @@
 import type { Auditor } from "../../engine/audit.ts";
 import { type Flags, parseArguments, type Request } from "../../engine/goal/arguments.ts";
 import { spentBudget } from "../../engine/goal/budget.ts";
-import { type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../../engine/goal/goal.ts";
-import { sessionName, type Terms } from "../../engine/goal/goal.ts";
+import {
+  type Goal,
+  isLive,
+  isUnfinished,
+  newGoal,
+  objectiveProblem,
+  sessionName,
+  type Terms,
+} from "../../engine/goal/goal.ts";
 import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
 import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine } from "../../text/plain.ts";
@@ -33,11 +40,8 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
   const { goal } = driver;
   if (request.kind === "invalid") return { reason: request.problem };
   const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
-  if (goes && !driver.suite.pi.getActiveTools().includes("update_goal")) {
-    return {
-      reason: "The goal's tools are off, so it could never end. Start Pi without --no-tools, or add them to --tools.",
-    };
-  }
+  const obstacle = goes && obstacleTo(driver);
+  if (obstacle) return { reason: obstacle };
   if (request.kind === "start") return start(driver, auditor, request.objective, request.flags);
   if (request.kind === "status") return showPanel(driver, auditor);
   if (!goal) return { reason: NO_GOAL };
@@ -57,6 +61,15 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
     case "edit":
       return edit(driver, goal);
   }
+}
+
+/** Why a goal that was set going now could never end. */
+function obstacleTo({ suite: { pi, session } }: Driver): string | undefined {
+  if (!pi.getActiveTools().includes("update_goal")) {
+    return "The goal's tools are off. Start Pi without --no-tools, or add them to --tools.";
+  }
+  const stuck = session.coordinator.held && !session.ctx.hasUI;
+  return stuck ? "A side thread is open. Close it with /nvm or /merge first." : undefined;
 }
 
 function describeEnd({ phase }: Goal): string {
@@ -125,7 +138,6 @@ async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
   const gone = driver.goal?.id !== goal.id || !isUnfinished(driver.goal);
   const reason = gone ? "The goal ended while you were editing it." : objectiveProblem(objective);
   if (reason) return { reason, keep: objective && `/goal ${objective}` };
-
   driver.dispatch({ type: "edit", objective });
   return say(ctx, "Objective changed.");
 }

@@ -17,6 +17,8 @@ import type { Finding } from "../../engine/systems.ts";
 import type { Suite } from "../suite.ts";
 import { ContextGauge } from "./gauge.ts";
 
+export const TREE_MOVE = "you moved in the session tree";
+
 type Errand = keyof Checks | "arrival";
 
 /** Runs the goal's state machine in one Pi session: feeds it the facts, stores its state and performs its effects. */
@@ -28,10 +30,9 @@ export class Driver {
   /** Renewed after every event. */
   readonly status = createStore<GoalStatus | undefined>(undefined);
   tracker = new ProgressTracker();
-
   /** Set while a handoff replaces this session. Resolves with the driver that takes over, if one does. */
   successor: Promise<Driver | undefined> | undefined;
-  /** What the user has open. A new session would close either, and a question may hold typed text. */
+  /** What the user has open. A panel takes the widget's place. A question, with its typed text, holds a handoff. */
   dialog: "question" | "panel" | undefined;
   readonly #meter: Meter;
   readonly #journal: Journal;
@@ -85,7 +86,6 @@ export class Driver {
   begin(type: "start" | "create", goal: Goal): void {
     this.#meter.reset(NOTHING, Date.now());
     this.tracker = new ProgressTracker();
-
     this.gauge.history = [];
     this.gauge.measure();
     this.dispatch({ type, goal });
@@ -192,8 +192,6 @@ export class Driver {
     });
   }
 }
-
-export const TREE_MOVE = "you moved in the session tree";
 
 function stopped(goal: Goal, reason: string): Goal {
   const { phase } = goal;

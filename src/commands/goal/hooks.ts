@@ -66,7 +66,9 @@ export function followPi(driver: Driver): void {
     else if (isWasted(driver)) return { cancel: true };
     // In the TUI, Escape cancels only the compaction, and the goal would go on as if no key had been pressed.
     signal.addEventListener("abort", () => {
-      if (!session.closed.aborted) stop();
+      if (session.closed.aborted) return;
+      if (driver.state.run?.role === "serving") ctx.abort();
+      else stop();
     });
     return undefined;
   });

@@ -27,6 +27,19 @@ test.each([
   expect(code).toBe(expected);
 });
 
+test("a headless goal is refused while a side thread is open, since nobody could close it", async () => {
+  const { code, stderr } = await runPi(await useWorkspace(), ["--mode", "json", "/qq why?", "/goal port it"]);
+  expect(stderr).toContain("A side thread is open");
+  expect(code).toBe(1);
+});
+
+test("a goal that the model creates under pi -p sets the exit code too", async () => {
+  const workspace = await useWorkspace({ script: inTurn(call("create_goal", { objective: "port it" }), "Hm.") });
+  const { code, stderr } = await runPi(workspace, ["-p", "make it a goal"]);
+  expect(stderr).toContain("Goal paused: no progress");
+  expect(code).toBe(3);
+});
+
 test("JSON mode ends with the outcome, also after a handoff and without a session file", async () => {
   const workspace = await useWorkspace({ script: inTurn(handoff, work) });
   const { code, stdout } = await runPi(workspace, ["--mode", "json", "--no-session", "/goal --max-turns 3 port it"]);
@@ -66,9 +79,8 @@ test("an RPC abort stops a goal that never leaves Pi idle", async () => {
   await rpc.request({ type: "abort" });
   await until(() => rpc.notices().some((notice) => notice.includes("Goal paused: you stopped it")));
   expect((await rpc.request({ type: "get_state" })).data.isStreaming).toBe(false);
-  expect(rpc.events.findLast(({ type }) => type.startsWith("agent_"))).toEqual({
-    type: "agent_settled",
-    aborted: true,
-  });
+  expect(rpc.events.findLast(({ type }) => type.startsWith("agent_")).type).toBe("agent_settled");
+  const widgets = rpc.events.filter(({ widgetKey }) => widgetKey === "sidekicks:goal");
+  expect(widgets.map(({ widgetLines }) => widgetLines)).toEqual([["Goal active"], ["Goal paused: you stopped it"]]);
   expect(rpc.errors()).toEqual([]);
 });

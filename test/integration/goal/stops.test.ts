@@ -89,6 +89,20 @@ test("the time budget ends a wait", async () => {
   expect(server.requests.length).toBeLessThanOrEqual(1);
 });
 
+test("a command that hangs past the time budget is aborted", async () => {
+  const fire = watchTimers();
+  const { pi, server, workspace } = await usePi({
+    script: () => call("bash", { command: "touch started; sleep 600" }),
+  });
+  await pi.submit("/goal --max-time 2h deploy");
+  await until(() => existsSync(join(workspace.cwd, "started")));
+  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 7_260_000);
+  fire(7_000_000, 7_260_000);
+  later.mockRestore();
+  await announced(pi, "Goal paused: the budget of 2h is spent");
+  expect(server.requests).toHaveLength(1);
+});
+
 const abortBetweenTurns = (api) => api.on("turn_end", (_event, ctx) => ctx.abort());
 const abortBetweenRuns = (api) =>
   api.on("before_agent_start", (event, ctx) => (event.message ? ctx.abort() : undefined));

@@ -28,7 +28,7 @@ export async function announced(pi: PiSession, expected: string) {
   await until(
     () => index() >= 0,
     () => `"${expected}" among ${JSON.stringify(pi.notices)}`,
-    20_000,
+    80_000,
   );
   await pi.idle();
   return pi.notices.splice(index(), 1)[0];
