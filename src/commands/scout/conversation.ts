@@ -1,13 +1,22 @@
 // What scout reads from the conversation. Nothing of it is kept, so a rewind or a compaction needs no bookkeeping.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { type ExtensionContext, parseSkillBlock } from "@earendil-works/pi-coding-agent";
+import { type BeforeAgentStartEvent, type ExtensionContext, parseSkillBlock } from "@earendil-works/pi-coding-agent";
 import { isAck } from "../../engine/scout/ack.ts";
+import { isObject } from "../../engine/scout/fields.ts";
 import type { AckRule } from "../../engine/scout/settings.ts";
 
 /** What the user asked. Pi expands `/skill:name` into the skill's whole text, which would drown the request. */
 export function requestOf(prompt: string): string {
   const block = parseSkillBlock(prompt);
   return block ? (block.userMessage ?? block.name) : prompt;
+}
+
+/** The objective, if this run of a goal states it. The goal's own instructions would match skills too. */
+export function objectiveOf(event: BeforeAgentStartEvent): string | undefined {
+  if (event.messageType !== "custom")
+    return /<objective>\n([^]*?)\n<\/objective>/.exec(event.prompt)?.[1] ?? event.prompt;
+  const { details } = event.message;
+  return isObject(details) && typeof details.objective === "string" ? details.objective : undefined;
 }
 
 /** The latest request on this branch that was more than an acknowledgment. */

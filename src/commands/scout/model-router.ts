@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
 import { modelId, THINKING_LEVELS } from "../../engine/models.ts";
-import { isObject } from "../../engine/scout/fields.ts";
+import { isObject, type JsonObject } from "../../engine/scout/fields.ts";
 import { planRoute, type Selection } from "../../engine/scout/model-route.ts";
 import type { Routing } from "../../engine/scout/report.ts";
 import { resolveModel, type Role, roleOfModel, type Roles } from "../../engine/scout/roles.ts";
@@ -12,18 +13,24 @@ import { holdsImage, tokensIn } from "./conversation.ts";
 /** Pi stores a routed model as it stores the user's choice. This entry tells the two apart after a restart. */
 const ROUTE_ENTRY = "sidekicks:scout-route";
 
+interface Routed {
+  /** Absent when the router only went back to the user's model. */
+  role: string | undefined;
+  own: Selection;
+}
+
 /** What a request will hold. */
 export interface Load {
   context: readonly AgentMessage[];
-  prompt: string;
-  systemPrompt: string;
+  /** The system prompt and the new prompt. */
+  text: string;
   hasImages: boolean;
 }
 
 /** Switches Pi's model for a role, and remembers the model that the user chose. */
 export class ModelRouter {
   readonly #suite: Suite;
-  #route: { role: string | undefined; own: Selection } | undefined;
+  #route: Routed | undefined;
   #switching = false;
   #modelPicked = false;
   /** Pi reports a change of level too late to tell whose it is, so levels are compared from one turn to the next. */
@@ -53,13 +60,20 @@ export class ModelRouter {
     return true;
   }
 
+  /** A pick is spared for one turn. */
+  forgetPick(): void {
+    this.#modelPicked = false;
+    this.#lastLevel = this.#suite.pi.getThinkingLevel();
+  }
+
   /** Follows `role` where that is safe, and says which model answers. */
   async route(role: Role | undefined, load: Load): Promise<Routing | undefined> {
-    const { pi, session } = this.#suite;
+    const { session } = this.#suite;
     const current = this.#current;
     if (!current) return undefined;
     const levelPicked = current.level !== this.#lastLevel;
-    if (levelPicked && this.#route) this.#route.own.level = current.level;
+    if (levelPicked && this.#route)
+      this.#remember(this.#route.role, { ...this.#route.own, level: current.level }, current);
     const own = this.#route?.own ?? current;
     const situation = {
       current,
@@ -68,11 +82,10 @@ export class ModelRouter {
       tokens: this.#tokens(load),
       hasImages: load.hasImages || load.context.some(holdsImage),
     };
-    this.#modelPicked = false;
     const { to, declined } = planRoute(role, situation, session.ctx.modelRegistry);
     const switched = to && (await this.#select(to));
     if (session.closed.aborted) return undefined;
-    this.#lastLevel = pi.getThinkingLevel();
+    this.forgetPick();
     if (switched) this.#remember(declined ? undefined : role?.name, own, to);
     return {
       model: (switched ? to : current).model.id,
@@ -85,12 +98,12 @@ export class ModelRouter {
     return model && { model, level: this.#suite.pi.getThinkingLevel() };
   }
 
-  #tokens({ context, prompt, systemPrompt }: Load): number {
-    const estimate = context.reduce(
-      (sum, message) => sum + (message.role === "system" ? 0 : estimateTokens(message)),
-      tokensIn(systemPrompt),
-    );
-    return Math.max(this.#suite.session.ctx.getContextUsage()?.tokens ?? 0, estimate) + tokensIn(prompt);
+  /** Errs on the high side, by the system prompt, which Pi's own figure lacks until a response has arrived. */
+  #tokens({ context, text }: Load): number {
+    const used =
+      this.#suite.session.ctx.getContextUsage()?.tokens ??
+      context.reduce((sum, message) => sum + estimateTokens(message), 0);
+    return used + tokensIn(text);
   }
 
   async #select({ model, level }: Selection): Promise<boolean> {
@@ -107,20 +120,22 @@ export class ModelRouter {
   }
 
   #remember(role: string | undefined, own: Selection, to: Selection): void {
-    if (!this.#route || this.#route.role !== role) {
-      const data = { role, model: modelId(to.model), ownModel: modelId(own.model), ownLevel: own.level };
-      this.#suite.pi.appendEntry(ROUTE_ENTRY, data);
-    }
+    const data = { role, model: modelId(to.model), ownModel: modelId(own.model), ownLevel: own.level };
+    if (!isDeepStrictEqual(data, lastEntry(this.#suite))) this.#suite.pi.appendEntry(ROUTE_ENTRY, data);
     this.#route = { role, own };
   }
 }
 
-function storedRoute({ session: { ctx } }: Suite): { role: string | undefined; own: Selection } | undefined {
-  const entry = ctx.sessionManager
+function lastEntry({ session }: Suite): JsonObject {
+  const entry = session.ctx.sessionManager
     .getBranch()
     .findLast((item) => item.type === "custom" && item.customType === ROUTE_ENTRY);
-  if (entry?.type !== "custom" || !isObject(entry.data)) return undefined;
-  const { role, model, ownModel, ownLevel } = entry.data;
+  return entry?.type === "custom" && isObject(entry.data) ? entry.data : {};
+}
+
+function storedRoute(suite: Suite): Routed | undefined {
+  const { ctx } = suite.session;
+  const { role, model, ownModel, ownLevel } = lastEntry(suite);
   if (!ctx.model || model !== modelId(ctx.model) || typeof ownModel !== "string") return undefined;
   const own = resolveModel(ownModel, ctx.modelRegistry);
   const level = THINKING_LEVELS.find((known) => known === ownLevel);

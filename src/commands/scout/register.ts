@@ -5,7 +5,7 @@ import { completeFrom, type Suite } from "../suite.ts";
 export const FIND_SKILLS = {
   name: "find_skills",
   label: "Find skills",
-  description: "Search all skills by keywords or name.",
+  description: "Search skills by keyword or name.",
   parameters: { type: "object", properties: { query: { type: "string" } }, required: ["query"] } as TObject<{
     query: TString;
   }>,
@@ -42,22 +42,18 @@ export function registerScout(suite: Suite): void {
     scout.loaded || routerWanted || isLongList(skills) || pi.getActiveTools().includes(FIND_SKILLS.name)
       ? scout.get()
       : undefined;
+  const warmUp = async (): Promise<void> => (await awake(session.ctx.getSystemPromptOptions().skills))?.skills.warmUp();
 
   pi.on("session_start", () => {
     const settings = pi.getSettings() as { scout?: { modules?: { modelRouter?: unknown } } };
     routerWanted = Boolean(settings.scout?.modules?.modelRouter);
-    // Skills that other extensions supply arrive after this event.
-    const timer = setTimeout(() => {
-      // A failure to load is reported by the first prompt, which waits for the same promise.
-      awake(session.ctx.getSystemPromptOptions().skills)
-        ?.then((loaded) => loaded.warmUp())
-        .catch(() => {});
-    });
+    // Skills that other extensions supply arrive after this event. The first prompt reports a failure to load.
+    const timer = setTimeout(() => void warmUp().catch(() => {}));
     session.closed.addEventListener("abort", () => clearTimeout(timer));
   });
   pi.on("before_agent_start", async (event) => (await awake(event.systemPromptOptions.skills))?.beforeRun(event));
   pi.on("agent_start", () => scout.loaded?.runStarted());
-  pi.on("message_end", ({ message }) => scout.loaded?.messageEnded(message));
+  pi.on("message_end", ({ message }) => scout.loaded?.journal.messageEnded(message));
   pi.on("model_select", async ({ source }) => {
     if (source !== "restore") (await awake())?.modelSelected();
   });

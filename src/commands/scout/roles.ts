@@ -25,7 +25,7 @@ export async function showRoles(session: Session, scout: Scout, args: string): P
     const own = { id: OWN_MODEL, name: "whichever you have selected", levels: THINKING_LEVELS };
     const models = [own, ...modelOptions(ctx.modelRegistry.getAvailable())];
     const choice = await openPanel<"ModelPicker", ModelChoice>(session, "ModelPicker", (close) => ({
-      subject: row.name,
+      subject: `Role ${row.name}:`,
       models: models.map((model) => ({
         ...model,
         levels: row.thinking === OWN_LEVEL ? [OWN_LEVEL, ...model.levels] : model.levels,

@@ -1,125 +1,83 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import {
-  type BeforeAgentStartEvent,
-  type BeforeAgentStartEventResult,
-  estimateTokens,
-} from "@earendil-works/pi-coding-agent";
-import { CANCELLED, decide, type Decision, shortCircuit, type Turn } from "../../engine/scout/decide.ts";
-import { isObject } from "../../engine/scout/fields.ts";
-import {
-  buildReport,
-  type Outcome,
-  SCOUTING,
-  type ScoutReport,
-  type Status,
-  statusOf,
-  statusText,
-} from "../../engine/scout/report.ts";
+import type { BeforeAgentStartEvent, BeforeAgentStartEventResult } from "@earendil-works/pi-coding-agent";
+import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "../../engine/scout/decide.ts";
+import { buildReport, SCOUTING, type ScoutReport } from "../../engine/scout/report.ts";
 import { unusableModelFindings } from "../../engine/scout/roles.ts";
-import { NO_SAVING, withMainRequest, withSideCall } from "../../engine/scout/saving.ts";
 import type { ModuleName } from "../../engine/scout/settings.ts";
 import { createStore, type WritableStore } from "../../engine/store.ts";
 import type { SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
 import { clip, oneLine } from "../../text/plain.ts";
-import { type StatusLine, statusLine } from "../../ui/bridge/show.ts";
 import { onEscape } from "../keys.ts";
 import { say, type Suite } from "../suite.ts";
 import { type Config, readConfig } from "./config.ts";
-import { contextMessages, previousRequest, requestOf } from "./conversation.ts";
+import { contextMessages, objectiveOf, previousRequest, requestOf } from "./conversation.ts";
+import { Journal } from "./journal.ts";
 import { ModelRouter } from "./model-router.ts";
-import { isSkillText, picksNote } from "./picks-note.ts";
+import { picksNote } from "./picks-note.ts";
 import { SideAgent } from "./side-agent.ts";
-import { type Plan, SkillRouter, unlessAborted } from "./skill-router.ts";
+import { type Plan, SkillRouter } from "./skill-router.ts";
 
-const RECENT_DECISIONS = 20;
+interface Run {
+  event: BeforeAgentStartEvent;
+  plan: Plan;
+  context: readonly AgentMessage[];
+}
+
 const PROMPT_EXCERPT_CHARS = 120;
-/** A prompt can arrive before the index is built, as it does under `pi -p`. */
-const INDEX_WAIT_MS = 10_000;
-const INDEXING: Decision = {
-  by: "nobody",
-  trouble: "indexing",
-  why: "The skills are still being indexed.",
-  skills: [],
-};
 
 /** Scout in one Pi session: which runs get a decision, and what becomes of it. */
 export class Scout {
   readonly config: Config;
   readonly skills: SkillRouter;
   readonly side: SideAgent;
+  readonly journal: Journal;
   readonly report: WritableStore<ScoutReport>;
   readonly #suite: Suite;
   readonly #models: ModelRouter;
-  readonly #status: StatusLine;
-  #outcomes: Outcome[] = [];
-  #saving = NO_SAVING;
-  /** By how many tokens a main request is now shorter than it would be with Pi's list. */
-  #tokensAvoided = 0;
-  #goal: { request: string; decision: Decision } | undefined;
+  #goal: { objective: string; decision: Decision } | undefined;
   /** Whether Escape ended the wait of a run that Pi has yet to start. */
   #escaped = false;
 
   constructor(suite: Suite) {
     this.#suite = suite;
     this.config = readConfig(suite);
+    this.journal = new Journal(suite.session);
     this.skills = new SkillRouter(suite, this.config);
-    this.side = new SideAgent(suite, this.config, (usage) => (this.#saving = withSideCall(this.#saving, usage)));
+    this.side = new SideAgent(suite, this.config, (usage) => this.journal.sideCallEnded(usage));
     this.#models = new ModelRouter(suite);
-    this.#status = statusLine(suite.session, "sidekicks:scout");
     this.report = createStore(this.#buildReport());
     for (const { problem, fix } of this.config.findings) say(suite.session.ctx, `${problem} ${fix}`, "warning");
-  }
-
-  /** Builds the index ahead of the first prompt. */
-  async warmUp(): Promise<void> {
-    const plan = this.skills.plan();
-    if (plan.kind === "route") await this.skills.catalogue(plan.skills);
   }
 
   async beforeRun(event: BeforeAgentStartEvent): Promise<BeforeAgentStartEventResult | undefined> {
     const { session } = this.#suite;
     const plan = this.skills.apply(event.systemPromptOptions);
-    this.#tokensAvoided = 0;
-    if (plan.kind === "leave" && !this.#routesModels) return undefined;
-    const context = contextMessages(session.ctx);
-    const { owner } = session.coordinator;
-    const request = owner === "user" ? promptOf(event) : owner === "goal" ? this.#unroutedObjective(event) : undefined;
-    const decision = request === undefined ? undefined : await this.#route(request, event, plan, context);
-    if (owner === "goal" && request !== undefined && decision !== CANCELLED && decision !== INDEXING && decision) {
-      this.#goal = { request, decision };
-    }
-    if (plan.kind === "leave" || session.closed.aborted) return undefined;
-    this.#tokensAvoided = context
-      .filter(isSkillText)
-      .reduce((sum, text) => sum - estimateTokens(text), plan.tokensAvoided);
-    // A goal outlasts compactions, and then needs its picks again.
-    const picks = owner === "goal" ? this.#goal?.decision : decision;
-    return { message: picks && picksNote(picks, plan.skills, context) };
+    const idle = plan.kind === "leave" && !this.#routesModels;
+    const context = idle ? [] : contextMessages(session.ctx);
+    this.journal.runBegins(plan.kind === "route" ? plan.tokensAvoided : undefined, context);
+    if (!this.#routesModels) this.#models.forgetPick();
+    const decision = idle ? undefined : await this.#decisionFor({ event, plan, context });
+    return decision && plan.kind === "route" ? { message: picksNote(decision, plan.skills, context) } : undefined;
   }
 
   runStarted(): void {
+    const { ctx } = this.#suite.session;
     this.skills.applyToStandingOptions();
     // Older hosts forget an abort that comes before the run exists.
-    if (this.#escaped && !this.#suite.session.ctx.signal?.aborted) this.#suite.session.ctx.abort();
+    if (this.#escaped && !ctx.signal?.aborted) ctx.abort();
     this.#escaped = false;
-  }
-
-  messageEnded(message: AgentMessage): void {
-    if (this.#tokensAvoided === 0) return;
-    if (isSkillText(message)) this.#tokensAvoided -= estimateTokens(message);
-    if (message.role === "assistant") this.#saving = withMainRequest(this.#saving, this.#tokensAvoided, message.usage);
   }
 
   modelSelected(): void {
     // The status would go on naming the model before.
-    if (this.#models.modelSelected() && this.#routesModels) this.#status.clear();
+    if (this.#models.modelSelected() && this.#routesModels) this.journal.show(undefined);
   }
 
   setModule(name: ModuleName, on: boolean): void {
     const { settings } = this.config;
     this.config.settings = { ...settings, modules: { ...settings.modules, [name]: on } };
-    this.#status.clear();
+    this.journal.show(undefined);
     this.refreshReport();
   }
 
@@ -152,42 +110,47 @@ export class Scout {
       state: this.#state,
       side: this.side.describe(this.#models.own?.model),
       modules: this.config.settings.modules,
-      saving: this.#saving,
-      outcomes: this.#outcomes,
+      saving: this.journal.saving,
+      outcomes: this.journal.outcomes,
     });
   }
 
-  #unroutedObjective(event: BeforeAgentStartEvent): string | undefined {
-    if (event.messageType !== "custom") return this.#goal ? undefined : event.prompt;
-    const { details } = event.message;
-    if (!isObject(details) || typeof details.objective !== "string") return undefined;
-    return this.#goal?.request.includes(details.objective) ? undefined : details.objective;
+  async #decisionFor(run: Run): Promise<Decision | undefined> {
+    const { ctx, coordinator } = this.#suite.session;
+    const { event } = run;
+    // A run that another extension opens with a message of its own has no prompt.
+    if (coordinator.owner === "user" && event.messageType !== "custom") {
+      const previous = previousRequest(ctx, this.config.settings.shortCircuit);
+      const turn = { prompt: requestOf(event.prompt), previous, hasImages: Boolean(event.images?.length) };
+      return this.#route(turn, event.prompt, run);
+    }
+    if (coordinator.owner !== "goal") return undefined;
+    const objective = objectiveOf(event);
+    // A goal outlasts compactions, and then needs the same picks again.
+    if (objective === undefined || objective === this.#goal?.objective) return this.#goal?.decision;
+    const decision = await this.#route({ prompt: objective, previous: "", hasImages: false }, objective, run);
+    this.#goal = decision === CANCELLED ? undefined : { objective, decision };
+    return decision;
   }
 
-  async #route(request: string, event: BeforeAgentStartEvent, plan: Plan, context: AgentMessage[]): Promise<Decision> {
-    const { session } = this.#suite;
-    const { settings } = this.config;
+  /** `sent` is the text that the main model will get. */
+  async #route(turn: Turn, sent: string, { event, plan, context }: Run): Promise<Decision> {
+    const { closed } = this.#suite.session;
     const started = performance.now();
-    const turn: Turn = {
-      prompt: requestOf(request),
-      previous: session.coordinator.owner === "goal" ? "" : previousRequest(session.ctx, settings.shortCircuit),
-      hasImages: event.messageType !== "custom" && Boolean(event.images?.length),
-    };
-    const decision = shortCircuit(turn, settings) ?? (await this.#decide(turn, plan));
-    if (session.closed.aborted) return CANCELLED;
-    const load = { context, prompt: request, systemPrompt: event.systemPrompt, hasImages: turn.hasImages };
+    const decision = shortCircuit(turn, this.config.settings) ?? (await this.#decide(turn, plan));
+    if (closed.aborted) return CANCELLED;
     const routing =
-      this.#routesModels && decision !== CANCELLED ? await this.#models.route(decision.role, load) : undefined;
-    if (session.closed.aborted) return CANCELLED;
-    const outcome: Outcome = {
-      prompt: oneLine(clip(turn.prompt.trim(), PROMPT_EXCERPT_CHARS)),
-      decision,
-      routing,
-      routesSkills: plan.kind === "route",
-      ms: performance.now() - started,
-    };
-    this.#outcomes = [outcome, ...this.#outcomes].slice(0, RECENT_DECISIONS);
-    this.#show(statusOf(outcome));
+      this.#routesModels && decision !== CANCELLED
+        ? await this.#models.route(decision.role, {
+            context,
+            text: event.systemPrompt + sent,
+            hasImages: turn.hasImages,
+          })
+        : undefined;
+    if (closed.aborted) return CANCELLED;
+    const prompt = oneLine(clip(turn.prompt.trim(), PROMPT_EXCERPT_CHARS));
+    const ms = performance.now() - started;
+    this.journal.decided({ prompt, decision, routing, routesSkills: plan.kind === "route", ms });
     this.refreshReport();
     return decision;
   }
@@ -204,9 +167,7 @@ export class Scout {
       return true;
     });
     try {
-      const patience = AbortSignal.any([wait.signal, AbortSignal.timeout(INDEX_WAIT_MS)]);
-      const catalogue =
-        plan.kind === "route" ? await unlessAborted(this.skills.catalogue(plan.skills), patience) : undefined;
+      const catalogue = plan.kind === "route" ? await this.skills.catalogue(plan.skills, wait.signal) : undefined;
       if (wait.signal.aborted || session.closed.aborted) return CANCELLED;
       if (plan.kind === "route" && !catalogue) return INDEXING;
       const choices = roles.all.filter(({ hidden }) => !hidden);
@@ -214,19 +175,10 @@ export class Scout {
         settings,
         catalogue,
         roles: this.#routesModels ? { choices, current: this.#models.currentRole(roles) } : undefined,
-        ask: this.side.asker(this.#models.own?.model, wait.signal, () => this.#show(SCOUTING)),
+        ask: this.side.asker(this.#models.own?.model, wait.signal, () => this.journal.show(SCOUTING)),
       });
     } finally {
       stopListening();
     }
   }
-
-  #show(status: Status): void {
-    this.#status.show("ScoutStatus", status, statusText(status));
-  }
-}
-
-/** A run that another extension opens with a message of its own has no prompt. */
-function promptOf(event: BeforeAgentStartEvent): string | undefined {
-  return event.messageType === "custom" ? undefined : event.prompt;
 }

@@ -11,6 +11,9 @@ export type Plan =
   | { kind: "route"; skills: Skill[]; section: string; tokensAvoided: number }
   | { kind: "leave"; reason: string };
 
+/** A prompt can arrive before the index is built, as it does under `pi -p`. */
+const INDEX_WAIT_MS = 10_000;
+
 /** Puts a constant section and a search tool in the place of Pi's list of skills. */
 export class SkillRouter {
   readonly #suite: Suite;
@@ -70,24 +73,39 @@ export class SkillRouter {
     options.sections = { ...options.sections, skills: plan.section };
   }
 
-  /** The index of these skills. It is built again only when they change. */
-  catalogue(skills: readonly Skill[]): Promise<Catalogue> {
+  /** Builds the index ahead of the first prompt. */
+  async warmUp(): Promise<void> {
+    this.applyToStandingOptions();
+    if (this.#applied?.kind === "route") await this.#index(this.#applied.skills);
+  }
+
+  /** Waits for the index of these skills. It gives up, and the indexing goes on, after a while or on `signal`. */
+  catalogue(skills: readonly Skill[], signal: AbortSignal | undefined): Promise<Catalogue | undefined> {
+    const { promise: givenUp, resolve } = Promise.withResolvers<undefined>();
+    const giveUp = (): void => resolve(undefined);
+    const timer = setTimeout(giveUp, INDEX_WAIT_MS);
+    signal?.addEventListener("abort", giveUp);
+    return Promise.race([this.#index(skills), givenUp]).finally(() => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", giveUp);
+    });
+  }
+
+  async find(query: string, signal: AbortSignal | undefined): Promise<string> {
+    const { ctx } = this.#suite.session;
+    const skills = this.#applied?.kind === "route" ? this.#applied.skills : invocable(ctx.getSystemPromptOptions());
+    const catalogue = await this.catalogue(skills, signal);
+    if (!catalogue) throw new Error("The skills are still being indexed. Try again.");
+    return foundSkills(catalogue, query);
+  }
+
+  #index(skills: readonly Skill[]): Promise<Catalogue> {
     const key = JSON.stringify(skills.map(({ name, description, filePath }) => [name, description, filePath]));
     if (this.#indexed?.key !== key) {
       const { closed } = this.#suite.session;
       this.#indexed = { key, catalogue: this.#builder.get().then((module) => module.buildCatalogue(skills, closed)) };
     }
     return this.#indexed.catalogue;
-  }
-
-  async find(query: string, signal = this.#suite.session.closed): Promise<string> {
-    const skills =
-      this.#applied?.kind === "route"
-        ? this.#applied.skills
-        : invocable(this.#suite.session.ctx.getSystemPromptOptions());
-    const catalogue = await unlessAborted(this.catalogue(skills), signal);
-    if (!catalogue) throw new Error("The search was cancelled.");
-    return foundSkills(catalogue, query);
   }
 
   #setToolActive(wanted: boolean): void {
@@ -100,14 +118,4 @@ export class SkillRouter {
 
 function invocable({ skills = [] }: BuildSystemPromptOptions): Skill[] {
   return skills.filter((skill) => !skill.disableModelInvocation);
-}
-
-/** Stops waiting for `work`, which goes on, when the signal aborts. */
-export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => resolve(undefined);
-    if (signal.aborted) stop();
-    signal.addEventListener("abort", stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
-  });
 }

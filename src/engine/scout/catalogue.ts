@@ -1,8 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { stripFrontmatter } from "@earendil-works/pi-coding-agent";
+import { ends } from "./excerpt.ts";
 import { findNamed } from "./fields.ts";
 import { commonScript, scriptOf } from "./script.ts";
-import { SkillIndex } from "./search.ts";
+import { type Ranking, SkillIndex } from "./search.ts";
 
 export interface SkillCard {
   name: string;
@@ -14,34 +15,28 @@ export interface SkillCard {
 export interface Catalogue {
   skills: readonly SkillCard[];
   named(name: string): SkillCard | undefined;
-  search(prompt: string, previous?: string): { matches: SkillCard[]; confident: boolean };
+  search(prompt: string, previous: string, most: number): Ranking<SkillCard>;
   /** Whether the text is in another script than most skills, so that a search for its words finds little. */
   isForeign(text: string): boolean;
 }
 
 const BODY_CHARS = 2500;
+const SCRIPT_SAMPLE_CHARS = 4000;
 /** Files are read this many at a time, and Pi gets the event loop back between batches. */
 const BATCH = 16;
 
-export async function buildCatalogue(
-  skills: readonly SkillCard[],
-  signal: AbortSignal,
-  bodyOf: (skill: SkillCard) => Promise<string> = readBody,
-): Promise<Catalogue> {
-  const index = new SkillIndex();
+export async function buildCatalogue(skills: readonly SkillCard[], signal: AbortSignal): Promise<Catalogue> {
+  const index = new SkillIndex<SkillCard>();
   for (let start = 0; start < skills.length && !signal.aborted; start += BATCH) {
-    const batch = skills.slice(start, start + BATCH).map(async (skill) => ({ ...skill, body: await bodyOf(skill) }));
-    for (const text of await Promise.all(batch)) index.add(text);
+    const batch = skills.slice(start, start + BATCH).map(async (skill) => ({ skill, body: await readBody(skill) }));
+    for (const { skill, body } of await Promise.all(batch)) index.add(skill, body);
   }
   const script = commonScript(skills.map(({ description }) => description));
   return {
     skills,
     named: (name) => findNamed(skills, name, (skill) => skill.name),
-    search(prompt, previous) {
-      const { order, confident } = index.rank(prompt, previous);
-      return { matches: order.flatMap((position) => skills[position] ?? []), confident };
-    },
-    isForeign: (text) => (scriptOf(text) ?? script) !== script,
+    search: (prompt, previous, most) => index.rank(prompt, previous, most),
+    isForeign: (text) => (scriptOf(ends(text, SCRIPT_SAMPLE_CHARS)) ?? script) !== script,
   };
 }
 

@@ -1,7 +1,8 @@
-import { clip } from "../../text/plain.ts";
 import { isAck } from "./ack.ts";
 import type { Catalogue, SkillCard } from "./catalogue.ts";
+import { ends } from "./excerpt.ts";
 import { findRole, type Role } from "./roles.ts";
+import type { Ranking } from "./search.ts";
 import { localCap, type ScoutSettings } from "./settings.ts";
 import type { Answer, Question } from "./side-model.ts";
 import { briefList } from "./skill-text.ts";
@@ -33,11 +34,11 @@ export interface Decision {
 }
 
 export const CANCELLED: Decision = { by: "nobody", trouble: "cancelled", why: "The wait was cancelled.", skills: [] };
+export const INDEXING: Decision = { by: "nobody", trouble: "indexing", why: "The index was not ready.", skills: [] };
 export const SHORTLIST = 40;
 /** Up to this many skills, the side model sees them all. */
 const SHORTLIST_ABOVE = 50;
 const CANDIDATE_DESCRIPTION_CHARS = 200;
-const SEARCH_CHARS = 4000;
 const PROMPT_CHARS = 2000;
 const PREVIOUS_CHARS = 500;
 
@@ -50,22 +51,24 @@ export function shortCircuit({ prompt, hasImages }: Turn, settings: ScoutSetting
 
 /** Tries the cheapest means first. The local search ends the chain, so there is always a decision. */
 export async function decide(turn: Turn, { settings, catalogue, roles, ask }: Means): Promise<Decision> {
-  const prompt = ends(turn.prompt, SEARCH_CHARS);
-  const foreign = catalogue?.isForeign(prompt) ?? false;
-  const { matches = [], confident } = catalogue?.search(prompt, ends(turn.previous, SEARCH_CHARS)) ?? {};
-  const local = { skills: matches.slice(0, localCap(settings)), wholeList: foreign };
+  const foreign = catalogue?.isForeign(turn.prompt) ?? false;
+  const ranking = catalogue?.search(turn.prompt, turn.previous, localCap(settings));
+  const local = { skills: ranking?.best ?? [], wholeList: foreign };
   if (!ask) {
     const why = foreign ? "The prompt is in another script than the skills." : "The side role has no model of its own.";
     return { by: "local search", why, ...local };
   }
-  if (settings.modules.localGate && confident && !foreign && !roles) {
-    return { by: "local gate", why: "One skill matched far better than the rest.", ...local };
+  if (settings.modules.localGate && ranking?.confident && !foreign && !roles) {
+    return { by: "local gate", why: "The best match stood far above the skills left out.", ...local };
   }
 
   const answer = await ask({
-    prompt: ends(prompt, PROMPT_CHARS),
+    prompt: ends(turn.prompt, PROMPT_CHARS),
     previous: ends(turn.previous, PREVIOUS_CHARS),
-    skills: catalogue && { ...candidates(catalogue.skills, matches, foreign), most: settings.maxSelectedSkills },
+    skills: catalogue && {
+      ...candidates(catalogue.skills, foreign ? undefined : ranking),
+      most: settings.maxSelectedSkills,
+    },
     roles,
   });
   if (answer.kind === "cancelled") return CANCELLED;
@@ -81,23 +84,11 @@ export async function decide(turn: Turn, { settings, catalogue, roles, ask }: Me
   };
 }
 
-/** The best matches, and other skills where too few matched. */
-export function shortlist(all: readonly SkillCard[], matches: readonly SkillCard[]): SkillCard[] {
-  return [...new Set([...matches.slice(0, SHORTLIST), ...all.slice(0, SHORTLIST)])].slice(0, SHORTLIST);
-}
-
 function candidates(
   all: readonly SkillCard[],
-  matches: readonly SkillCard[],
-  foreign: boolean,
+  ranking: Ranking<SkillCard> | undefined,
 ): { list: string; constant: boolean } {
   if (all.length <= SHORTLIST_ABOVE) return { list: briefList(all, CANDIDATE_DESCRIPTION_CHARS), constant: true };
-  if (foreign) return { list: briefList(all), constant: true };
-  return { list: briefList(shortlist(all, matches), CANDIDATE_DESCRIPTION_CHARS), constant: false };
-}
-
-/** The start and the end of a long text, since a request stands before or after what is pasted with it. */
-function ends(text: string, limit: number): string {
-  if (text.length <= limit) return text;
-  return clip(text, limit / 2, "\n[…]\n") + text.slice(-limit / 2).replace(/^[\udc00-\udfff]/, "");
+  if (!ranking) return { list: briefList(all), constant: true };
+  return { list: briefList(ranking.shortlist(SHORTLIST), CANDIDATE_DESCRIPTION_CHARS), constant: false };
 }

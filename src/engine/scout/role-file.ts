@@ -20,7 +20,7 @@ export function saveRole(
     const exists = existsSync(path);
     // A rename would replace a file that the user has made read-only.
     if (exists) accessSync(path, constants.W_OK);
-    const before = (exists && new TextDecoder().decode(readFileSync(path))) || "{}\n";
+    const before = (exists && new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))) || "{}\n";
     const settings = withFields(JSON.parse(before), ["modelRoles", "roles", name], choice, "the file");
     const after = JSON.stringify(settings, null, /^[ \t]+(?=")/m.exec(before)?.[0] ?? 2);
     const lines = before.endsWith("\n") ? `${after}\n` : after;

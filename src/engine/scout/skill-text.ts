@@ -7,14 +7,13 @@ const DESCRIPTION_CHARS = 1024;
 const COMPACT_DESCRIPTION_CHARS = 80;
 const COMPACT_LIST_CHARS = 80_000;
 const FOUND_SKILLS = 8;
-const QUERY_CHARS = 2000;
 
 /** Takes the place of Pi's list. It depends on the number of skills alone, so that the prompt cache holds. */
 export function skillsSection(total: number): string {
   return [
-    `${total} skills hold instructions for specific tasks. A <skills> note after a request names some that may fit.`,
+    "Skills are instructions for specific tasks. A <skills> note names likely ones.",
     `More exist: find_skills searches all ${total}.`,
-    "Read a skill's file when the task matches its description, and resolve its relative paths against its directory.",
+    "If one fits the task, read its file. Its relative paths start at its folder.",
   ].join(" ");
 }
 
@@ -34,15 +33,15 @@ export function briefList(skills: readonly SkillCard[], descriptionChars = COMPA
 }
 
 export function wholeList(skills: readonly SkillCard[]): string {
-  return `Every skill, in brief. Give find_skills a name to get its file.\n${briefList(skills)}`;
+  return `${briefList(skills)}\nThose are all the skills, in brief. Give find_skills a name to get its file.`;
 }
 
 /** The result of `find_skills`. */
 export function foundSkills(catalogue: Catalogue, query: string): string {
   if (["", "*"].includes(query.trim())) return wholeList(catalogue.skills);
   const named = catalogue.named(query);
-  const { matches } = catalogue.search(clip(query, QUERY_CHARS));
-  const found = [...new Set(named ? [named, ...matches] : matches)].slice(0, FOUND_SKILLS);
+  const { best } = catalogue.search(query, "", FOUND_SKILLS);
+  const found = [...new Set(named ? [named, ...best] : best)].slice(0, FOUND_SKILLS);
   if (found.length > 0) return skillEntries(found);
   const words = catalogue.isForeign(query) ? "words in the language of the skills" : "other words";
   return `No skill matches. Try ${words}, or "*" to list all ${catalogue.skills.length}.`;

@@ -1,9 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
+import { usePi, useWorkspace } from "../../support/harness.ts";
 import { byModel, call, inTurn } from "../../support/model-server.ts";
-import { writeFiles } from "../../support/workspace.ts";
+import { runPi } from "../../support/pi-process.ts";
+import { ROOT, writeFiles } from "../../support/workspace.ts";
 import { answer, expectOnePrefix, manySkills, offered, sideSettings, status, useSideModel } from "./fixtures.ts";
 
 test("picks change from turn to turn while the leading prompt does not", async () => {
@@ -157,4 +158,19 @@ test("a run that another extension opens gets the section and no decision", asyn
   expect(server.requests[0].system).toContain("find_skills searches all 30");
   // Older hosts build such a run from the standing prompt.
   expect(pi.session.systemPrompt).toBe(server.requests[0].system);
+});
+
+test("a prompt that an earlier extension has turned into plain text loses Pi's list too", async () => {
+  const workspace = await useWorkspace({
+    skills: manySkills(),
+    files: {
+      "early.ts":
+        'export default (pi) => pi.on("before_agent_start", (event) => { delete event.systemPromptOptions.sections.skills; return { systemPrompt: `${event.systemPrompt} BE KIND` }; });',
+    },
+  });
+  await runPi(workspace, ["-e", "./early.ts", "-e", ROOT, "-p", "merge PDF forms"], { bare: true });
+  const [request] = workspace.server.requests;
+  expect(request.system).toMatch(/find_skills searches all 30[^]*BE KIND/);
+  expect(request.system).not.toContain("chore-1");
+  expect(offered(request)).toEqual(["pdf-forms"]);
 });
