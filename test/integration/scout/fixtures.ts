@@ -55,3 +55,11 @@ export function expectOnePrefix(requests) {
 export function status(pi) {
   return pi.statuses.get("sidekicks:scout");
 }
+
+/** An extension that adds the model "locked/model", whose key is in a variable that is not set. */
+export function lockedProvider(pi) {
+  pi.on("session_start", (_event, { model }) => {
+    const { baseUrl, api } = model;
+    pi.registerProvider("locked", { baseUrl, api, apiKey: "$UNSET_KEY", models: [{ ...model, id: "model" }] });
+  });
+}

@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { answer, manySkills, offered, sideSettings } from "../../integration/scout/fixtures.ts";
+import { useWorkspace } from "../../support/harness.ts";
+import { byModel, inTurn } from "../../support/model-server.ts";
+import { startTerminal } from "../../support/pi-terminal.ts";
+import { readEntries } from "../../support/workspace.ts";
+
+test("Escape ends the scouting and the turn, each prompt is kept once, and the late decision is ignored", async () => {
+  const late = Promise.withResolvers<void>();
+  const workspace = await useWorkspace({
+    skills: manySkills(),
+    settings: sideSettings({ timeoutMs: 600_000 }),
+    script: byModel({
+      small: inTurn({ text: answer(["pdf-forms"]), until: late.promise }, answer(["sql-tuning"])),
+      main: () => "MAIN ANSWER",
+    }),
+  });
+  const { server } = workspace;
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("first prompt");
+  await terminal.see("scout: scouting");
+  await expect.poll(() => server.to("small")).toHaveLength(1);
+  await terminal.press("Escape");
+  await terminal.see("scout: cancelled");
+  await terminal.see(/aborted/i);
+  await expect.poll(() => server.to("small")[0].aborted).toBe(true);
+  late.resolve();
+  expect(server.to("main")).toEqual([]);
+
+  await terminal.submit("second prompt");
+  await terminal.see("MAIN ANSWER");
+  await terminal.see("✓ scout: sql-tuning");
+  expect(server.to("main").map(offered)).toEqual([["sql-tuning"]]);
+  const prompts = readEntries(workspace.sessionFiles()[0]).filter(({ message }) => message?.role === "user");
+  expect(prompts.map(({ message }) => message.content[0].text)).toEqual(["first prompt", "second prompt"]);
+
+  await terminal.submit("/scout");
+  await terminal.see("2 ○ off model router");
+  await terminal.press("2");
+  await terminal.see("routing 30 skills and models");
+});
+
+test("/roles saves a role that applies at once, survives Pi's own saves, and names a project's override", async () => {
+  const workspace = await useWorkspace({
+    skills: manySkills(),
+    settings: { unrelated: { keep: [1] }, scout: { timeoutMs: 60_000 } },
+    files: { ".pi/settings.json": JSON.stringify({ modelRoles: { roles: { utility: { thinking: "minimal" } } } }) },
+    script: byModel({ small: () => answer(["release-notes"]) }),
+  });
+  const saved = () => JSON.parse(readFileSync(join(workspace.agentDir, "settings.json"), "utf8"));
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("/roles");
+  await terminal.see("Model roles");
+  await terminal.press("Down", "Down", "Down", "Enter");
+  await terminal.see("utility: model");
+  await terminal.submit("scripted/small");
+  await terminal.see("utility: thinking");
+  await terminal.press("Enter");
+  await terminal.see(/→ utility +scripted\/small/);
+  await terminal.see(/overrides\s+its\s+thinking/);
+  await terminal.press("Escape");
+  await terminal.lose("Model roles");
+
+  await terminal.submit("hello there");
+  await terminal.see("✓ scout: release-notes");
+  await terminal.submit("/model");
+  await terminal.see("oracle");
+  await terminal.type("oracle");
+  await terminal.see(/→ .*oracle/);
+  await terminal.press("C-s");
+  await terminal.see(/default model/i);
+  await expect.poll(() => saved().defaultModel).toBe("oracle");
+  expect(saved()).toMatchObject({
+    unrelated: { keep: [1] },
+    modelRoles: { roles: { utility: { model: "scripted/small", thinking: "off" } } },
+  });
+});

@@ -1,0 +1,104 @@
+import { expect, test } from "vitest";
+import { afterAnswer, restLeft } from "../../../src/engine/scout/breaker.ts";
+import { buildCatalogue } from "../../../src/engine/scout/catalogue.ts";
+import { decide, shortCircuit } from "../../../src/engine/scout/decide.ts";
+import { netSaving, NO_SAVING, withMainRequest, withSideCall } from "../../../src/engine/scout/saving.ts";
+import { parseSettings } from "../../../src/engine/scout/settings.ts";
+import { failure, readAnswer } from "../../../src/engine/scout/side-model.ts";
+
+const turn = (prompt) => ({ prompt, previous: "", hasImages: false });
+const skipped = (prompt, rule = {}) =>
+  shortCircuit(turn(prompt), parseSettings({ shortCircuit: rule }, [])) !== undefined;
+
+test.each(["OK!", "네.", "好的", "はい。", " Thank you ", "ＯＫ", "好的，谢谢！", "ok 👍", "네".normalize("NFD")])(
+  "%j is an acknowledgment",
+  (prompt) => expect(skipped(prompt)).toBe(true),
+);
+
+test.each(["好的，那我们重构整个模块", "ok, fix it", "okra", "", "???", "yes 2", "ok, thanks, great"])(
+  "%j is not",
+  (prompt) => expect(skipped(prompt)).toBe(false),
+);
+
+test("the acknowledgment rule follows its settings", () => {
+  const ackPhrases = ["收到啦", "Will do", "👍"];
+  expect(["收到啦！", "will do.", "👍", "ok", "?"].map((prompt) => skipped(prompt, { ackPhrases }))).toEqual([
+    true,
+    true,
+    true,
+    true,
+    false,
+  ]);
+  expect(skipped("thanks", { maxAckLength: 5 })).toBe(false);
+  expect(skipped("ok", { trivialAck: false })).toBe(false);
+});
+
+const JSON_REPLY = '{"skills": ["a", 7], "role": null, "reasoning": "use ``` here"}';
+
+test.each([JSON_REPLY, `\`\`\`json\r\n${JSON_REPLY}\r\n\`\`\``, `Here it is:\n\`\`\`\n${JSON_REPLY}\n\`\`\`\n`])(
+  "%j is read",
+  (text) => {
+    const response = {
+      stopReason: "stop",
+      content: [
+        { type: "thinking", thinking: "{" },
+        { type: "text", text },
+      ],
+    };
+    expect(readAnswer(response, { skills: {} })).toEqual({
+      kind: "answered",
+      skills: ["a"],
+      reasoning: "use ``` here",
+    });
+  },
+);
+
+const names = Array.from({ length: 9 }, (_, number) => `chore-${number}`);
+// Their files do not exist, and they are indexed all the same.
+const skills = names.map((name) => ({ name, description: "Tidy the house", filePath: `/missing/${name}` }));
+
+async function decideWith(prompt, block, answer) {
+  const catalogue = await buildCatalogue(skills, new AbortController().signal);
+  return decide(turn(prompt), { settings: parseSettings(block, []), catalogue, ask: async () => answer });
+}
+
+test.each([
+  [2, 2, 2],
+  [0, 9, 5],
+])("maxSelectedSkills %i allows the side model %i picks, and the search %i", async (maxSelectedSkills, side, local) => {
+  const answered = { kind: "answered", skills: ["made-up", " CHORE-0", ...names], reasoning: "" };
+  const picks = async (answer) =>
+    (await decideWith("tidy up", { maxSelectedSkills }, answer)).skills.map(({ name }) => name);
+  expect(await picks(answered)).toEqual(names.slice(0, side));
+  expect(await picks(failure("timed out", ""))).toHaveLength(local);
+});
+
+test("when the side model fails on a prompt in another script, the main model gets the whole list", async () => {
+  expect(await decideWith("打扫房间", {}, failure("timed out", ""))).toMatchObject({
+    wholeList: true,
+    trouble: "timed out",
+  });
+});
+
+test("a cancelled call is no failure, and one failure after a rest starts another", () => {
+  const after = (...answers) =>
+    answers.reduce((state, answer, at) => afterAnswer(state, answer, at), { kind: "sound" });
+  expect(restLeft(after("failed", "cancelled"), 1)).toBe(0);
+  expect(restLeft(after("failed", "failed"), 1)).toBe(60_000);
+  expect(restLeft(afterAnswer(after("failed", "failed"), "failed", 70_000), 70_000)).toBe(60_000);
+});
+
+test("avoided tokens are priced as cached where the request was, and side calls come off", () => {
+  const usage = (input, cacheRead) => ({
+    input,
+    cacheRead,
+    cacheWrite: 0,
+    cost: { input: input * 10, cacheRead, cacheWrite: 0 },
+  });
+  const requests = [usage(50, 0), usage(5, 50), usage(0, 0)];
+  const saving = requests.reduce((sum, request) => withMainRequest(sum, 100, request), NO_SAVING);
+  expect(netSaving(withSideCall(saving, { totalTokens: 30, cost: { total: 60 } }))).toEqual({
+    tokens: 170,
+    cost: 1040,
+  });
+});

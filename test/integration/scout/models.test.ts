@@ -1,0 +1,103 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { usePi } from "../../support/harness.ts";
+import { byModel, inTurn } from "../../support/model-server.ts";
+import { answer, lockedProvider, sideSettings, status } from "./fixtures.ts";
+
+const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const images = [{ type: "image", mimeType: "image/png", data: PIXEL }];
+
+/** Pi with no skills, and a side model that chooses these roles in turn. */
+async function useRouter(...choices: (string | null)[]) {
+  const roles = {
+    heavy: { model: "scripted/oracle" },
+    fast: { model: "plain" },
+    tiny: { model: "scripted/tiny" },
+    locked: { model: "locked/model" },
+  };
+  const started = await usePi({
+    extensions: [lockedProvider],
+    models: { plain: { input: ["text"] }, tiny: { contextWindow: 8000 } },
+    settings: { ...sideSettings({ modules: { modelRouter: true } }, roles), defaultThinkingLevel: "minimal" },
+    script: byModel({ small: inTurn(...choices.map((role) => answer([], role))) }),
+  });
+  const answered = () =>
+    started.server.requests
+      .filter(({ model }) => model !== "small")
+      .map(({ model, body }) => `${model} ${body.reasoning_effort}`);
+  return { ...started, answered };
+}
+
+test("a role switches the model for good, and one with no model returns to the user's own, even after a restart", async () => {
+  const { pi, server, workspace, restart, answered } = await useRouter("heavy", null, "default");
+  const settingsFile = () => readFileSync(join(workspace.agentDir, "settings.json"), "utf8");
+  const before = settingsFile();
+  await pi.send("design the system");
+  expect(status(pi)).toBe("✓ scout: heavy → oracle");
+  await pi.send("carry on with it");
+  expect(status(pi)).toBe("✓ scout: oracle");
+  await (await restart()).send("rename a variable");
+  expect(answered()).toEqual(["oracle high", "oracle high", "main medium"]);
+  expect(server.to("small")[2].last.text).toContain("The current role is heavy.");
+  expect(server.to("main")[0].tools).not.toContain("find_skills");
+  expect(settingsFile()).toBe(before);
+});
+
+test("hidden and unknown roles are neither offered nor followed", async () => {
+  const { pi, server, answered } = await useRouter("utility", "wizard");
+  await pi.send("first task");
+  await pi.send("second task");
+  expect(server.to("small")[0].system).toMatch(/^heavy: Architecture/m);
+  expect(server.to("small")[0].system).not.toContain("utility");
+  expect(answered()).toEqual(["main minimal", "main minimal"]);
+});
+
+test("a text-only role is declined while the conversation has an image", async () => {
+  const { pi, answered } = await useRouter("fast");
+  await pi.submit("what is this", { images });
+  expect(status(pi)).toBe("! scout: main · not fast: no images");
+  await pi.send("and its colour");
+  expect(answered()).toEqual(["main minimal", "main minimal"]);
+});
+
+test("an image leaves a text-only model that an earlier turn was routed to", async () => {
+  const { pi, answered } = await useRouter("fast");
+  await pi.send("rename a variable");
+  await pi.submit("ok", { images });
+  expect(answered()).toEqual(["plain low", "main minimal"]);
+  expect(status(pi)).toBe("! scout: main · not fast: no images");
+});
+
+test.each([
+  ["locked", "no credentials"],
+  ["tiny", "small window"],
+])("the role %s is declined: %s", async (role, reason) => {
+  const { pi, answered } = await useRouter(role);
+  await pi.send("word ".repeat(6000));
+  expect(answered()).toEqual(["main minimal"]);
+  expect(status(pi)).toBe(`! scout: main · not ${role}: ${reason}`);
+});
+
+test("a model or a level that the user has just picked answers, and becomes their own", async () => {
+  const { pi, answered } = await useRouter("heavy", "heavy", "heavy", "default");
+  await pi.send("first task");
+  await pi.session.setModel({ ...pi.session.model, id: "plain", input: ["text"] });
+  expect(status(pi)).toBeUndefined();
+  await pi.send("second task");
+  expect(status(pi)).toBe("! scout: plain · not heavy: your pick");
+  await pi.send("third task");
+  await pi.send("fourth task");
+  pi.session.setThinkingLevel("high");
+  await pi.send("fifth task");
+  expect(answered()).toEqual(["oracle high", "plain minimal", "oracle high", "plain medium", "plain high"]);
+});
+
+test("the router is off by default, and once on it asks the user's own model if the side role has none", async () => {
+  const { pi, server } = await usePi({
+    settings: { scout: { timeoutMs: 60_000 }, modelRoles: { roles: { heavy: { model: "scripted/oracle" } } } },
+    script: ({ system }) => (system.startsWith("You are scout") ? answer([], "heavy") : "ok"),
+  });
+  for (const line of ["first task", "/scout:model-router on", "second task", "third task"]) await pi.send(line);
+  expect(server.requests.map(({ model }) => model)).toEqual(["main", "main", "oracle", "main", "oracle"]);
+});
