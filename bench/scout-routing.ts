@@ -1,0 +1,160 @@
+// Recall and speed of the local search, on labelled prompts that are not part of this repository.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { SHORTLIST } from "../src/engine/scout/decide.ts";
+import { SkillIndex, TUNING, type Tuning } from "../src/engine/scout/search.ts";
+import { percentile, printTable } from "./support/figures.ts";
+
+interface Skill {
+  name: string;
+  description: string;
+  source: string;
+  body: string;
+}
+
+interface Query {
+  prompt: string;
+  skills: string[];
+  /** Skills that serve as well as the labelled ones. */
+  also?: string[];
+  source: string;
+  lang: string;
+}
+
+interface Result {
+  fold: number;
+  best: number;
+  shortlist: number;
+  margin: number;
+}
+
+const FOLDS = 5;
+const PICKS = 5;
+const GATE_RECALL = 0.97;
+const SMALL_CATALOGUE = 200;
+const GRID: Tuning[] = [1, 1.4, 2].flatMap((saturation) =>
+  [0.3, 0.6].flatMap((bodyWeight) =>
+    [0, 0.25].map((pairWeight) => ({ ...TUNING, saturation, bodyWeight, pairWeight })),
+  ),
+);
+
+export async function run([folder]: string[]): Promise<void> {
+  if (!folder) {
+    console.log("Skipped: give a folder with skills.jsonl, skill-bodies.jsonl and dev.jsonl (see docs/scout.md).");
+    return;
+  }
+  const read = (file: string) =>
+    readFileSync(join(folder, file), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+  const bodies = new Map(read("skill-bodies.jsonl").map(({ name, body }) => [name, body]));
+  const skills: Skill[] = read("skills.jsonl").map((skill) => ({ ...skill, body: bodies.get(skill.name) ?? "" }));
+  const queries: Query[] = read("dev.jsonl").filter((query) => query.lang === "en" && query.skills.length > 0);
+
+  const rows = [SMALL_CATALOGUE, skills.length].flatMap((size) => {
+    const shipped = evaluate(skills, queries, size, TUNING);
+    const crossed = crossValidate(GRID.map((tuning) => evaluate(skills, queries, size, tuning)));
+    const gated = shipped.filter(({ margin }) => margin >= TUNING.gate);
+    const row = (label: string, measure: (results: Result[], passed: Result[]) => number) => [
+      `${label}, ${size} skills`,
+      percent(measure(crossed.results, crossed.gated)),
+      percent(measure(shipped, gated)),
+    ];
+    return [
+      row(`Recall at ${PICKS}`, (results) => mean(results, "best")),
+      row(`Shortlist recall at ${SHORTLIST}`, (results) => mean(results, "shortlist")),
+      row("Turns that the gate decides", (results, passed) => passed.length / results.length),
+      row("Recall on those turns", (_results, passed) => mean(passed, "best")),
+    ];
+  });
+  printTable([`${queries.length} English prompts`, `${FOLDS}-fold cross-validated`, "As shipped"], rows);
+  console.log();
+  printTable(
+    ["Skills", "Indexing", "Query p95", "With the shortlist"],
+    [1, 10].map((copies) => timings(skills, queries, copies)),
+  );
+}
+
+function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tuning): Result[] {
+  const groups = size < skills.length ? [...Map.groupBy(queries, ({ source }) => source).values()] : [queries];
+  return groups.flatMap((group) => {
+    const index = indexOf(catalogueFor(group, skills, size), tuning);
+    return group.map((query) => {
+      const ranking = index.rank(query.prompt, "", PICKS);
+      return {
+        // Prompts about one skill share a fold, so that a fold tests on skills that the tuning never saw.
+        fold: hash(query.skills[0]) % FOLDS,
+        best: recall(query, ranking.best),
+        shortlist: recall(query, ranking.shortlist(SHORTLIST)),
+        margin: ranking.margin,
+      };
+    });
+  });
+}
+
+/** The skills that the prompts need, then others of the same pack, which are the closest rivals, then the rest. */
+function catalogueFor(group: Query[], skills: Skill[], size: number): Skill[] {
+  const needed = new Set(group.flatMap((query) => query.skills));
+  const tier = ({ name, source }: Skill) => (needed.has(name) ? 0 : source === group[0].source ? 1 : 2);
+  const shuffled = skills.toSorted((a, b) => hash(a.name) - hash(b.name));
+  const chosen = new Set(shuffled.toSorted((a, b) => tier(a) - tier(b)).slice(0, size));
+  return shuffled.filter((skill) => chosen.has(skill));
+}
+
+/** Scores each fold with the tuning, and the gate's threshold, that did best on the other folds. */
+function crossValidate(candidates: Result[][]): { results: Result[]; gated: Result[] } {
+  const folds = Array.from({ length: FOLDS }, (_, fold) => {
+    const training = (results: Result[]) => results.filter((result) => result.fold !== fold);
+    const [winner] = candidates.toSorted((a, b) => mean(training(b), "best") - mean(training(a), "best"));
+    const byMargin = training(winner).toSorted((a, b) => b.margin - a.margin);
+    // A threshold loses recall on unseen prompts, so it is set to half the misses allowed.
+    const last = byMargin.findLast(
+      (_result, rank) => mean(byMargin.slice(0, rank + 1), "best") >= (1 + GATE_RECALL) / 2,
+    );
+    const results = winner.filter((result) => result.fold === fold);
+    return { results, gated: results.filter(({ margin }) => margin >= (last?.margin ?? Infinity)) };
+  });
+  return { results: folds.flatMap(({ results }) => results), gated: folds.flatMap(({ gated }) => gated) };
+}
+
+function timings(skills: Skill[], queries: Query[], copies: number): string[] {
+  const all = Array.from({ length: copies }, () => skills).flat();
+  const began = performance.now();
+  const index = indexOf(all, TUNING);
+  const indexing = performance.now() - began;
+  const p95 = (shortlisted: boolean) => {
+    const times = queries.map(({ prompt }, position) => {
+      const start = performance.now();
+      const ranking = index.rank(prompt, queries.at(position - 1)!.prompt, PICKS);
+      if (shortlisted) ranking.shortlist(SHORTLIST);
+      return performance.now() - start;
+    });
+    return `${percentile(times, 0.95).toFixed(2)} ms`;
+  };
+  return [`${all.length}`, `${indexing.toFixed(0)} ms`, p95(false), p95(true)];
+}
+
+function indexOf(skills: Skill[], tuning: Tuning): SkillIndex<Skill> {
+  const index = new SkillIndex<Skill>(tuning);
+  for (const skill of skills) index.add(skill, skill.body);
+  return index;
+}
+
+function recall({ skills, also = [] }: Query, found: Skill[]): number {
+  const has = (name: string) => found.some((skill) => skill.name === name);
+  return also.some(has) ? 1 : skills.filter(has).length / skills.length;
+}
+
+function mean(results: Result[], key: "best" | "shortlist"): number {
+  return results.reduce((sum, result) => sum + result[key], 0) / results.length;
+}
+
+function hash(text: string): number {
+  return createHash("sha256").update(text).digest().readUInt32BE();
+}
+
+function percent(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
+}
