@@ -4,6 +4,9 @@ import type { Session } from "./suite.ts";
 /** Returns true to keep the input from Pi and from older listeners. */
 export type KeyListener = (data: string) => boolean;
 
+/** Text inside a JSON string has its quotes escaped, and so cannot match. */
+const RPC_ABORT = /[{,]\s*"type"\s*:\s*"abort"/;
+
 const stacks = new WeakMap<Session, KeyListener[]>();
 
 /**
@@ -23,6 +26,23 @@ export function onEditorInput(session: Session, listener: KeyListener): () => vo
 /** Hears Escape, or the key that the user has bound in its place. */
 export function onEscape(session: Session, listener: () => boolean): () => void {
   return onEditorInput(session, (data) => isEscape(data) && listener());
+}
+
+/** Hears the user's wish to stop: Escape in the TUI, and an RPC client's `abort`, which also reaches Pi either way. */
+export function onStop(session: Session, listener: () => boolean): () => void {
+  // Pi raises no event for an abort that finds no run to stop, so the command is overheard on its way in.
+  // An application that embeds Pi may have no such reader, and ours must not be what keeps standard input open.
+  if (session.ctx.mode !== "rpc" || process.stdin.listenerCount("data") === 0) return onEscape(session, listener);
+  const overhear = (chunk: Buffer | string): void => {
+    if (RPC_ABORT.test(String(chunk))) listener();
+  };
+  const stopListening = (): void => {
+    process.stdin.off("data", overhear);
+    session.closed.removeEventListener("abort", stopListening);
+  };
+  process.stdin.on("data", overhear);
+  session.closed.addEventListener("abort", stopListening);
+  return stopListening;
 }
 
 export function isEscape(data: string): boolean {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { LINES } from "../../demo/lines.ts";
 import { createDemoWorkspace } from "../../demo/workspace.ts";
-import { byModel, call, extendsRequest, inTurn } from "../support/model-server.ts";
+import { byModel, call, extendsRequest, forever, inTurn } from "../support/model-server.ts";
 import { runPi, startRpc } from "../support/pi-process.ts";
 import { lastPrompt } from "../support/requests.ts";
 import { until } from "../support/until.ts";
@@ -100,4 +100,24 @@ test("an abort during a tool pauses the goal as the user's doing, and a handoff 
   await expect.poll(pi.notices).toContainEqual(expect.stringContaining("Goal complete"));
   expect(lastPrompt(server.to("main")[2])).toContain("Carry on from here.");
   expect([workspace.sessionFiles().length, pi.errors()]).toEqual([2, []]);
+});
+
+test("an RPC abort also stops what runs while Pi is idle: a goal's wait and an investigation", async () => {
+  const workspace = await useDemo();
+  const { server } = workspace;
+  server.script = byModel({
+    main: () => call("goal_pause", { reason: "The build runs.", waitSeconds: 600 }),
+    oracle: () => ({ until: forever }),
+  });
+  const pi = await startRpc(workspace);
+  await pi.run("/goal Tidy up");
+  await pi.prompt('/oracle What does {"type":"abort"} mean?');
+  await until(() => server.to("oracle")[0]);
+  await pi.prompt("/goal status");
+  expect(pi.notices().at(-1)).toMatch(/^Goal waiting/);
+  await pi.request({ type: "abort" });
+  await pi.prompt("/goal status");
+  expect(pi.notices()).toContainEqual(expect.stringMatching(/^Goal paused: you stopped it/));
+  await expect.poll(() => server.to("oracle")[0].aborted).toBe(true);
+  expect(server.to("main")).toHaveLength(1);
 });

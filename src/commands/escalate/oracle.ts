@@ -1,7 +1,7 @@
 import type { Oracle } from "../../engine/escalate/settings.ts";
 import { modelId } from "../../engine/models.ts";
 import { errorText } from "../../text/plain.ts";
-import { onEscape } from "../keys.ts";
+import { onStop } from "../keys.ts";
 import { printResult, refuse } from "../output.ts";
 import { say, type Suite } from "../suite.ts";
 import { type Choice, PICKER_OPEN } from "./choice.ts";
@@ -64,7 +64,7 @@ function cancelOnEscape({ pi, session }: Suite, desk: Desk): () => void {
       .filter((entry) => entry.type === "message" && entry.message.role === "bashExecution").length;
   let finishedAtLastStart: number | undefined;
   const stopWatching = pi.on("user_bash", () => void (finishedAtLastStart = finishedShells()));
-  const stopListening = onEscape(session, () => {
+  const stopListening = onStop(session, () => {
     if (!ctx.isIdle() || coordinator.owner) return false;
     const shellRuns = finishedAtLastStart === finishedShells();
     finishedAtLastStart = undefined;

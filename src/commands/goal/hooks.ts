@@ -4,7 +4,7 @@ import { fullness } from "../../engine/goal/context.ts";
 import { asReason, isLive } from "../../engine/goal/goal.ts";
 import { STOPPED } from "../../engine/goal/machine.ts";
 import { mustStop } from "../../engine/goal/state.ts";
-import { onEscape } from "../keys.ts";
+import { onStop } from "../keys.ts";
 import { type Driver, TREE_MOVE } from "./driver.ts";
 
 /** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
@@ -53,7 +53,7 @@ export function followPi(driver: Driver): void {
     return true;
   };
   driver.status.subscribe(() => {
-    if (isLive(driver.goal)) unlisten ??= onEscape(session, escape);
+    if (isLive(driver.goal)) unlisten ??= onStop(session, escape);
     else {
       unlisten?.();
       unlisten = undefined;

@@ -1,7 +1,7 @@
 import type { Auditor } from "../../engine/audit.ts";
 import { describeState } from "../../engine/goal/status.ts";
 import type { SystemReport } from "../../engine/systems.ts";
-import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import { goalSpend } from "../../engine/goal/spend.ts";
 import type { Suite } from "../suite.ts";
 import { runCommand } from "./command.ts";
 import { announceStops, keepWidget } from "./display.ts";
@@ -39,7 +39,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): 
       const status = driver.status.get();
       return {
         state: status ? describeState(status) : "no goal",
-        spent: spendOf(ctx.sessionManager.getEntries().filter((entry) => isBilledTo("goal", entry))),
+        spent: goalSpend(ctx.sessionManager.getEntries()),
         findings: driver.findings,
       };
     },

@@ -11,18 +11,19 @@ export async function runVerify(driver: Driver, command: string, signal: AbortSi
   const { pi, session } = driver.suite;
   const { shellPath, shellCommandPrefix } = pi.getSettings();
   const seconds = driver.settings.verifyTimeoutSeconds;
-  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
   let output = Buffer.alloc(0);
   let failure: string | undefined;
   try {
     const script = shellCommandPrefix ? `${shellCommandPrefix}\n${command}` : command;
     const { exitCode } = await createLocalBashOperations({ shellPath }).exec(script, session.ctx.cwd, {
       onData: (data) => (output = Buffer.concat([output, data]).subarray(-KEPT_BYTES)),
-      signal: AbortSignal.any([signal, deadline]),
+      signal,
+      timeout: seconds,
     });
     if (exitCode !== 0) failure = `exited with code ${exitCode}`;
   } catch (error) {
-    failure = deadline.aborted ? `timed out after ${seconds} s` : `could not run: ${errorText(error)}`;
+    const reason = errorText(error);
+    failure = reason.startsWith("timeout:") ? `timed out after ${seconds} s` : `could not run: ${reason}`;
   }
   return { failure, output: output.toString() };
 }
