@@ -1,6 +1,6 @@
 // Takes a thread off Pi's branch. It is all synchronous, so nothing can be appended halfway.
 import { existsSync } from "node:fs";
-import type { SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import type { FileEntry, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { planRemoval, type Removal, withoutThread } from "../../engine/qq/removal.ts";
 import { replaceTail } from "../../engine/qq/session-file.ts";
 import { PIN } from "../../engine/qq/stored.ts";
@@ -32,10 +32,21 @@ export function deleteFrom(manager: SessionManager, root: SessionEntry): Cut {
   if (removal.obstacle) return rewind(manager, removal, removal.obstacle);
 
   const from = entries.indexOf(root);
-  const rewrite = replaceTail(file, [header, ...entries], from + 1, withoutThread(entries.slice(from), removal));
+  const tail = withoutThread(entries.slice(from), removal);
+  const rewrite = replaceTail(file, [header, ...entries], from + 1, tail);
   if (rewrite.kind === "unsafe") return rewind(manager, removal, rewrite.reason);
-  manager.setSessionFile(file);
+  reopen(manager, file, [header, ...entries.slice(0, from), ...tail]);
   return { kind: "deleted" };
+}
+
+/**
+ * `setSessionFile` parses the whole file again, which is over half the time of a dismissal. The method behind it takes
+ * entries that are already parsed. It is private, so it is used only where it exists.
+ */
+function reopen(manager: SessionManager, file: string, entries: FileEntry[]): void {
+  const inner = manager as unknown as { _setSessionFile?(file: string, entries: FileEntry[]): void };
+  if (inner._setSessionFile) inner._setSessionFile(file, entries);
+  else manager.setSessionFile(file);
 }
 
 export function rewindFrom(manager: SessionManager, root: SessionEntry): Cut {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { errorText } from "../../text/plain.ts";
 import { say, type Suite } from "../suite.ts";
 import { navigateToLeaf, renewMessages } from "./catch-up.ts";
 import { type Cut, deleteFrom, managerOf, rewindFrom } from "./cut.ts";
@@ -31,6 +32,9 @@ export class Dropper {
     this.done = this.done
       .then(() => this.#catchUp())
       .then(() => (how === "delete" ? this.#report(cut) : undefined))
+      .catch((error: unknown) => {
+        if (!session.closed.aborted) say(session.ctx, `The screen is out of date: ${errorText(error)}`, "error");
+      })
       .finally(release);
     return undefined;
   }
@@ -48,8 +52,7 @@ export class Dropper {
     await sleep(0);
     if (closed.aborted || !this.#stale) return;
     this.navigating = true;
-    if (await navigateToLeaf(this.#suite)) this.#stale = false;
-    this.navigating = false;
+    if (await navigateToLeaf(this.#suite).finally(() => (this.navigating = false))) this.#stale = false;
     if (!closed.aborted) this.catchUpNow();
   }
 

@@ -27,7 +27,8 @@ export function registerQq(suite: Suite): void {
     if (mayEndInThread(ctx)) (await thread.get()).resume(event.reason === "fork");
   });
   // These come before the hooks of the goal and scout, which must not take a follow-up for a prompt, and must see the
-  // hold end when a run absorbs the thread.
+  // hold end when the conversation leaves the thread.
+  pi.on("session_tree", () => thread.loaded?.treeMoved());
   pi.on("input", (event) => thread.loaded?.input(event));
   pi.on("before_agent_start", (event) => {
     thread.loaded?.runBegan();

@@ -1,7 +1,7 @@
 // Connects the thread's state machine to Pi.
 import type { InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
 import type { Policy } from "../../engine/qq/policy.ts";
-import { findThread, type MarkerData } from "../../engine/qq/stored.ts";
+import { findThread } from "../../engine/qq/stored.ts";
 import {
   CLOSED,
   type Effect,
@@ -19,10 +19,11 @@ import { errorText } from "../../text/plain.ts";
 import { onEditorInput, onEscape } from "../keys.ts";
 import { printResult, refuse, returnToEditor } from "../output.ts";
 import { say, type Suite } from "../suite.ts";
-import { renewMessages } from "./catch-up.ts";
+import { keepOldAnswerUnprinted } from "./catch-up.ts";
 import { choiceFor } from "./choice-keys.ts";
 import { Dropper } from "./dropper.ts";
-import { type CustomMessage, runSideTurn } from "./side-turn.ts";
+import { Mailbox } from "./mailbox.ts";
+import { runSideTurn } from "./side-turn.ts";
 import { createThreadScreen } from "./thread-screen.ts";
 
 const QUEUE_LIMIT_MS = 2 * 60 * 60_000;
@@ -35,6 +36,7 @@ class SideThread {
   readonly #suite: Suite;
   readonly #surface: Surface;
   readonly #dropper: Dropper;
+  readonly #mailbox: Mailbox;
   readonly #updateScreen: () => void;
   #state: ThreadState = CLOSED;
   /** Ends what the current state listens to. */
@@ -42,10 +44,6 @@ class SideThread {
   /** Ends what lasts as long as the thread. */
   #exitThread: (() => void) | undefined;
   #turn: Promise<void> = Promise.resolve();
-  /** Prompts that other extensions sent during a side turn. */
-  readonly #postponed: InputEvent[] = [];
-  /** What a side turn took that was meant for the next main turn, by the question's marker. */
-  readonly #borrowed = new Map<string, CustomMessage[]>();
 
   constructor(suite: Suite) {
     const { session } = suite;
@@ -53,6 +51,7 @@ class SideThread {
     this.#suite = suite;
     this.#surface = mode === "tui" || mode === "print" ? mode : "client";
     this.#dropper = new Dropper(suite);
+    this.#mailbox = new Mailbox(suite);
     this.#updateScreen = createThreadScreen(session, () => this.#state);
     session.closed.addEventListener("abort", () => {
       this.#exitState?.();
@@ -81,14 +80,14 @@ class SideThread {
     await coordinator.atRest();
     await this.#turn;
     await this.#dropper.done;
-    if (this.#surface === "print" && !session.closed.aborted) renewMessages(this.#suite);
+    keepOldAnswerUnprinted(this.#suite);
   }
 
   /** Reopens the thread that the session ends in. A fork has taken it over as conversation. */
   resume(forked: boolean): void {
     const { session } = this.#suite;
     const found = !session.closed.aborted && findThread(session.ctx.sessionManager.getBranch());
-    if (found && forked) this.#mark("qq", { closed: true });
+    if (found && forked) this.#perform({ kind: "mark", data: { closed: true } });
     else if (found) this.#dispatch({ kind: "found", ...found });
   }
 
@@ -98,7 +97,7 @@ class SideThread {
     if (source === "extension" && "question" in this.#state) {
       // The side question itself arrives this way, before its turn has begun.
       if (this.#state.kind === "queued" || !input.streamingBehavior) return undefined;
-      this.#postponed.push(input);
+      this.#mailbox.postpone(input);
       return { action: "handled" };
     }
     if (!threadOf(this.#state)) return undefined;
@@ -115,34 +114,51 @@ class SideThread {
     if (this.#suite.session.coordinator.owner !== "side") this.#dispatch({ kind: "left", absorbed: true });
   }
 
+  treeMoved(): void {
+    const thread = threadOf(this.#state);
+    if (!thread || this.#dropper.navigating) return;
+    const branch = this.#suite.session.ctx.sessionManager.getBranch();
+    this.#dispatch({ kind: "left", absorbed: branch.some(({ id }) => id === thread.rootId) });
+  }
+
   #dispatch(event: ThreadEvent): void {
     const { session } = this.#suite;
     if (session.closed.aborted) return;
-    const before = this.#state;
-    const { state, effects } = transition(before, event, this.#surface);
-    const failure = effects.map((effect) => this.#perform(effect)).find(Boolean);
-    if (!failure) return this.#enter(state);
-
-    const thread = threadOf(before);
-    if (thread)
-      this.#enter(this.#surface === "tui" ? { kind: "open", thread } : { kind: "parked", thread, answered: true });
-    refuse(session.ctx, `The side thread could not be dropped (${failure}), so it stays. /nvm tries again.`);
+    const { state, effects } = transition(this.#state, event, this.#surface);
+    for (const effect of effects) {
+      const reason = this.#perform(effect);
+      if (reason) return this.#dispatch({ kind: "stuck", reason });
+    }
+    this.#enter(state);
   }
 
-  /** Returns why the effect failed. */
+  /** Returns why a drop failed. */
   #perform(effect: Effect): string | undefined {
-    const { ctx, closed } = this.#suite.session;
-    if (effect.kind === "say") say(ctx, effect.text);
-    else if (effect.kind === "mark") this.#mark("qq", effect.data);
-    else if (effect.kind === "refuse") {
-      // A drop's redraw would wipe the notice.
-      void this.#dropper.done.then(() => closed.aborted || refuse(ctx, effect.reason, effect.typed));
-    } else {
-      const failure = this.#dropper.drop(effect.kind, effect.rootId);
-      this.#returnBorrowed();
-      return failure;
+    const { pi, session } = this.#suite;
+    const { ctx, closed } = session;
+    switch (effect.kind) {
+      case "say":
+        say(ctx, effect.text);
+        return undefined;
+      case "refuse":
+        // A drop's redraw would wipe the notice.
+        void this.#dropper.done.then(() => closed.aborted || refuse(ctx, effect.reason, effect.typed));
+        return undefined;
+      case "mark":
+        // This can run in a key listener, where an exception ends Pi.
+        try {
+          pi.appendEntry("qq", effect.data);
+        } catch (error) {
+          say(ctx, `The session file could not be written, so a restart may undo this: ${errorText(error)}`, "error");
+        }
+        return undefined;
+      case "delete":
+      case "rewind": {
+        const failure = this.#dropper.drop(effect.kind, effect.rootId);
+        this.#mailbox.returnBorrowed();
+        return failure;
+      }
     }
-    return undefined;
   }
 
   #enter(state: ThreadState): void {
@@ -168,15 +184,7 @@ class SideThread {
       // Older hosts start some runs without before_agent_start.
       pi.on("agent_start", () => this.runBegan()),
       pi.on("session_compact", () => this.#dispatch({ kind: "left", absorbed: true })),
-      pi.on("session_tree", () => {
-        if (this.#dropper.navigating) return;
-        const rootId = threadOf(this.#state)?.rootId;
-        this.#dispatch({
-          kind: "left",
-          absorbed: session.ctx.sessionManager.getBranch().some(({ id }) => id === rootId),
-        });
-      }),
-      () => this.#borrowed.clear(),
+      () => this.#mailbox.keepBorrowed(),
       session.coordinator.hold(),
     ];
     return () => endings.forEach((end) => end());
@@ -209,10 +217,10 @@ class SideThread {
   }
 
   #serve(question: Question): void {
-    const { session } = this.#suite;
+    const { pi, session } = this.#suite;
     const release = session.coordinator.hold();
     try {
-      this.#mark(question.policy, { question: question.text });
+      pi.appendEntry(question.policy, { question: question.text });
       const markerId = session.ctx.sessionManager.getLeafId() ?? "";
       this.#dispatch({ kind: "served", markerId });
       this.#turn = this.#answer(question, markerId);
@@ -224,38 +232,19 @@ class SideThread {
   }
 
   async #answer(question: Question, markerId: string): Promise<void> {
-    const { pi, session } = this.#suite;
+    const { session } = this.#suite;
     const { answer, problem, borrowed } = await runSideTurn(this.#suite, question);
     if (session.closed.aborted || this.#state.kind !== "asking" || this.#state.markerId !== markerId) return;
-    this.#borrowed.set(markerId, borrowed);
+    this.#mailbox.borrow(markerId, borrowed);
     if (answer) {
       if (problem) refuse(session.ctx, `The side answer is incomplete: ${problem}.`);
       if (this.#surface === "print") await printResult(answer);
       this.#dispatch({ kind: "answered" });
     } else {
-      this.#dispatch({
-        kind: "failed",
-        reason: `The side question got no answer: ${problem ?? "the reply was empty"}.`,
-      });
+      const reason = `The side question got no answer: ${problem ?? "the reply was empty"}.`;
+      this.#dispatch({ kind: "failed", reason });
     }
     await this.#dropper.done;
-    if (session.closed.aborted) return;
-    for (const { text, images = [] } of this.#postponed.splice(0)) {
-      pi.sendUserMessage([{ type: "text", text }, ...images], { deliverAs: "followUp" });
-    }
-  }
-
-  #returnBorrowed(): void {
-    const { pi, session } = this.#suite;
-    const branch = session.ctx.sessionManager.getBranch();
-    for (const [markerId, messages] of this.#borrowed) {
-      if (branch.some(({ id }) => id === markerId)) continue;
-      this.#borrowed.delete(markerId);
-      for (const message of messages) pi.sendMessage(message, { deliverAs: "nextTurn" });
-    }
-  }
-
-  #mark(policy: Policy, data: MarkerData): void {
-    this.#suite.pi.appendEntry(policy, data);
+    if (!session.closed.aborted) this.#mailbox.sendPostponed();
   }
 }

@@ -1,6 +1,6 @@
 // A /btw conversation. It lives in memory only.
 import { type AssistantMessageEventStream, contentText, type Message } from "@earendil-works/pi-ai";
-import { asData } from "../../text/plain.ts";
+import { asData, plainText } from "../../text/plain.ts";
 import type { Note } from "../coordinator.ts";
 import { createStore } from "../store.ts";
 import { toolResult } from "./btw-context.ts";
@@ -19,6 +19,7 @@ export interface BtwHost {
 }
 
 const TRIES = 3;
+const FRAME_MS = 50;
 
 export class BtwChat {
   readonly exchanges = createStore<readonly Exchange[]>([]);
@@ -48,11 +49,7 @@ export class BtwChat {
     ];
     for (let attempt = 1; attempt <= TRIES; attempt++) {
       const stream = this.#host.stream([...context, ...own], attempt === TRIES);
-      for await (const event of stream) {
-        if (event.type === "text_delta") {
-          show({ question, answer: contentText(event.partial.content), status: "streaming" });
-        }
-      }
+      await follow(stream, (answer) => show({ question, answer, status: "streaming" }));
       const response = await stream.result();
       const answer = contentText(response.content).trim();
       if (response.stopReason === "error" || response.stopReason === "aborted") {
@@ -70,11 +67,26 @@ export class BtwChat {
   }
 }
 
+/** Reports the text so far, once a frame: drawing Markdown for every token would slow the main agent down. */
+async function follow(stream: AssistantMessageEventStream, onText: (text: string) => void): Promise<void> {
+  let frame: NodeJS.Timeout | undefined;
+  let text = (): string => "";
+  for await (const event of stream) {
+    if (event.type !== "text_delta") continue;
+    text = () => contentText(event.partial.content);
+    frame ??= setTimeout(() => {
+      frame = undefined;
+      onText(text());
+    }, FRAME_MS);
+  }
+  clearTimeout(frame);
+}
+
 /** The exchanges as a message for the main agent. */
 export function handOver(exchanges: readonly Exchange[]): Note {
   const pairs = exchanges
     .filter(({ answer }) => answer)
     .flatMap(({ question, answer }) => [asData("question", question), asData("answer", answer)]);
   const content = ["The user shares a side conversation that they had with you, for context.", ...pairs].join("\n\n");
-  return { customType: "btw", content, display: true };
+  return { customType: "btw", content: plainText(content), display: true };
 }

@@ -7,6 +7,7 @@ export type Rewrite = { kind: "rewritten" } | { kind: "unsafe"; reason: string }
 
 const CHANGED: Rewrite = { kind: "unsafe", reason: "another process has changed the session file" };
 const LINE_FEED = 0x0a;
+const CHUNK_BYTES = 1 << 20;
 
 /**
  * Keeps the file's bytes up to the entry `known[from]`, and writes `replacement` in place of the rest. `known` is
@@ -21,8 +22,7 @@ export function replaceTail(
   try {
     const file = fs.realpathSync(sessionFile);
     const before = fs.statSync(file);
-    const bytes = fs.readFileSync(file);
-    const offset = offsetOf(bytes, known, from);
+    const offset = offsetOf(file, known, from);
     if (offset === undefined) return CHANGED;
 
     const prefix = `${basename(file)}.qq-`;
@@ -32,10 +32,10 @@ export function replaceTail(
       if (name.startsWith(prefix)) fs.rmSync(join(dirname(file), name), { force: true });
     }
     try {
-      // write-file-atomic ignores a short write, and on a full disk would put a cut file in the session's place.
-      fs.writeFileSync(draft, bytes.subarray(0, offset), { flag: "wx", mode: 0o600 });
+      // Not write-file-atomic: it ignores a short write, and on a full disk would put a cut file in the session's place.
+      fs.copyFileSync(file, draft, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
+      fs.truncateSync(draft, offset);
       fs.appendFileSync(draft, replacement.map((entry) => `${JSON.stringify(entry)}\n`).join(""), { flush: true });
-      fs.chmodSync(draft, before.mode);
       const now = fs.statSync(file);
       if (now.size !== before.size || now.mtimeMs !== before.mtimeMs) return CHANGED;
       fs.renameSync(draft, file);
@@ -49,23 +49,39 @@ export function replaceTail(
 }
 
 /** Where the line of `known[from]` starts, or nothing if the file's entries are not the known ones. */
-function offsetOf(bytes: Buffer, known: readonly { id: string }[], from: number): number | undefined {
+function offsetOf(file: string, known: readonly { id: string }[], from: number): number | undefined {
   let offset: number | undefined;
+  let position = 0;
   let index = 0;
-  for (let start = 0; start < bytes.length;) {
-    const lineFeed = bytes.indexOf(LINE_FEED, start);
-    const end = lineFeed < 0 ? bytes.length : lineFeed + 1;
-    const line = bytes.subarray(start, end);
+  for (const line of linesOf(file)) {
     const expected = known[index]?.id;
     // Parsing every line would take as long again as Pi takes to open the file.
     const id = expected !== undefined && line.includes(`"id":"${expected}"`) ? expected : idOf(line);
     if (id !== undefined) {
       if (id !== expected) return undefined;
-      if (index++ === from) offset = start;
+      if (index++ === from) offset = position;
     }
-    start = end;
+    position += line.length;
   }
   return index === known.length ? offset : undefined;
+}
+
+/** Each line with its line feed, valid until the next. One small buffer is several times faster than the whole file. */
+function* linesOf(file: string): Generator<Buffer> {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let position = 0; ;) {
+      const chunk = buffer.subarray(0, fs.readSync(descriptor, buffer, { position }));
+      let start = 0;
+      for (let end; (end = chunk.indexOf(LINE_FEED, start) + 1) > 0; start = end) yield chunk.subarray(start, end);
+      if (chunk.length < buffer.length) return yield chunk.subarray(start);
+      if (start === 0) buffer = Buffer.allocUnsafe(buffer.length * 2);
+      position += start;
+    }
+  } finally {
+    fs.closeSync(descriptor);
+  }
 }
 
 /** Pi skips a line that is blank or was cut short. */

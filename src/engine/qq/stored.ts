@@ -12,19 +12,17 @@ export interface Thread {
   depth: number;
 }
 
-export type MarkerData = { question: string } | { fork: true } | { closed: true };
-
 type Marker = { kind: "question"; policy: Policy; question: string } | { kind: "fork" } | { kind: "closed" };
 
 /** An entry with no content. Pi resumes at a file's last line, so one of these fixes where that is. */
 export const PIN = "sidekicks:qq-pin";
 
 /** Where an entry stands, given the entries before it on its branch. */
-export type Position =
+type Position =
   | { kind: "outside" }
   | { kind: "marked"; thread: Thread; question: string }
   | { kind: "asked"; thread: Thread }
-  | { kind: "answering"; thread: Thread; finished: boolean };
+  | { kind: "answered" | "stopped"; thread: Thread };
 
 const OUTSIDE: Position = { kind: "outside" };
 
@@ -44,7 +42,7 @@ export function responseOf(entry: SessionEntry): AssistantMessage | undefined {
 export function findThread(branch: readonly SessionEntry[]): { thread: Thread; answered: boolean } | undefined {
   const end = branch.reduce(advance, OUTSIDE);
   if (end.kind === "outside") return undefined;
-  return { thread: end.thread, answered: end.kind === "answering" && end.finished };
+  return { thread: end.thread, answered: end.kind === "answered" };
 }
 
 /** The position of every entry of a tree, by id. Parents come before their children. */
@@ -73,7 +71,10 @@ function advance(at: Position, entry: SessionEntry): Position {
   }
   if (message.role !== "assistant") return at;
   // A response that no side question awaits belongs to a run that something else started.
-  if (at.kind === "marked") return OUTSIDE;
-  const finished = message.stopReason === "stop" || message.stopReason === "length";
-  return { kind: "answering", thread: at.thread, finished };
+  if (at.kind !== "asked") return OUTSIDE;
+  if (message.stopReason === "aborted") return { kind: "stopped", thread: at.thread };
+  // After tool calls, or an error that Pi retries, the question is still waiting.
+  return message.stopReason === "stop" || message.stopReason === "length"
+    ? { kind: "answered", thread: at.thread }
+    : at;
 }

@@ -37,6 +37,8 @@ export type ThreadEvent =
   | { kind: "answered" }
   | { kind: "failed"; reason: string }
   | { kind: "chose"; choice: Choice }
+  /** A drop failed, and the step that asked for it was not taken. */
+  | { kind: "stuck"; reason: string }
   /** The conversation went on from the thread's end, or moved away from it. */
   | { kind: "left"; absorbed: boolean };
 
@@ -49,7 +51,7 @@ export type Effect =
   | { kind: "delete"; rootId: string }
   | { kind: "rewind"; rootId: string };
 
-export interface Step {
+interface Step {
   state: ThreadState;
   effects: Effect[];
 }
@@ -89,6 +91,7 @@ export function eventForLine(
 export function transition(state: ThreadState, event: ThreadEvent, surface: Surface): Step {
   if (event.kind === "too-early") return step(state, { kind: "refuse", reason: IN_FLIGHT, typed: event.typed });
   if (event.kind === "left") return leave(state, event.absorbed);
+  if (event.kind === "stuck") return stay(state, event.reason, surface);
   if (event.kind === "asked") {
     const { question } = event;
     if (state.kind === "closed" || state.kind === "parked") return step({ kind: "queued", question, from: state });
@@ -185,6 +188,14 @@ function leave(state: ThreadState, absorbed: boolean): Step {
     effects.push({ kind: "refuse", reason: "Another run started first. Ask again.", typed: state.question.typed });
   }
   return step(CLOSED, ...effects);
+}
+
+function stay(state: ThreadState, cause: string, surface: Surface): Step {
+  const thread = threadOf(state);
+  if (!thread) return step(state);
+  const reason = `The side thread could not be dropped (${cause}), so it stays. /nvm tries again.`;
+  const resting: Resting = surface === "tui" ? { kind: "open", thread } : { kind: "parked", thread, answered: true };
+  return step(resting, { kind: "refuse", reason });
 }
 
 function step(state: ThreadState, ...effects: Effect[]): Step {

@@ -12,7 +12,12 @@ export function ThreadTitle({ status }: { status: ThreadStatus }): ReactNode {
   const widthOf = ([name, ...hints]: Wording): number =>
     measure(`─ ${[name, ...hints.map((hint) => hint.join(" "))].filter(Boolean).join("  ")} ─`);
   const wording = wordings(status, keyName("app.interrupt") || "esc").find((each) => widthOf(each) <= columns);
-  if (!wording) return <Line>{<Span tone="borderAccent">{"─".repeat(columns)}</Span>}</Line>;
+  if (!wording)
+    return (
+      <Line>
+        <Span tone="borderAccent">{"─".repeat(columns)}</Span>
+      </Line>
+    );
   const [name, ...hints] = wording;
   return (
     <Line>
@@ -52,7 +57,7 @@ function wordings({ phase, depth, readOnly }: ThreadStatus, escape: string): Wor
       const toggle: Hint = ["/ro", readOnly ? "no tools" : "read-only"];
       return [
         [long, toggle, ["/sub", "sub-thread"], ["/merge", "to main"], ["/nvm", "back"]],
-        [long, ["/ro /sub /merge /nvm", "back"]],
+        [`${long} · /ro /sub /merge /nvm`],
         [`${short} /ro /sub /merge /nvm`],
         [`${short} /merge /nvm`],
         [short],

@@ -27,3 +27,9 @@ export function otherExtension(setUp = (_pi) => {}) {
   };
   return other;
 }
+
+export const PIXEL = {
+  type: "image",
+  mimeType: "image/png",
+  data: "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
+};

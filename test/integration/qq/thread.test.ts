@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { extendsRequest, forever, inTurn } from "../../support/model-server.ts";
 import { readEntries } from "../../support/workspace.ts";
-import { fileText, isSide, otherExtension, sides, status, texts } from "./support.ts";
+import { fileText, isSide, otherExtension, PIXEL, sides, status, texts } from "./support.ts";
 
 test("/nvm deletes the whole thread, keeps its cost, and leaves the prompt cache whole", async () => {
   const { pi, server, workspace } = await usePi({ script: sides() });
@@ -91,8 +91,7 @@ test("outside a thread its four commands are ordinary messages, and an empty que
 test("a mistyped command is a follow-up, with its image, and the thread stays", async () => {
   const { pi, server } = await usePi({ script: sides() });
   await pi.send("/qq one");
-  const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-  await pi.submit("/nvm'", { images: [{ type: "image", mimeType: "image/png", data }] });
+  await pi.submit("/nvm'", { images: [PIXEL] });
   await expect.poll(() => pi.notices.filter((notice) => notice.includes("stays"))).toHaveLength(2);
   expect(pi.notices.join()).toContain("exactly /nvm");
   expect(texts(server.requests[1])).toEqual(["qq: one", "SIDE-ANSWER", "qq: /nvm'"]);

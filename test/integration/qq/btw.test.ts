@@ -1,0 +1,107 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { streamSimple } from "@earendil-works/pi-ai/api/openai-completions";
+import { expect, test } from "vitest";
+import { usePi } from "../../support/harness.ts";
+import { call, extendsRequest, inTurn } from "../../support/model-server.ts";
+import { WIRES } from "../../support/wires/index.ts";
+import { fileText, otherExtension, PIXEL, sides, status, texts } from "./support.ts";
+
+const unpaired = ({ messages }) =>
+  messages.flatMap(({ calls }) => calls).length !== messages.filter(({ role }) => role === "tool").length;
+
+test.each(WIRES.map(({ api }) => api))("on %s it answers during a main tool call, and runs no tool", async (api) => {
+  const side = inTurn(call("write", { path: "made.txt", content: "x" }), "BTW-ANSWER");
+  const main = inTurn(call("bash", { command: "until [ -e go ]; do sleep 0.05; done" }), "main answer");
+  const script = (request) => (unpaired(request) ? { status: 400 } : sides(side, main)(request));
+  const { pi, server, workspace } = await usePi({ script, provider: { api } });
+  const work = pi.send("work");
+  await expect.poll(() => pi.events.some(({ type }) => type === "tool_execution_start")).toBe(true);
+  await pi.submit("/btw SECRET");
+  expect(pi.notices).toEqual(["BTW-ANSWER"]);
+  writeFileSync(join(workspace.cwd, "go"), "");
+  await work;
+
+  const [first, asked, retried, second] = server.requests;
+  expect(texts(asked).slice(-2)).toEqual(["This call is still running.", "btw: SECRET"]);
+  expect(retried.last.text).toMatch(/^Blocked: write/);
+  expect([asked, retried, second].map((later) => extendsRequest(first, later))).toEqual([true, true, true]);
+  expect(asked.body.reasoning_effort ?? asked.body.reasoning ?? asked.body.thinking).toEqual(
+    first.body.reasoning_effort ?? first.body.reasoning ?? first.body.thinking,
+  );
+  expect(existsSync(join(workspace.cwd, "made.txt"))).toBe(false);
+  expect(second.raw + fileText(pi)).not.toMatch(/SECRET|BTW-ANSWER/);
+  expect(pi.cost()).toBeCloseTo(workspace.bill(), 10);
+});
+
+const hook = (event, handler) => ({ extensions: [(api) => api.on(event, handler)] });
+
+test.each([
+  ["codemode as the only tool", { settings: { defaultTools: ["+codemode"], codemode: { mode: "only" } } }, true],
+  ["blocked images", { settings: { images: { blockImages: true } } }, true],
+  ["a forced system prompt", hook("before_agent_start", () => ({ systemPrompt: "Forced." })), false],
+  [
+    "a context hook",
+    hook("context", ({ messages }) => ({ messages: [{ ...messages[0], content: "Edited." }] })),
+    false,
+  ],
+])("its request extends the main one with %s", async (_name, options, alsoAfterRestart) => {
+  const { pi, server, restart } = await usePi({ script: sides(), ...options });
+  await pi.submit("hello", { images: [PIXEL, PIXEL] });
+  await (alsoAfterRestart ? await restart() : pi).send("/btw one");
+  expect(extendsRequest(server.requests[0], server.requests[1])).toBe(true);
+  expect(texts(server.requests[1]).slice(1)).toEqual(["main answer", "btw: one"]);
+});
+
+test("it sees an open thread, and neither a dismissed one nor what a compaction replaced", async () => {
+  const { pi, server } = await usePi({ script: sides(), settings: { compaction: { keepRecentTokens: 1 } } });
+  const asks = async () => (await pi.send("/btw what?"), texts(server.requests.at(-1)!).slice(0, -1));
+  expect(await asks()).toEqual([]);
+  expect(server.requests[0].system).toContain("coding");
+  await pi.send("hello");
+  await pi.send("/qq one");
+  expect(await asks()).toEqual(["hello", "main answer", "qq: one", "SIDE-ANSWER"]);
+  await pi.send("/nvm");
+  expect(await asks()).toEqual(["hello", "main answer"]);
+  await pi.session.compact();
+  expect(await asks()).not.toContain("hello");
+});
+
+test("it gives up on a model that only calls tools, and says why a request failed", async () => {
+  const { pi, server } = await usePi({ script: () => call("read", { path: "a" }) });
+  await pi.send("/btw one");
+  expect(server.requests.map(({ body }) => body.tool_choice)).toEqual([undefined, undefined, "none"]);
+  server.script = () => ({ status: 500, text: "overloaded" });
+  await pi.send("/btw two");
+  await pi.send("/btw");
+  expect(pi.notices).toEqual([
+    expect.stringContaining("kept calling tools"),
+    expect.stringContaining("overloaded"),
+    "Add a question: /btw <question>",
+  ]);
+});
+
+test("/qq and /btw work on an extension's own API, behind a gateway that wants the session header", async () => {
+  const other = otherExtension((api) =>
+    api.on("before_provider_headers", (event, ctx) => {
+      event.headers["x-gateway-session"] = ctx.sessionManager.getSessionId();
+    }),
+  );
+  const { pi, server } = await usePi({ extensions: [other.factory] });
+  const session = pi.session.sessionId;
+  server.script = (request) => (request.headers["x-gateway-session"] === session ? sides()(request) : { status: 400 });
+  other.api.registerProvider("own", {
+    api: "own-api",
+    baseUrl: server.url,
+    apiKey: "none",
+    models: [{ ...pi.session.model, provider: undefined, api: "own-api", name: "own" }],
+    streamSimple: (model, ...rest) => streamSimple({ ...model, api: "openai-completions" }, ...rest),
+  });
+  await pi.session.setModel(pi.session.modelRuntime.getModel("own", "main")!);
+  await pi.send("hello");
+  await pi.send("/btw one");
+  expect(pi.notices).toEqual(["SIDE-ANSWER"]);
+  await pi.send("/qq two");
+  expect(status(pi)).toBe("qq · thread · no tools");
+  expect(server.requests.map(({ billed }) => Boolean(billed))).toEqual([true, true, true]);
+});
