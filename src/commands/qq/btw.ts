@@ -5,6 +5,7 @@ import { type MainRequest, mainContext } from "../../engine/qq/btw-context.ts";
 import { BtwChat, type BtwHost, handOver } from "../../engine/qq/btw.ts";
 import { responseOf } from "../../engine/qq/stored.ts";
 import { streamSide } from "../../engine/side-call.ts";
+import { errorText } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
 import { refuse, returnToEditor, showText } from "../output.ts";
 import { sideCallHost } from "../side-call-host.ts";
@@ -28,7 +29,13 @@ export async function askBtw(suite: Suite, main: MainRequest, args: string): Pro
   const chat = new BtwChat(btwHost(suite, main, model, stop));
   const first = chat.ask(question);
   // The TUI holds back typed prompts while a command is pending, so the panel is not awaited.
-  if (ctx.mode === "tui") return void showPanel(suite, chat, closing, stop);
+  if (ctx.mode === "tui") {
+    Promise.all([first, showPanel(suite, chat, closing, stop)]).catch((error: unknown) => {
+      closing.abort();
+      if (!session.closed.aborted) refuse(ctx, `/btw failed: ${errorText(error)}`, `/btw ${question}`);
+    });
+    return;
+  }
 
   const exchange = await first;
   if (session.closed.aborted) return;

@@ -49,14 +49,15 @@ test("in any session tree, deletion removes the thread's entries and changes no 
     fc.array(mainEntry),
     sideTurn,
     fc.array(step),
-    fc.infiniteStream(fc.nat()),
-    (before, first, steps, dice) => {
+    fc.array(fc.nat(), { minLength: 8 }),
+    fc.boolean(),
+    (before, first, steps, dice, publicOnly) => {
       const all: any[] = [];
       const outside: (string | null)[] = [null];
       const own = new Set<string>();
       const carried: string[] = [];
       const add = (entry, parentId) => `e${all.push({ ...entry, id: `e${all.length + 1}`, parentId })}`;
-      const anywhere = () => outside[dice.next().value % outside.length];
+      const anywhere = () => outside[dice[all.length % dice.length] % outside.length];
       for (const entry of before) outside.push(add(entry, anywhere()));
       const homeId = anywhere();
       let leafId = homeId;
@@ -74,6 +75,10 @@ test("in any session tree, deletion removes the thread's entries and changes no 
       const manager = SessionManager.open(file);
       const home = homeId ? manager.getBranch(homeId).map(({ id }) => id) : [];
       manager.branch(leafId!);
+      if (publicOnly) {
+        const load = (manager as any)._setSessionFile.bind(manager);
+        Object.assign(manager, { _setSessionFile: undefined, setSessionFile: load });
+      }
 
       expect(deleteFrom(manager, manager.getEntry([...own][0])!)).toEqual({ kind: "deleted" });
 

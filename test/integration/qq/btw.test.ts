@@ -81,6 +81,18 @@ test("it gives up on a model that only calls tools, and says why a request faile
   ]);
 });
 
+test("with a virtual model selected, it asks the model that has the cache", async () => {
+  const other = otherExtension();
+  const { pi, server } = await usePi({ script: sides(), extensions: [other.factory] });
+  const routes = ["small", "oracle"];
+  const route = () => ({ model: pi.session.modelRuntime.getModel("scripted", routes.shift()!), thinkingLevel: "off" });
+  other.api.registerVirtualModel({ provider: "router", id: "auto", name: "Auto", route });
+  await pi.session.setModel(pi.session.modelRuntime.getModel("router", "auto")!);
+  await pi.send("hello");
+  await pi.send("/btw one");
+  expect(server.requests.map(({ model }) => model)).toEqual(["small", "small"]);
+});
+
 test("/qq and /btw work on an extension's own API, behind a gateway that wants the session header", async () => {
   const other = otherExtension((api) =>
     api.on("before_provider_headers", (event, ctx) => {

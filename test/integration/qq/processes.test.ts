@@ -31,6 +31,13 @@ test("in JSON mode the thread stays until /nvm", async () => {
   expect(stored(workspace)).not.toContain("SECRET");
 });
 
+test("with no session file a dismissal rewinds, and warns of nothing", async () => {
+  const workspace = await useWorkspace({ script: sides() });
+  const result = await runPi(workspace, ["--no-session", "-p", "/qq SECRET", "hello"]);
+  expect(result).toEqual({ code: 0, stdout: "SIDE-ANSWER\nmain answer\n", stderr: "" });
+  expect(texts(workspace.server.requests[1])).toEqual(["hello"]);
+});
+
 test("after kill -9 in the middle of an answer, /nvm still deletes a thread that used tools", async () => {
   const script = sides(inTurn(call("read", { path: "a.txt" }), "SIDE-ANSWER", { until: forever }));
   const workspace = await useWorkspace({ script, files: { "a.txt": "SECRET" } });

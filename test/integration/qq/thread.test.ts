@@ -221,3 +221,34 @@ test("another extension's prompt waits for the side turn to end", async () => {
   await pi.session.abort();
   await expect.poll(() => server.requests.slice(1).map(texts)).toEqual([["build finished"]]);
 });
+
+test("a thread survives /reload", async () => {
+  const { pi } = await usePi({ script: sides() });
+  await pi.send("/qqro SECRET");
+  await pi.session.reload();
+  expect(status(pi)).toBe("qq · thread · read-only");
+  await pi.send("/nvm");
+  expect(fileText(pi)).not.toContain("SECRET");
+});
+
+test("/new in the middle of a question leaves nothing of it in the new session", async () => {
+  const { pi, server } = await usePi({ script: sides(() => ({ until: forever })) });
+  await pi.submit("/qq one");
+  await expect.poll(() => server.requests).toHaveLength(1);
+  await pi.runtime.newSession();
+  await pi.send("hello");
+  expect([texts(server.requests[1]), status(pi)]).toEqual([["hello"], undefined]);
+});
+
+test("however a thread ends, it leaves no hook behind", async () => {
+  const { pi } = await usePi({ script: sides(inTurn({ status: 400 }, "SIDE-ANSWER")) });
+  const hooks = () =>
+    (pi.session.extensionRunner as any).extensions.flatMap(({ handlers }) => [...handlers.values()].flat()).length;
+  await pi.send("hello");
+  const before = hooks();
+  for (const ending of ["/btw so?", "/nvm", "/merge", "next"]) {
+    await pi.send("/qq one");
+    await pi.send(ending);
+    expect(hooks()).toBe(before);
+  }
+});
