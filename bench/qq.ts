@@ -7,6 +7,7 @@ import { noUsage } from "../src/engine/usage.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
+import { median, printTable } from "./support/figures.ts";
 
 const ROUNDS = 11;
 const SOURCE = 'export function add(a: number, b: number) {\n  return a + b; // "sum" → total\n}\n'.repeat(170);
@@ -18,8 +19,9 @@ function writeSession(file: string, cwd: string, bytes: number): void {
   let size = 0;
   const add = (type: string, fields: object): void => {
     const parentId = lines.length > 1 ? `e${lines.length - 1}` : null;
-    size +=
-      lines[lines.push(JSON.stringify({ type, id: `e${lines.length}`, parentId, timestamp, ...fields })) - 1].length;
+    const line = JSON.stringify({ type, id: `e${lines.length}`, parentId, timestamp, ...fields });
+    lines.push(line);
+    size += line.length;
   };
   const say = (message: object): void => add("message", { message: { timestamp: 0, ...message } });
   const reply = { role: "assistant", api: "openai-completions", provider: "scripted", model: "main", usage: noUsage() };
@@ -43,9 +45,7 @@ async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1];
-
-async function measure(megabytes: number): Promise<string> {
+async function measure(megabytes: number): Promise<string[]> {
   const workspace = await createWorkspace();
   try {
     const file = join(workspace.home, "session.jsonl");
@@ -67,16 +67,23 @@ async function measure(megabytes: number): Promise<string> {
     }
     const [dismiss, load, resume] = [times.dismiss, times.load, times.resume].map(median);
     const size = statSync(file).size / 1e6;
-    const against = (other: number): string => `${other.toFixed(0)} ms | ${(dismiss / other).toFixed(2)}x`;
-    return `| ${size.toFixed(0)} MB | ${dismiss.toFixed(0)} ms | ${(dismiss / size).toFixed(1)} ms | ${against(load)} | ${against(resume)} |`;
+    const ms = (value: number): string => `${value.toFixed(0)} ms`;
+    const against = (other: number): string[] => [ms(other), `${(dismiss / other).toFixed(2)}x`];
+    return [
+      `${size.toFixed(0)} MB`,
+      ms(dismiss),
+      `${(dismiss / size).toFixed(1)} ms`,
+      ...against(load),
+      ...against(resume),
+    ];
   } finally {
     await workspace.close();
   }
 }
 
-/** `args` are session sizes in megabytes. */
-export async function run(args: string[]): Promise<void> {
-  console.log("| Session | Dismissal | Per MB | Pi loads the file | Ratio | Pi resumes the session | Ratio |");
-  console.log("| --- | --- | --- | --- | --- | --- | --- |");
-  for (const megabytes of args.length > 0 ? args.map(Number) : [5, 50]) console.log(await measure(megabytes));
+export async function run(): Promise<void> {
+  printTable(
+    ["Session", "Dismissal", "Per MB", "Pi loads the file", "Ratio", "Pi resumes the session", "Ratio"],
+    [await measure(5), await measure(50)],
+  );
 }
