@@ -8,11 +8,11 @@ import { byModel, call, extendsRequest, forever, inTurn } from "../support/model
 import { runPi, startRpc } from "../support/pi-process.ts";
 import { lastPrompt } from "../support/requests.ts";
 import { until } from "../support/until.ts";
-import { ROOT, writeFiles } from "../support/workspace.ts";
+import { ROOT, type WorkspaceOptions, writeFiles } from "../support/workspace.ts";
 
-async function useDemo(provider = "scripted", options = {}) {
+async function useDemo(provider = "scripted", options: WorkspaceOptions = {}) {
   const settings = { defaultProvider: provider, modelRoles: { roles: { utility: { model: `${provider}/small` } } } };
-  const workspace = await createDemoWorkspace({ ...options, settings }, 0);
+  const workspace = await createDemoWorkspace({ ...options, settings: { ...settings, ...options.settings } }, 0);
   onTestFinished(() => workspace.close());
   writeFiles(workspace.agentDir, { "pi-escalate.json": JSON.stringify({ model: `${provider}/oracle` }) });
   return workspace;
@@ -120,4 +120,15 @@ test("an RPC abort also stops what runs while Pi is idle: a goal's wait and an i
   expect(pi.notices()).toContainEqual(expect.stringMatching(/^Goal paused: you stopped it/));
   await expect.poll(() => server.to("oracle")[0].aborted).toBe(true);
   expect(server.to("main")).toHaveLength(1);
+});
+
+test("an RPC abort ends scout's wait at once", async () => {
+  const workspace = await useDemo("scripted", { settings: { scout: { timeoutMs: 600_000 } } });
+  workspace.server.script = byModel({ small: () => ({ until: forever }) });
+  const pi = await startRpc(workspace);
+  const run = pi.run("Round the prices");
+  await until(() => workspace.server.to("small")[0]);
+  await pi.request({ type: "abort" });
+  await run;
+  expect([workspace.server.to("main"), pi.errors()]).toEqual([[], []]);
 });

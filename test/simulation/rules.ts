@@ -81,7 +81,7 @@ export const RULES: Record<string, (world: World) => unknown> = {
   "no timer is left behind": (world) => {
     // A waiting goal and a queued question each have a timer by right.
     const owed = world.goalStatus() === "active" || /queued/.test(world.pi.statuses.get("sidekicks:qq") ?? "");
-    return (world.stopped || (world.atRest() && !owed)) && world.timers.live().filter((t) => !/#decide/.test(t))[0];
+    return (world.stopped || (world.atRest() && !owed)) && world.timers.live()[0];
   },
 
   "no listener is left behind": (world) => {

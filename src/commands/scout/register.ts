@@ -36,17 +36,17 @@ export function registerScout(suite: Suite): void {
   const scout = session.lazy(async () => new (await import("./scout.ts")).Scout(suite));
   const commands = session.lazy(() => import("./commands.ts"));
   const roles = session.lazy(() => import("./roles.ts"));
-  let routerWanted = false;
-  /** Scout, if it may have work. A resumed session can bring the tool along, to be switched off. */
+  let configured = false;
+  /** Scout, if it may have work or settings to check. A resumed session can bring the tool along, to be switched off. */
   const awake = (skills: readonly Skill[] = []): ReturnType<typeof scout.get> | undefined =>
-    scout.loaded || routerWanted || isLongList(skills) || pi.getActiveTools().includes(FIND_SKILLS.name)
+    scout.loaded || configured || isLongList(skills) || pi.getActiveTools().includes(FIND_SKILLS.name)
       ? scout.get()
       : undefined;
   const warmUp = async (): Promise<void> => (await awake(session.ctx.getSystemPromptOptions().skills))?.skills.warmUp();
 
   pi.on("session_start", () => {
-    const settings = pi.getSettings() as { scout?: { modules?: { modelRouter?: unknown } } };
-    routerWanted = Boolean(settings.scout?.modules?.modelRouter);
+    const settings = pi.getSettings();
+    configured = "scout" in settings || "modelRoles" in settings;
     // Skills that other extensions supply arrive after this event. The first prompt reports a failure to load.
     const timer = setTimeout(() => void warmUp().catch(() => {}));
     session.closed.addEventListener("abort", () => clearTimeout(timer));

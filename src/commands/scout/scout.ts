@@ -8,7 +8,7 @@ import { createStore, type WritableStore } from "../../engine/store.ts";
 import type { SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
 import { clip, oneLine } from "../../text/plain.ts";
-import { onEscape } from "../keys.ts";
+import { onStop } from "../keys.ts";
 import { say, type Suite } from "../suite.ts";
 import { type Config, readConfig } from "./config.ts";
 import { contextMessages, objectiveOf, previousRequest, requestOf } from "./conversation.ts";
@@ -155,12 +155,12 @@ export class Scout {
     return decision;
   }
 
-  /** Pi's own abort waits for this hook and gives it no signal, so Escape is heard here. */
+  /** Pi's own abort waits for this hook and gives it no signal, so the user's stop is heard here. */
   async #decide(turn: Turn, plan: Plan): Promise<Decision> {
     const { session } = this.#suite;
     const { settings, roles } = this.config;
     const wait = new AbortController();
-    const stopListening = onEscape(session, () => {
+    const stopListening = onStop(session, () => {
       this.#escaped = true;
       wait.abort();
       session.ctx.abort();
