@@ -10,6 +10,8 @@ export default defineConfig({
     // Importing Pi takes seconds, so a worker keeps it between files.
     isolate: false,
     maxWorkers: 2,
+    // A provider's SDK logs this for each reply that a test makes malformed.
+    onConsoleLog: (log) => !log.startsWith("Could not parse message into JSON"),
     env: { PI_OFFLINE: "1" },
   },
 });

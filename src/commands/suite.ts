@@ -81,13 +81,24 @@ export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
     lazy,
   };
   const overview = lazy(() => import("./overview/show.ts"));
+  const printMode = lazy(() => import("./print-mode.ts"));
+  const runCommand = async (command: () => Promise<void>): Promise<void> => {
+    try {
+      await (session.ctx.mode === "print"
+        ? (await printMode.get()).withoutOldAnswer({ pi, session }, command)
+        : command());
+    } catch (error) {
+      // A handoff can replace the session under a command, and Pi's objects then throw.
+      if (!closing.signal.aborted) throw error;
+    }
+  };
 
   pi.registerCommand("sidekicks", {
     description: "Show each sidekick's state and spend, with a health check",
     handler: async (args, ctx) => {
       bound = ctx;
       starting.resolve();
-      if (args !== BIND) await (await overview.get()).showOverview(pi, session, systems);
+      if (args !== BIND) await runCommand(async () => (await overview.get()).showOverview(pi, session, systems));
     },
   });
   pi.on("session_start", () => {
@@ -117,7 +128,7 @@ export function createSuite(pi: ExtensionAPI): (system: SystemName) => Suite {
     const system: SystemEntry = { enabled: true, commands: [], tools: [] };
     systems.set(name, system);
     return {
-      pi: switchable(pi, name, system, closing.signal),
+      pi: switchable(pi, name, system, runCommand),
       session,
       describeWith: (report) => (system.report = report),
     };
@@ -141,7 +152,12 @@ function lazy<T>(load: () => Promise<T>): Lazy<T> {
   };
 }
 
-function switchable(pi: ExtensionAPI, name: SystemName, system: SystemEntry, closed: AbortSignal): ExtensionAPI {
+function switchable(
+  pi: ExtensionAPI,
+  name: SystemName,
+  system: SystemEntry,
+  runCommand: (command: () => Promise<void>) => Promise<void>,
+): ExtensionAPI {
   type Handler = (event: unknown, ctx: ExtensionContext) => unknown;
   const on = pi.on.bind(pi) as (event: string, handler: Handler) => () => void;
   return {
@@ -151,23 +167,13 @@ function switchable(pi: ExtensionAPI, name: SystemName, system: SystemEntry, clo
     registerTool: (tool) => void system.tools.push(tool as unknown as ToolDefinition),
     registerCommand: (command, options) => {
       system.commands.push(command);
+      const refuse = async (_args: string, ctx: ExtensionContext): Promise<void> => {
+        say(ctx, `${name} is switched off. Remove "sidekicks.${name}" from settings.json, then /reload.`, "warning");
+        if (!ctx.hasUI) process.exitCode = 1;
+      };
       pi.registerCommand(command, {
         ...options,
-        handler: async (args, ctx) => {
-          if (!system.enabled) {
-            say(
-              ctx,
-              `${name} is switched off. Remove "sidekicks.${name}" from settings.json, then /reload.`,
-              "warning",
-            );
-            if (!ctx.hasUI) process.exitCode = 1;
-            return;
-          }
-          await options.handler(args, ctx).catch((error: unknown) => {
-            // A handoff can replace the session under a command, and Pi's objects then throw.
-            if (!closed.aborted) throw error;
-          });
-        },
+        handler: (args, ctx) => runCommand(() => (system.enabled ? options.handler : refuse)(args, ctx)),
       });
     },
   };

@@ -17,10 +17,11 @@ export function oneLine(text: string): string {
   return plainText(text).replaceAll("\n", " ");
 }
 
-/** Cuts text to `limit` UTF-16 code units, the notice included, without splitting a surrogate pair. */
+/** Cuts text to `limit` UTF-16 code units, the notice included, between two whole characters. */
 export function clip(text: string, limit: number, notice = "…"): string {
   if (text.length <= limit) return text;
-  return text.slice(0, Math.max(0, limit - notice.length)).replace(/[\ud800-\udbff]$/, "") + notice;
+  const cut = new Intl.Segmenter().segment(text.slice(0, limit + 2)).containing(Math.max(0, limit - notice.length));
+  return text.slice(0, cut?.index) + notice;
 }
 
 /** Wraps foreign text in a tag for one of our prompts. The text cannot close the tag, and is otherwise unchanged. */

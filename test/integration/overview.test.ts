@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { SKILLS } from "../../demo/skills.ts";
 import { usePi, useWorkspace } from "../support/harness.ts";
 import { runPi } from "../support/pi-process.ts";
+import { readEntries } from "../support/workspace.ts";
 
 const oracle = { "pi-escalate.json": '{ "model": "scripted/oracle" }' };
 const codemode = { defaultTools: ["+codemode"] };
@@ -89,4 +90,13 @@ test.each([
   await pi.send("/sidekicks");
   expect(pi.notices.at(-1)!.match(/\w+(?=: switched off)/g)).toEqual([system]);
   expect(server.requests).toEqual([]);
+});
+
+test("under pi -p, a command in a resumed session neither prints the old answer nor adds a message", async () => {
+  const workspace = await useWorkspace({ script: () => "The old answer." });
+  await runPi(workspace, ["-p", "hello"]);
+  const before = readEntries(workspace.sessionFiles()[0]);
+  const { stdout } = await runPi(workspace, ["-c", "-p", "/sidekicks", "/goal", "/oracle Why?"]);
+  expect(stdout).toMatch(/^escalate: [^]*There is no goal.*\n$/);
+  expect(readEntries(workspace.sessionFiles()[0]).filter(({ type }) => type !== "custom")).toEqual(before);
 });

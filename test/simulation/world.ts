@@ -104,7 +104,9 @@ export class World {
 
   async start(resume?: string) {
     const observer = (pi) => {
-      pi.on("session_compact", () => void this.#compactions++);
+      pi.on("session_compact", () => {
+        this.#compactions++;
+      });
       pi.on("session_shutdown", () => this.noteSession());
     };
     const extensions = [observer, ...(this.#sabotage ? [(pi) => this.#sabotage(pi, this)] : [])];

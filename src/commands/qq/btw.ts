@@ -10,7 +10,6 @@ import { openPanel } from "../../ui/bridge/show.ts";
 import { refuse, returnToEditor, showText } from "../output.ts";
 import { sideCallHost } from "../side-call-host.ts";
 import { say, type Suite } from "../suite.ts";
-import { keepOldAnswerUnprinted } from "./catch-up.ts";
 import { watchMainActivity } from "./main-activity.ts";
 
 const ANSWER_LIMIT_MS = 10 * 60_000;
@@ -41,7 +40,6 @@ export async function askBtw(suite: Suite, main: MainRequest, args: string): Pro
   if (session.closed.aborted) return;
   if (exchange.answer) await showText(ctx, exchange.answer);
   if (exchange.status === "failed") refuse(ctx, `/btw failed: ${exchange.reason}`);
-  keepOldAnswerUnprinted(suite);
 }
 
 async function showPanel(suite: Suite, chat: BtwChat, closing: AbortController, stop: AbortSignal): Promise<void> {

@@ -1,5 +1,5 @@
 // Pi keeps a copy of the branch's messages, and draws another. After a cut both are out of date.
-import { PIN, responseOf } from "../../engine/qq/stored.ts";
+import { PIN } from "../../engine/qq/stored.ts";
 import type { Suite } from "../suite.ts";
 import { deleteFrom, managerOf, moveLeaf } from "./cut.ts";
 
@@ -37,19 +37,12 @@ export async function navigateToLeaf(suite: Suite): Promise<boolean> {
  * Renews Pi's copy of the messages without a navigation, by adding a blank message and deleting it again. The blank
  * ends that copy until the next turn, and is in no request.
  */
-export function renewMessages({ pi, session }: Suite): void {
+export function renewMessages({ pi, session }: Pick<Suite, "pi" | "session">): void {
   if (!session.ctx.isIdle()) return;
   const manager = managerOf(session);
   pi.sendMessage({ customType: PIN, content: [], display: false }, { triggerTurn: false });
   const blank = manager.getLeafEntry();
   if (blank?.type === "custom_message" && blank.customType === PIN) deleteFrom(manager, blank);
-}
-
-/** After a command, `pi -p` prints the branch's last answer, however old it is. */
-export function keepOldAnswerUnprinted(suite: Suite): void {
-  const { ctx, closed } = suite.session;
-  if (closed.aborted || ctx.mode !== "print") return;
-  if (ctx.sessionManager.getBranch().some(responseOf)) renewMessages(suite);
 }
 
 function endsInPin({ session }: Suite): boolean {

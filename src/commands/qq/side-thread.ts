@@ -19,7 +19,6 @@ import { errorText } from "../../text/plain.ts";
 import { onEditorInput, onEscape } from "../keys.ts";
 import { printResult, refuse, returnToEditor } from "../output.ts";
 import { say, type Suite } from "../suite.ts";
-import { keepOldAnswerUnprinted } from "./catch-up.ts";
 import { choiceFor } from "./choice-keys.ts";
 import { Dropper } from "./dropper.ts";
 import { Mailbox } from "./mailbox.ts";
@@ -80,7 +79,6 @@ class SideThread {
     await coordinator.atRest();
     await this.#turn;
     await this.#dropper.done;
-    keepOldAnswerUnprinted(this.#suite);
   }
 
   /** Reopens the thread that the session ends in. A fork has taken it over as conversation. */

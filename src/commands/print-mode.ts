@@ -1,0 +1,15 @@
+import { responseOf } from "../engine/qq/stored.ts";
+import { renewMessages } from "./qq/catch-up.ts";
+import type { Suite } from "./suite.ts";
+
+/** After a command, `pi -p` prints the branch's last answer, even one from before that command. */
+export async function withoutOldAnswer(
+  suite: Pick<Suite, "pi" | "session">,
+  command: () => Promise<void>,
+): Promise<void> {
+  const { ctx, closed } = suite.session;
+  const lastAnswer = (): string | undefined => ctx.sessionManager.getBranch().findLast(responseOf)?.id;
+  const before = lastAnswer();
+  await command();
+  if (!closed.aborted && before !== undefined && lastAnswer() === before) renewMessages(suite);
+}
