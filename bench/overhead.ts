@@ -6,7 +6,7 @@ import { type ProcessOptions, startRpc } from "../test/support/pi-process.ts";
 import { createWorkspace, type Workspace } from "../test/support/workspace.ts";
 import { median, printTable } from "./support/figures.ts";
 
-const ROUNDS = 31;
+const ROUNDS = 41;
 
 interface Sample {
   startMs: number;
@@ -52,9 +52,12 @@ export async function run(): Promise<void> {
     await workspace.close();
   }
 
-  const of = (name: Variant, key: keyof Sample): number =>
-    median(samples.filter(({ variant }) => variant === name).map(({ sample }) => sample[key]));
-  const ratio = (name: Variant): string => `${(of(name, "startMs") / of("bare", "startMs")).toFixed(2)}x`;
+  const all = (name: Variant, key: keyof Sample): number[] =>
+    samples.filter(({ variant }) => variant === name).map(({ sample }) => sample[key]);
+  const of = (name: Variant, key: keyof Sample): number => median(all(name, key));
+  // Each start is set against the bare start of its own round, since the machine's speed drifts.
+  const ratio = (name: Variant): string =>
+    `${median(all(name, "startMs").map((ms, round) => ms / all("bare", "startMs")[round])).toFixed(2)}x`;
   const added = (name: Variant, key: keyof Sample, digits: number): string =>
     (of(name, key) - of("bare", key)).toFixed(digits);
   const bareStart = `${of("bare", "startMs").toFixed(0)} ms`;

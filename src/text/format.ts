@@ -1,8 +1,9 @@
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-
 /** 950, 12.3k, 2M */
 export function count(value: number): string {
-  return COMPACT.format(value).replace("K", "k");
+  // Setting up an Intl.NumberFormat would slow the opening of the first view.
+  const size = Math.abs(value);
+  const [unit, suffix] = size >= 999_950 ? [1e6, "M"] : size >= 999.95 ? [1e3, "k"] : [1, ""];
+  return `${Math.round((10 * value) / unit) / 10}${suffix}`;
 }
 
 /** $0.004, $1.25 */

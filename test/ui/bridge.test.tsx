@@ -56,3 +56,14 @@ test("a view takes up a new theme", () => {
   initTheme("dark");
   expect(light).not.toEqual(dark);
 });
+
+test("a view that closes itself on a key stays unmounted", () => {
+  const store = { get: () => "text", subscribe: vi.fn(() => () => {}) };
+  function Closing() {
+    useKeys(() => view.component.dispose());
+    return <Text>{useStore(store)}</Text>;
+  }
+  const view = bridgeView(Closing, {});
+  view.press(KEY.escape);
+  expect(store.subscribe).toHaveBeenCalledOnce();
+});

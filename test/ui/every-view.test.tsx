@@ -1,6 +1,7 @@
 import { CURSOR_MARKER, stripTerminalSequences, visibleWidth } from "@earendil-works/pi-tui";
 import * as fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import * as bundle from "../../dist/ui.js";
 import { views } from "../../src/ui/index.ts";
 import { bridgeView } from "../support/views.tsx";
 import { samples as escalate } from "./escalate/samples.tsx";
@@ -33,6 +34,12 @@ const shared = (text) => [
 ];
 const samples = (text) => [shared, escalate, qq, goal, scout].flatMap((group) => group(text));
 
+/** Mounts a view from the bundle that ships, in which parts of Ink are replaced. */
+function shipped(View, props) {
+  const name = Object.keys(views).find((key) => views[key] === View)!;
+  return bridgeView(bundle.views[name], props, { mountWith: bundle.mount });
+}
+
 const FAMILY = "👨‍👩‍👧‍👦";
 const PIECES = ["word ", "한국어", "中文", "かな", FAMILY, "🇯🇵", "ทำงาน", "नमस्ते", "e\u0301", "\t", "\n", "\r", "**"];
 const ESCAPES = ["\x1b[2J", "\x1b]0;title\x07", "\x1b[5;53m", "\x9b2J", "\x1b", "\x08", "\u202e", CURSOR_MARKER];
@@ -64,7 +71,7 @@ test.each(samples("text").map(([name], index) => [name, index]))(
     });
     const fits = fc.property(foreignText, widths, (text, sizes) => {
       const [, View, props] = samples(text)[index];
-      const view = bridgeView(View, props);
+      const view = shipped(View, props);
       for (const width of sizes) {
         expectFit(view.lines(width), width);
         view.press(`\x1b[200~${text}\x1b[201~`);
@@ -78,7 +85,7 @@ test.each(samples("text").map(([name], index) => [name, index]))(
 
 test("a panel's rules span the width beside cut kana, at odd and even widths", () => {
   for (const [name, View, props] of samples("かなかなかなかなかなかなかなかな")) {
-    const view = bridgeView(View, props);
+    const view = shipped(View, props);
     for (let width = 18; width <= 22; width++) {
       const rules = view
         .lines(width)
@@ -86,5 +93,15 @@ test("a panel's rules span the width beside cut kana, at odd and even widths", (
         .filter((line) => line.startsWith("─"));
       expect(rules.map(visibleWidth), `${name} at ${width}`).toEqual(rules.map(() => width));
     }
+  }
+});
+
+test("the bundle draws what stock Ink draws", () => {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  for (const [name, View, props] of samples("plain words, 中文 and more of them than a narrow row has room for")) {
+    const [ours, stock] = [shipped(View, props), bridgeView(View, props)];
+    const rows = (view, width) => view.text(width).replace(/ +$/gm, "");
+    for (const width of [30, 100]) expect(rows(ours, width), `${name} at ${width}`).toBe(rows(stock, width));
   }
 });

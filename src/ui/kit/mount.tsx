@@ -1,6 +1,7 @@
 import { PassThrough, Writable } from "node:stream";
 import { render, renderToString } from "ink";
 import { Component, type ComponentType, type ReactNode } from "react";
+import { measureWith } from "../ink/string-width.ts";
 import { type Host, HostContext, type Size } from "./host.ts";
 import { Line, Span } from "./text.tsx";
 
@@ -55,6 +56,7 @@ export function mount<P extends object>(
   initialSize: Size,
   onFrame: () => void,
 ): Mounted {
+  measureWith(host.measure);
   let frame = "";
   let error: Error | undefined;
   let context = { ...host, ...initialSize };
@@ -102,8 +104,9 @@ export function mount<P extends object>(
       } catch (caught) {
         error = asError(caught);
       }
-      // Flushes the key's state changes, so that the next key in the same chunk sees them.
-      ink.rerender(tree());
+      // Flushes the key's state changes, so that the next key in the same chunk sees them. If the key closed the
+      // view, this would mount it again.
+      if (live) ink.rerender(tree());
     },
     unmount: () => {
       live = false;
@@ -114,6 +117,7 @@ export function mount<P extends object>(
 
 /** Draws a passive view once. */
 export function draw<P extends object>(View: ComponentType<P>, props: P, host: Host, size: Size): string[] {
+  measureWith(host.measure);
   const tree = (
     <HostContext value={{ ...host, ...size }}>
       <Boundary>

@@ -1,4 +1,3 @@
-import { Text } from "ink";
 import { type ReactNode, useState } from "react";
 import { type LineEditor, useHost } from "./host.ts";
 import { Line, Span } from "./text.tsx";
@@ -30,7 +29,7 @@ export function TextInput(props: { field: TextField; columns: number; placeholde
     <Line>
       <Span tone="accent">{prompt}</Span>
       <Span>{before}</Span>
-      <Text>{host.caret(caret)}</Text>
+      {host.caret(caret)}
       {props.field.value ? <Span>{after}</Span> : <Span tone="dim">{host.truncate(props.placeholder, room - 1)}</Span>}
     </Line>
   );

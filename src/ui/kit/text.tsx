@@ -9,13 +9,13 @@ export function Span({ tone, bold, children }: { tone?: Tone; bold?: boolean; ch
   const host = useHost();
   const text = host.oneLine((Children.toArray(children) as Piece[]).join(""));
   const painted = tone ? host.paint(tone, text) : text;
-  return <Text>{bold ? host.bold(painted) : painted}</Text>;
+  return bold ? host.bold(painted) : painted;
 }
 
 /** One row, cut at the right edge. `aside` stays whole at the right end, and the rest gives way to it. */
 export function Line({ children, aside }: { children?: ReactNode; aside?: ReactNode }): ReactNode {
   return (
-    <Box height={1} flexShrink={0} overflow="hidden">
+    <Box height={1} flexShrink={0}>
       <Box flexGrow={1} minWidth={0}>
         <Text wrap="truncate-end">{children}</Text>
       </Box>
