@@ -1,4 +1,5 @@
-// Bundles the Ink side into dist/ui.js, because Pi's loader cannot parse JSX.
+// Builds the two parts that Node loads without Pi's loader: the views, whose JSX that loader cannot parse, and the
+// shared start-up code, which it would take too long to compile on a first start.
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -15,19 +16,17 @@ const standIns = {
   },
 };
 
+const shared = { absWorkingDir: inProject(""), bundle: true, format: "esm", platform: "node", target: "node22" };
+
+await build({ ...shared, entryPoints: ["src/commands/session/create.ts"], outfile: "dist/session.js" });
 await build({
-  absWorkingDir: inProject(""),
+  ...shared,
   entryPoints: ["src/ui/index.ts"],
   outfile: "dist/ui.js",
-  bundle: true,
   minify: true,
-  format: "esm",
-  platform: "node",
-  target: "node22",
   jsx: "automatic",
   define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
   external: ["./devtools.js", "ws"],
   banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   plugins: [standIns],
-  logLevel: "warning",
 });

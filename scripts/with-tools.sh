@@ -1,5 +1,5 @@
 #!/bin/sh
-# Runs a command with a recent Node, rg, fd, tmux, the npm dependencies and a fresh UI bundle.
+# Runs a command with a recent Node, rg, fd, tmux, the npm dependencies and a fresh build.
 # Programs that PATH lacks come from conda-forge into .tools/. Set-up writes to standard error only.
 set -eu
 cd "$(dirname "$0")/.."

@@ -5,17 +5,18 @@ import { registerEscalate } from "./commands/escalate/register.ts";
 import { registerGoal } from "./commands/goal/register.ts";
 import { registerQq } from "./commands/qq/register.ts";
 import { registerScout } from "./commands/scout/register.ts";
-import { createSuite, say } from "./commands/suite.ts";
 
-export default function sidekicks(pi: ExtensionAPI): void {
-  if (!existsSync(new URL("../dist/ui.js", import.meta.url))) {
-    const folder = fileURLToPath(new URL("..", import.meta.url));
-    pi.on("session_start", (_event, ctx) => {
-      say(ctx, `pi-sidekicks is not set up: run "npm install" in ${folder}, then restart Pi.`, "error");
-    });
+export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
+  const folder = new URL("..", import.meta.url);
+  if (!existsSync(new URL("dist/session.js", folder))) {
+    const advice = `pi-sidekicks is not set up: run "npm install" in ${fileURLToPath(folder)}, then restart Pi.`;
+    pi.on("session_start", async (_event, ctx) => (await import("./commands/output.ts")).say(ctx, advice, "error"));
     return;
   }
-  const suiteFor = createSuite(pi);
+  const suiteFor = (await import("#session")).createSuite(pi, {
+    overview: () => import("./commands/overview/show.ts"),
+    printMode: () => import("./commands/print-mode.ts"),
+  });
   const auditor = registerEscalate(suiteFor("escalate"));
   registerQq(suiteFor("qq"));
   registerGoal(suiteFor("goal"), auditor);

@@ -1,6 +1,11 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { plainText } from "../text/plain.ts";
-import { say } from "./suite.ts";
+
+/** Tells the user one thing: as a notification, or on standard error where Pi has no UI. */
+export function say(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
+  if (ctx.hasUI) ctx.ui.notify(plainText(text), level);
+  else process.stderr.write(`${plainText(text)}\n`);
+}
 
 /** Writes to the real standard output. Pi replaces `process.stdout.write` with one that goes to standard error. */
 export function printResult(text: string): Promise<void> {

@@ -10,7 +10,7 @@ import { ROOT, writeFiles } from "../support/workspace.ts";
 /** A copy of the package whose Ink bundle ends Pi when it loads. */
 function withTrappedInk(workspace) {
   const copy = join(workspace.home, "suite");
-  for (const name of ["package.json", "src"]) cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+  for (const name of ["package.json", "src", "dist"]) cpSync(join(ROOT, name), join(copy, name), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   writeFiles(copy, { "dist/ui.js": "process.exit(70); export {};" });
   return ["-e", copy];
@@ -21,14 +21,12 @@ test("an ordinary turn loads only the registrations", async () => {
   await runPi(workspace, ["-p", "hello"], { env: { TMPDIR: workspace.home } });
   const compiled = readdirSync(join(workspace.home, "jiti")).map((name) => name.split(".")[0]);
   expect(compiled.sort()).toEqual([
-    "commands-suite",
-    "engine-coordinator",
+    "commands-complete",
     "escalate-register",
     "goal-register",
     "qq-register",
     "scout-register",
     "src-index",
-    "text-plain",
   ]);
 });
 

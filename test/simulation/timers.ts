@@ -7,7 +7,7 @@ export function watchTimers() {
     init(_id, type, _trigger, timer) {
       if (type !== "Timeout") return;
       const caller = new Error().stack!.split("\n").find((line, index) => index > 1 && !line.includes("node:"));
-      if (caller && /\/src\/|sabotage/.test(caller) && !caller.includes("node_modules"))
+      if (caller && /\/(src|dist)\/|sabotage/.test(caller) && !caller.includes("node_modules"))
         timers.set(timer, caller.trim());
     },
   }).enable();

@@ -13,8 +13,8 @@ import { type ModelChoice, modelOptions } from "../../engine/models.ts";
 import type { Finding } from "../../engine/systems.ts";
 import { errorText } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, returnToEditor } from "../output.ts";
-import { say, type Suite } from "../suite.ts";
+import { refuse, returnToEditor, say } from "../output.ts";
+import type { Suite } from "../suite.ts";
 
 type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
 

@@ -7,7 +7,8 @@ import { describeOracle, type Oracle } from "../../engine/escalate/settings.ts";
 import type { SideCall } from "../../engine/side-call.ts";
 import type { ReportCardProps } from "../../ui/escalate/report-card.tsx";
 import { sideCallHost } from "../side-call-host.ts";
-import { say, type Suite } from "../suite.ts";
+import { say } from "../output.ts";
+import type { Suite } from "../suite.ts";
 import { showProgress } from "./progress.ts";
 
 interface Job {

@@ -10,8 +10,8 @@ import {
 } from "../../engine/escalate/permit.ts";
 import { dispatchMessage } from "../../engine/escalate/prompts.ts";
 import { modelId } from "../../engine/models.ts";
-import { refuse } from "../output.ts";
-import { say, type Suite } from "../suite.ts";
+import { refuse, say } from "../output.ts";
+import type { Suite } from "../suite.ts";
 import { openBill } from "./bill.ts";
 import { type Choice, explain, PICKER_OPEN } from "./choice.ts";
 import { ALREADY_INVESTIGATING, type Desk } from "./desk.ts";

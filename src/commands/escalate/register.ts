@@ -2,7 +2,8 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/audit.ts";
 import type { Question } from "../../engine/escalate/permit.ts";
-import { completeFrom, type Suite } from "../suite.ts";
+import { completeFrom } from "../complete.ts";
+import type { Suite } from "../suite.ts";
 
 const ESCALATE_WORDS = [
   { value: "set", label: "set", description: "Configure the oracle model and thinking level" },

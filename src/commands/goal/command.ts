@@ -14,8 +14,7 @@ import { describeState, describeStatus, type GoalAction, headline } from "../../
 import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, showText } from "../output.ts";
-import { say } from "../suite.ts";
+import { refuse, say, showText } from "../output.ts";
 import type { Driver } from "./driver.ts";
 import { awaitOutcome } from "./headless.ts";
 

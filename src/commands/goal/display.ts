@@ -2,7 +2,7 @@ import { isLive } from "../../engine/goal/goal.ts";
 import { describeSpend, describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
 import { oneLine } from "../../text/plain.ts";
 import { showWidget } from "../../ui/bridge/show.ts";
-import { say } from "../suite.ts";
+import { say } from "../output.ts";
 import type { Driver } from "./driver.ts";
 
 /** Keeps the widget up while there is a goal to watch. An RPC client gets its first row as text. */

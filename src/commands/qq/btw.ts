@@ -7,9 +7,9 @@ import { responseOf } from "../../engine/qq/stored.ts";
 import { streamSide } from "../../engine/side-call.ts";
 import { errorText } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, returnToEditor, showText } from "../output.ts";
+import { refuse, returnToEditor, say, showText } from "../output.ts";
 import { sideCallHost } from "../side-call-host.ts";
-import { say, type Suite } from "../suite.ts";
+import type { Suite } from "../suite.ts";
 import { watchMainActivity } from "./main-activity.ts";
 
 const ANSWER_LIMIT_MS = 10 * 60_000;

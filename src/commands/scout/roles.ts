@@ -4,8 +4,8 @@ import { type ModelChoice, modelOptions, THINKING_LEVELS } from "../../engine/mo
 import { type RoleChoice, saveRole } from "../../engine/scout/role-file.ts";
 import { describeRoles, listRoles, OWN_LEVEL, OWN_MODEL, type RoleList } from "../../engine/scout/role-list.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, showText } from "../output.ts";
-import { say, type Session } from "../suite.ts";
+import { refuse, say, showText } from "../output.ts";
+import type { Session } from "../suite.ts";
 import type { Scout } from "./scout.ts";
 
 export async function showRoles(session: Session, scout: Scout, args: string): Promise<void> {

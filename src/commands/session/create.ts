@@ -1,0 +1,91 @@
+// The entry of dist/session.js. Nothing that it imports may import a package of Pi's at run time.
+import type { ProviderHeaders } from "@earendil-works/pi-ai";
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { Coordinator } from "../../engine/coordinator.ts";
+import type { SystemName } from "../../engine/systems.ts";
+import { coloursOnly } from "../../text/plain.ts";
+import type { Session, Suite, SystemEntry } from "../suite.ts";
+import { lazy } from "./lazy.ts";
+import { coordinatorHost, reportRuns } from "./runs.ts";
+import { switchable } from "./switchable.ts";
+
+/** Modules that use Pi's packages, and so have to be imported by a file that Pi's own loader runs. */
+interface Loaders {
+  overview: () => Promise<typeof import("../overview/show.ts")>;
+  printMode: () => Promise<typeof import("../print-mode.ts")>;
+}
+
+/** Event contexts cannot navigate or open a session. Dispatching our own command yields one that can. */
+const BIND = "--bind-session";
+
+export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemName) => Suite {
+  const systems = new Map<SystemName, SystemEntry>();
+  const starting = Promise.withResolvers<void>();
+  const closing = new AbortController();
+  const mainHeaders = new Map<string, ProviderHeaders>();
+  let bound: ExtensionCommandContext | undefined;
+  const session: Session = {
+    coordinator: new Coordinator(coordinatorHost(pi, () => session.ctx)),
+    get ctx() {
+      if (!bound) throw new Error("pi-sidekicks was used before its session started.");
+      return bound;
+    },
+    started: starting.promise,
+    closed: closing.signal,
+    mainHeaders,
+    lazy,
+  };
+  const overview = lazy(load.overview);
+  const printMode = lazy(load.printMode);
+  const runCommand = async (command: () => Promise<void>): Promise<void> => {
+    try {
+      await (session.ctx.mode === "print"
+        ? (await printMode.get()).withoutOldAnswer({ pi, session }, command)
+        : command());
+    } catch (error) {
+      // A handoff can replace the session under a command, and Pi's objects then throw.
+      if (!closing.signal.aborted) throw error;
+    }
+  };
+
+  pi.registerCommand("sidekicks", {
+    description: "Show each sidekick's state and spend, with a health check",
+    handler: async (args, ctx) => {
+      bound = ctx;
+      starting.resolve();
+      if (args !== BIND) await runCommand(async () => (await overview.get()).showOverview(pi, session, systems));
+    },
+  });
+  pi.on("session_start", () => {
+    // Pi renames a command that is registered twice, as when the suite is both installed and loaded by path.
+    for (const { name } of pi.getCommands()) {
+      if (/^sidekicks(:\d+)?$/.test(name)) pi.sendUserMessage(`/${name} ${BIND}`, { expandPromptTemplates: true });
+    }
+    const switches = (pi.getSettings() as { sidekicks?: Record<string, unknown> }).sidekicks;
+    for (const [name, system] of systems) {
+      system.enabled = switches?.[name] !== false;
+      // Settings cannot be read earlier. Tools registered this late also leave Pi able to start beside a rival.
+      if (system.enabled) for (const tool of system.tools) pi.registerTool(tool);
+    }
+  });
+  pi.on("before_provider_headers", (event, ctx) => {
+    if (ctx.model) mainHeaders.set(ctx.model.provider, event.headers);
+  });
+  pi.on("session_shutdown", () => {
+    closing.abort();
+    session.coordinator.close();
+  });
+  // Objectives, questions and side answers are ordinary messages, whose escapes Pi would pass to the terminal.
+  pi.registerMarkdownTransformer(coloursOnly);
+  reportRuns(pi, session.coordinator);
+
+  return (name) => {
+    const system: SystemEntry = { enabled: true, commands: [], tools: [] };
+    systems.set(name, system);
+    return {
+      pi: switchable(pi, name, system, runCommand),
+      session,
+      describeWith: (report) => (system.report = report),
+    };
+  };
+}
