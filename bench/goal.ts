@@ -4,12 +4,11 @@ import { call } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
+import { median } from "./support/figures.ts";
 
 /** Times are medians over this many continuations at the end of a run, where the session is longest. */
 const SAMPLE = 50;
 const OBJECTIVE = "Keep every promise. ".repeat(200);
-
-const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 /** The least that an extension can do to keep Pi going. */
 const bareLoop = (runs: number) => (pi) => {

@@ -7,9 +7,8 @@ import { registerQq } from "./commands/qq/register.ts";
 import { registerScout } from "./commands/scout/register.ts";
 
 export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
-  const folder = new URL("..", import.meta.url);
-  if (!existsSync(new URL("dist/session.js", folder))) {
-    const advice = `pi-sidekicks is not set up: run "npm install" in ${fileURLToPath(folder)}, then restart Pi.`;
+  const advice = obstacle(pi);
+  if (advice) {
     pi.on("session_start", async (_event, ctx) => (await import("./commands/output.ts")).say(ctx, advice, "error"));
     return;
   }
@@ -21,4 +20,14 @@ export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
   registerQq(suiteFor("qq"));
   registerGoal(suiteFor("goal"), auditor);
   registerScout(suiteFor("scout"));
+}
+
+/** Why the suite cannot run. Pi itself still starts. */
+function obstacle(pi: ExtensionAPI): string | undefined {
+  const folder = new URL("..", import.meta.url);
+  if (!existsSync(new URL("dist/session.js", folder))) {
+    return `pi-sidekicks is not set up: run "npm install" in ${fileURLToPath(folder)}, then restart Pi.`;
+  }
+  const missing = ["getSettings", "registerEntryRenderer", "registerMarkdownTransformer"].find((name) => !(name in pi));
+  return missing && `pi-sidekicks is off, because this Pi has no ${missing}(). Update Pi, on Node 22.19 or later.`;
 }

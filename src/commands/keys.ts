@@ -25,7 +25,7 @@ export function onEditorInput(session: Session, listener: KeyListener): () => vo
 
 /** Hears Escape, or the key that the user has bound in its place. */
 export function onEscape(session: Session, listener: () => boolean): () => void {
-  return onEditorInput(session, (data) => isEscape(data) && listener());
+  return onEditorInput(session, (data) => getKeybindings().matches(data, "app.interrupt") && listener());
 }
 
 /** Hears the user's wish to stop: Escape in the TUI, and an RPC client's `abort`, which also reaches Pi either way. */
@@ -43,10 +43,6 @@ export function onStop(session: Session, listener: () => boolean): () => void {
   process.stdin.on("data", overhear);
   session.closed.addEventListener("abort", stopListening);
   return stopListening;
-}
-
-export function isEscape(data: string): boolean {
-  return getKeybindings().matches(data, "app.interrupt");
 }
 
 function listen(session: Session): KeyListener[] {

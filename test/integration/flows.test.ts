@@ -132,3 +132,15 @@ test("an RPC abort ends scout's wait at once", async () => {
   await run;
   expect([workspace.server.to("main"), pi.errors()]).toEqual([[], []]);
 });
+
+test("an abort between Pi's retries stops a goal, even one that retries by itself", async () => {
+  const workspace = await useDemo("scripted", { settings: { retry: { enabled: true, baseDelayMs: 60_000 } } });
+  workspace.server.script = byModel({ main: () => ({ status: 500 }) });
+  const pi = await startRpc(workspace);
+  const run = pi.run("/goal --retry Tidy up");
+  await until(() => pi.events.some(({ type }) => type === "auto_retry_start"));
+  await pi.request({ type: "abort" });
+  await run;
+  await pi.prompt("/goal status");
+  expect(pi.notices().at(-1)).toMatch(/^Goal paused: you stopped it/);
+});

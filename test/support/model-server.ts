@@ -42,7 +42,6 @@ export interface Reply {
 }
 
 export type Script = (request: ModelRequest) => Reply | string | Promise<Reply | string>;
-export type ModelServer = Awaited<ReturnType<typeof startModelServer>>;
 
 export const forever = new Promise<never>(() => {});
 

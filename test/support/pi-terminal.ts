@@ -41,7 +41,7 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
     pid,
     socket,
     /** The visible screen, with colours if `styled`. */
-    screen: (styled = false) => tmux("capture-pane", "-p", ...(styled ? ["-e"] : [])),
+    screen: (styled = false) => tmux("capture-pane", "-p", ...(styled ? ["-e", "-N"] : [])),
     /** Presses keys by their tmux names, such as "Enter", "Escape", "C-s" or "Down". */
     press: (...keys: string[]) => tmux("send-keys", ...keys),
     /** Types text, or raw escape sequences. */

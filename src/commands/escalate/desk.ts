@@ -60,9 +60,8 @@ export function createDesk(suite: Suite, reportType: string): Desk {
 
   function show(card: ReportCardProps): void {
     const { ctx } = session;
-    const drawn = ctx.mode === "tui" && typeof pi.registerEntryRenderer === "function";
     pi.appendEntry(reportType, card);
-    if (ctx.hasUI && !drawn) say(ctx, card.answer);
+    if (ctx.mode === "rpc") say(ctx, card.answer);
   }
 
   function share(card: ReportCardProps & { question: string }): void {

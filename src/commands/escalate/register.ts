@@ -45,7 +45,7 @@ export function registerEscalate(suite: Suite): Auditor {
     return { render: (width) => cards.loaded?.lines(data, width) ?? [], invalidate: () => cards.loaded?.forget() };
   };
   pi.registerMessageRenderer(REPORT, ({ details }) => card(details));
-  if (typeof pi.registerEntryRenderer === "function") pi.registerEntryRenderer(REPORT, ({ data }) => card(data));
+  pi.registerEntryRenderer(REPORT, ({ data }) => card(data));
   suite.describeWith(async () => (await system.get()).health());
 
   // The hooks of a system that is switched off never run.

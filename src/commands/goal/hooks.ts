@@ -45,12 +45,13 @@ export function followPi(driver: Driver): void {
   });
 
   const stop = (): void => driver.dispatch({ type: "pause", cause: "user", reason: STOPPED });
-  // During a run Pi handles Escape, and the goal hears of it when the run has settled.
   let unlisten: (() => void) | undefined;
   const escape = (): boolean => {
-    if (coordinator.held || !ctx.isIdle()) return false;
+    const idle = ctx.isIdle();
+    if (coordinator.held || (!idle && driver.state.run?.role !== "serving")) return false;
+    // Pi still gets the key during a run, and aborts it. Older hosts report an abort between retries as an error.
     stop();
-    return true;
+    return idle;
   };
   driver.status.subscribe(() => {
     if (isLive(driver.goal)) unlisten ??= onStop(session, escape);

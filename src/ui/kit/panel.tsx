@@ -10,7 +10,7 @@ const HINT_GAP = 2;
 
 /**
  * The frame of every interactive view: a titled rule, the body, key hints and a closing rule. It has no side
- * borders, since Ink and terminals disagree on the width of some scripts.
+ * borders, since terminals disagree on the width of some scripts.
  */
 export function Panel(props: { title: string; note?: string; hints: readonly Hint[]; children: ReactNode }): ReactNode {
   const host = useHost();
