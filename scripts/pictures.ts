@@ -5,7 +5,7 @@ import { createDemoWorkspace } from "../demo/workspace.ts";
 import { terminalSvg } from "./terminal-svg.ts";
 
 const PICTURES = ["escalate", "qq", "goal-panel", "scout"];
-const size = { columns: 84, rows: 24 };
+const size = { columns: 84, rows: 26 };
 
 const workspace = await createDemoWorkspace();
 try {

@@ -16,7 +16,9 @@ interface Run {
 }
 
 const hex = (colour: number): string => `#${colour.toString(16).padStart(6, "0")}`;
-const escapeXml = (text: string): string => text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+/** Browsers collapse ordinary spaces. */
+const escapeXml = (text: string): string =>
+  text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`).replaceAll(" ", "\u00a0");
 
 function runsOf(line: xterm.IBufferLine, columns: number): Run[] {
   const runs: Run[] = [];
@@ -56,9 +58,9 @@ export async function terminalSvg(screen: string, columns: number): Promise<stri
       : "";
   });
   const size = `width="${columns * CELL.width + 2 * MARGIN}" height="${lines.length * CELL.height + 2 * MARGIN}"`;
-  const font = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace" font-size="14" style="white-space:pre"';
+  const font = 'font-family="Menlo, Consolas, DejaVu Sans Mono, monospace" font-size="14"';
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" xml:space="preserve" ${size} ${font}>`,
+    `<svg xmlns="http://www.w3.org/2000/svg" ${size} ${font}>`,
     `<rect width="100%" height="100%" rx="8" fill="${PAPER}"/>`,
     `<g transform="translate(${MARGIN} ${MARGIN})" shape-rendering="crispEdges">`,
     ...rows.filter(Boolean),
