@@ -6,10 +6,11 @@ export function count(value: number): string {
   return `${Math.round((10 * value) / unit) / 10}${suffix}`;
 }
 
-/** $0.004, $1.25 */
+/** $0.0003, $0.004, $1.25 */
 export function dollars(value: number): string {
   const size = Math.abs(value);
-  return `${value < 0 ? "-" : ""}$${size.toFixed(size > 0 && size < 0.1 ? 3 : 2)}`;
+  const digits = size < 0.000_05 || size >= 0.1 ? 2 : size < 0.000_95 ? 4 : 3;
+  return `${value <= -0.000_05 ? "-" : ""}$${size.toFixed(digits)}`;
 }
 
 /** 42s, 3m05s, 2h10m */

@@ -22,6 +22,13 @@ test("text framed as data cannot close its frame", () => {
 
 test("figures are short", () => {
   expect([950, 12_340, 2e6].map(count)).toEqual(["950", "12.3k", "2M"]);
-  expect([0, 0.004, 1.25, -0.5].map(dollars)).toEqual(["$0.00", "$0.004", "$1.25", "-$0.50"]);
+  expect([0, -1e-9, 0.0003, 0.004, 1.25, -0.5].map(dollars)).toEqual([
+    "$0.00",
+    "$0.00",
+    "$0.0003",
+    "$0.004",
+    "$1.25",
+    "-$0.50",
+  ]);
   expect([42_000, 185_000, 7_200_000].map(duration)).toEqual(["42s", "3m05s", "2h"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { completeFrom } from "../../../src/commands/suite.ts";
+import { completeFrom } from "../../../src/commands/complete.ts";
 import { completions, parseArguments } from "../../../src/engine/goal/arguments.ts";
 import { readSettings } from "../../../src/engine/goal/settings.ts";
 
