@@ -13,6 +13,7 @@ export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
     return;
   }
   const suiteFor = (await import("#session")).createSuite(pi, {
+    cards: () => import("./commands/cards.ts"),
     overview: () => import("./commands/overview/show.ts"),
     printMode: () => import("./commands/print-mode.ts"),
   });

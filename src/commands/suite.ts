@@ -1,7 +1,9 @@
 import type { ProviderHeaders } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
 import type { Coordinator } from "../engine/coordinator.ts";
 import type { SystemReport } from "../engine/systems.ts";
+import type { ViewName } from "../ui/bridge/show.ts";
 
 /** What the four systems share. One is built for each Pi session, and ends with it. */
 export interface Session {
@@ -16,6 +18,8 @@ export interface Session {
   readonly mainHeaders: ReadonlyMap<string, ProviderHeaders>;
   /** Wraps a dynamic import, so that its code loads on first use. `load` must not wait for another Lazy. */
   lazy<T>(load: () => Promise<T>): Lazy<T>;
+  /** A passive view for a message or entry renderer, with the props that were stored. */
+  card(view: ViewName, data: unknown): Component;
 }
 
 /** One system's view of the session. */

@@ -1,5 +1,4 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
-import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/audit.ts";
 import type { Question } from "../../engine/escalate/permit.ts";
 import { completeFrom } from "../complete.ts";
@@ -16,7 +15,6 @@ const REPORT = "sidekicks:oracle";
 export function registerEscalate(suite: Suite): Auditor {
   const { pi, session } = suite;
   const system = session.lazy(async () => (await import("./system.ts")).createSystem(suite, REPORT));
-  const cards = session.lazy(async () => (await import("./cards.ts")).createCards(session));
 
   pi.registerCommand("escalate", {
     description: "Have the main model brief a read-only oracle: <request>, min <request> or set",
@@ -40,12 +38,8 @@ export function registerEscalate(suite: Suite): Auditor {
       (system.loaded ?? (await system.get())).escalation.call(id, input as Question, signal),
   });
 
-  const card = (data: unknown): Component => {
-    void session.started.then(() => cards.get());
-    return { render: (width) => cards.loaded?.lines(data, width) ?? [], invalidate: () => cards.loaded?.forget() };
-  };
-  pi.registerMessageRenderer(REPORT, ({ details }) => card(details));
-  pi.registerEntryRenderer(REPORT, ({ data }) => card(data));
+  pi.registerMessageRenderer(REPORT, ({ details }) => session.card("ReportCard", details));
+  pi.registerEntryRenderer(REPORT, ({ data }) => session.card("ReportCard", data));
   suite.describeWith(async () => (await system.get()).health());
 
   // The hooks of a system that is switched off never run.

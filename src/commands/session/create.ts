@@ -11,6 +11,7 @@ import { switchable } from "./switchable.ts";
 
 /** Modules that use Pi's packages, and so have to be imported by a file that Pi's own loader runs. */
 interface Loaders {
+  cards: () => Promise<typeof import("../cards.ts")>;
   overview: () => Promise<typeof import("../overview/show.ts")>;
   printMode: () => Promise<typeof import("../print-mode.ts")>;
 }
@@ -34,7 +35,15 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
     closed: closing.signal,
     mainHeaders,
     lazy,
+    card: (view, data) => {
+      void starting.promise.then(() => cards.get());
+      return {
+        render: (width) => cards.loaded?.lines(view, data, width) ?? [],
+        invalidate: () => cards.loaded?.forget(),
+      };
+    },
   };
+  const cards = lazy(async () => (await load.cards()).createCards(session));
   const overview = lazy(load.overview);
   const printMode = lazy(load.printMode);
   const runCommand = async (command: () => Promise<void>): Promise<void> => {

@@ -84,9 +84,8 @@ async function follow(stream: AssistantMessageEventStream, onText: (text: string
 
 /** The exchanges as a message for the main agent. */
 export function handOver(exchanges: readonly Exchange[]): Note {
-  const pairs = exchanges
-    .filter(({ answer }) => answer)
-    .flatMap(({ question, answer }) => [asData("question", question), asData("answer", answer)]);
+  const answered = exchanges.filter(({ answer }) => answer);
+  const pairs = answered.flatMap(({ question, answer }) => [asData("question", question), asData("answer", answer)]);
   const content = ["The user shares a side conversation that they had with you, for context.", ...pairs].join("\n\n");
-  return { customType: "btw", content: plainText(content), display: true };
+  return { customType: "btw", content: plainText(content), display: true, details: { exchanges: answered } };
 }

@@ -3,10 +3,11 @@ import type { Exchange } from "../../engine/qq/btw.ts";
 import type { Store } from "../../engine/store.ts";
 import { errorText } from "../../text/plain.ts";
 import { useKeys, useScroll, useStep, useStore } from "../kit/hooks.ts";
-import { type Host, useHost } from "../kit/host.ts";
+import { useHost } from "../kit/host.ts";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";
 import { TextInput, useTextField } from "../kit/text-input.tsx";
 import { Line, Lines, Span } from "../kit/text.tsx";
+import { exchangeLines } from "./btw-card.tsx";
 
 interface Props {
   exchanges: Store<readonly Exchange[]>;
@@ -36,7 +37,7 @@ export function BtwPanel(props: Props): ReactNode {
   const hints = [...actions, hint.cancel("close"), hint.move("scroll")];
   const body = usePanelBody(hints);
   const height = Math.max(1, Math.min(MOST_ROWS, body.rows - (typing ? 2 : 1)));
-  const lines = useMemo(() => transcript(host, exchanges, body.columns), [host, exchanges, body.columns]);
+  const lines = useMemo(() => exchangeLines(host, exchanges, body.columns), [host, exchanges, body.columns]);
   const { visible, position } = useScroll(lines, height, true);
 
   useKeys((data) => {
@@ -94,14 +95,4 @@ function FollowUp(props: {
     else if (!scrolls(data)) field.handle(data);
   });
   return <TextInput field={field} columns={props.columns} placeholder="follow-up question" />;
-}
-
-function transcript({ bold, markdown, paint, wrap }: Host, exchanges: readonly Exchange[], width: number): string[] {
-  return exchanges.flatMap((exchange, index) => [
-    ...(index > 0 ? [""] : []),
-    ...wrap(exchange.question, width - 2).map((line, row) => `${paint("accent", row === 0 ? "?" : " ")} ${bold(line)}`),
-    ...(exchange.answer ? markdown(exchange.answer, width) : []),
-    ...(exchange.status === "streaming" && !exchange.answer ? [paint("dim", "…")] : []),
-    ...(exchange.status === "failed" ? wrap(exchange.reason, width).map((line) => paint("error", line)) : []),
-  ]);
 }

@@ -1,5 +1,6 @@
+import { BtwCard } from "./btw-card.tsx";
 import { BtwPanel } from "./btw-panel.tsx";
 import { ThreadFooter } from "./thread-footer.tsx";
 import { ThreadTitle } from "./thread-title.tsx";
 
-export const qqViews = { BtwPanel, ThreadFooter, ThreadTitle };
+export const qqViews = { BtwCard, BtwPanel, ThreadFooter, ThreadTitle };

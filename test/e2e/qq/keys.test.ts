@@ -91,7 +91,7 @@ test("Escape takes back a queued question, closes /btw, stops a side turn, and o
   await terminal.type("m");
   await terminal.see("joins the conversation");
   writeFileSync(join(workspace.cwd, "go"), "");
-  await terminal.see("main answer");
+  await terminal.see(/shared with the main agent.*\? two\s+FIRST-ANSWER.*main answer/s);
   expect(requests[4].last.text).toMatch(/two.*FIRST-ANSWER.*three.*SECOND-ANSWER/s);
   await terminal.lose("Working");
 

@@ -36,7 +36,7 @@ export const useOracle = (options?) => usePi(oracleOptions(options));
 export async function useOracleAlone(options = {}) {
   let suite, auditor;
   const load = (pi) => {
-    suite = createSuite(pi)("escalate");
+    suite = createSuite(pi, {})("escalate");
     auditor = registerEscalate(suite);
   };
   const started = await useOracle({ ...options, bare: true, extensions: [load] });

@@ -1,4 +1,5 @@
 import { createStore } from "../../../src/engine/store.ts";
+import { BtwCard } from "../../../src/ui/qq/btw-card.tsx";
 import { BtwPanel } from "../../../src/ui/qq/btw-panel.tsx";
 import { ThreadFooter } from "../../../src/ui/qq/thread-footer.tsx";
 import { ThreadTitle } from "../../../src/ui/qq/thread-title.tsx";
@@ -19,6 +20,7 @@ export const samples = (text: string) => {
   return [
     ["btw waiting", BtwPanel, panelProps([{ question: text, answer: "", status: "streaming" }], `running ${text}`)],
     ["btw answered", BtwPanel, panelProps([answered])],
+    ["btw handed over", BtwCard, { exchanges: [answered, answered] }],
     ["btw failed", BtwPanel, panelProps([answered, { question: text, answer: text, status: "failed", reason: text }])],
     ...["queued", "asking", "choosing", "open", "parked"].flatMap((phase) => [
       [`qq title, ${phase}`, ThreadTitle, { status: statusIn(phase, 12) }],
