@@ -40,7 +40,7 @@ function generate(root: string): void {
   for (let written = 0; written < 1024; written++) appendFileSync(join(root, "big.log"), mebibyte);
 }
 
-export async function run(_args: string[]): Promise<void> {
+export async function run(): Promise<void> {
   const root = mkdtempSync(join(tmpdir(), "sidekicks-"));
   const rounds: Record<Side, Sample[][]> = { pi: [], oracle: [] };
   try {

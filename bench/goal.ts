@@ -4,7 +4,7 @@ import { call } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
-import { median } from "./support/figures.ts";
+import { median, printTable } from "./support/figures.ts";
 
 /** Times are medians over this many continuations at the end of a run, where the session is longest. */
 const SAMPLE = 50;
@@ -18,7 +18,7 @@ const bareLoop = (runs: number) => (pi) => {
   });
 };
 
-/** Adds up the time spent in the hooks of every loaded extension.  */
+/** Adds up the time spent in the hooks of every loaded extension. */
 function timeHooks(session, onTime: (ms: number) => void) {
   for (const { handlers } of session.resourceLoader.getExtensions().extensions) {
     const timed = (handler) => async (event, ctx) => {
@@ -70,15 +70,14 @@ async function measure(continuations: number, bare: boolean) {
   }
 }
 
-/** `args` are the numbers of continuations to try. */
-export async function run(args: string[]): Promise<void> {
+export async function run(): Promise<void> {
   await measure(SAMPLE, false);
-  console.log("| Continuations | Our hooks | Whole cycle | Against bare Pi | Our entries | Added to the context |");
-  console.log("| --: | --: | --: | --: | --: | --: |");
-  for (const continuations of args.length > 0 ? args.map(Number) : [100, 1000]) {
+  const rows = [];
+  for (const continuations of [100, 1000]) {
     const bare = await measure(continuations, true);
     const { hookMs, cycleMs, fileBytes, contextBytes } = await measure(continuations, false);
     const times = [`${hookMs.toFixed(2)} ms`, `${cycleMs.toFixed(1)} ms`, `${(cycleMs / bare.cycleMs).toFixed(2)}x`];
-    console.log(`| ${[continuations, ...times, `${Math.round(fileBytes)} B`, `${contextBytes} B`].join(" | ")} |`);
+    rows.push([continuations, ...times, `${Math.round(fileBytes)} B`, `${contextBytes} B`]);
   }
+  printTable(["Continuations", "Our hooks", "Whole cycle", "Against bare Pi", "Our entries", "Added to the context"], rows);
 }
