@@ -79,5 +79,8 @@ export async function run(): Promise<void> {
     const times = [`${hookMs.toFixed(2)} ms`, `${cycleMs.toFixed(1)} ms`, `${(cycleMs / bare.cycleMs).toFixed(2)}x`];
     rows.push([continuations, ...times, `${Math.round(fileBytes)} B`, `${contextBytes} B`]);
   }
-  printTable(["Continuations", "Our hooks", "Whole cycle", "Against bare Pi", "Our entries", "Added to the context"], rows);
+  printTable(
+    ["Continuations", "Our hooks", "Whole cycle", "Against bare Pi", "Our entries", "Added to the context"],
+    rows,
+  );
 }

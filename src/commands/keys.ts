@@ -30,34 +30,56 @@ export function onEscape(session: Session, listener: () => boolean): () => void 
 
 /** Hears the user's wish to stop: Escape in the TUI, and an RPC client's `abort`, which also reaches Pi either way. */
 export function onStop(session: Session, listener: () => boolean): () => void {
-  // Pi raises no event for an abort that finds no run to stop, so the command is overheard on its way in.
-  // An application that embeds Pi may have no such reader, and ours must not be what keeps standard input open.
-  if (session.ctx.mode !== "rpc" || process.stdin.listenerCount("data") === 0) return onEscape(session, listener);
+  if (!overhearsRpc(session)) return onEscape(session, listener);
+  const unlisten = onRpcAbort(listener);
+  session.closed.addEventListener("abort", unlisten);
+  return () => {
+    unlisten();
+    session.closed.removeEventListener("abort", unlisten);
+  };
+}
+
+/** As `onStop`, but goes on hearing while Pi replaces the session, which drops every listener of an extension. */
+export function onStopBetweenSessions(session: Session, listener: () => void): () => void {
+  if (overhearsRpc(session)) return onRpcAbort(listener);
+  if (session.ctx.mode !== "tui") return () => {};
+  return tuiOf(session).addInputListener((data) => {
+    if (!isKeyRelease(data) && getKeybindings().matches(data, "app.interrupt")) listener();
+    return undefined;
+  });
+}
+
+/** An application that embeds Pi may not read standard input, and we must not be what keeps it open. */
+function overhearsRpc({ ctx }: Session): boolean {
+  return ctx.mode === "rpc" && process.stdin.listenerCount("data") > 0;
+}
+
+/** Pi raises no event for an abort that finds no run to stop, so the command is overheard on its way in. */
+function onRpcAbort(listener: () => unknown): () => void {
   const overhear = (chunk: Buffer | string): void => {
     if (RPC_ABORT.test(String(chunk))) listener();
   };
-  const stopListening = (): void => {
-    process.stdin.off("data", overhear);
-    session.closed.removeEventListener("abort", stopListening);
-  };
   process.stdin.on("data", overhear);
-  session.closed.addEventListener("abort", stopListening);
-  return stopListening;
+  return () => void process.stdin.off("data", overhear);
 }
 
-function listen(session: Session): KeyListener[] {
-  const { ui } = session.ctx;
-  const stack: KeyListener[] = [];
-  stacks.set(session, stack);
-  let tui: (TUI & { getFocusedComponent?(): Component | null }) | undefined;
-  // Only a component factory is handed the TUI, which knows what has the focus.
+/** Only a component factory is handed the TUI. */
+function tuiOf({ ctx: { ui } }: Session): TUI & { getFocusedComponent?(): Component | null } {
+  let tui!: TUI;
   ui.setWidget("sidekicks:focus", (host) => {
     tui = host;
     return { render: () => [], invalidate: () => {} };
   });
   ui.setWidget("sidekicks:focus", undefined);
-  const unsubscribe = ui.onTerminalInput((data) => {
-    if (stack.length === 0 || isKeyRelease(data) || !isOpenEditor(tui?.getFocusedComponent?.())) return undefined;
+  return tui;
+}
+
+function listen(session: Session): KeyListener[] {
+  const stack: KeyListener[] = [];
+  stacks.set(session, stack);
+  const tui = tuiOf(session);
+  const unsubscribe = session.ctx.ui.onTerminalInput((data) => {
+    if (stack.length === 0 || isKeyRelease(data) || !isOpenEditor(tui.getFocusedComponent?.())) return undefined;
     return stack.slice().some((listener) => listener(data)) ? { consume: true } : undefined;
   });
   session.closed.addEventListener("abort", unsubscribe);

@@ -1,5 +1,5 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { plainText } from "../text/plain.ts";
+import { plainText, withoutEscapes } from "../text/plain.ts";
 
 /** Tells the user one thing: as a notification, or on standard error where Pi has no UI. */
 export function say(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
@@ -10,7 +10,7 @@ export function say(ctx: ExtensionContext, text: string, level: "info" | "warnin
 /** Writes to the real standard output. Pi replaces `process.stdout.write` with one that goes to standard error. */
 export function printResult(text: string): Promise<void> {
   const { write } = Object.getPrototypeOf(process.stdout) as Pick<NodeJS.WriteStream, "write">;
-  return new Promise((resolve) => write.call(process.stdout, `${plainText(text)}\n`, "utf8", () => resolve()));
+  return new Promise((resolve) => write.call(process.stdout, `${withoutEscapes(text)}\n`, "utf8", () => resolve()));
 }
 
 /** Shows the plain-text form of a view: on standard output under `pi -p`, and otherwise as a notification. */

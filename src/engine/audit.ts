@@ -8,12 +8,13 @@ export interface AuditModel {
 
 export type AuditResult =
   | { kind: "verdict"; met: boolean; missing: string[]; summary: string }
-  | { kind: "failed"; reason: string };
+  /** `transient` marks a rate limit or a server error. */
+  | { kind: "failed"; reason: string; transient?: boolean };
 
 /** What the goal needs from the oracle. Neither function rejects. */
 export interface Auditor {
   /** The oracle that is configured now, or what the user has to do to get one. */
   settle(): Promise<{ kind: "ready"; oracle: AuditModel } | { kind: "unavailable"; reason: string }>;
   /** Checks the objective against the files. The cost is recorded in the session, and billed to the goal. */
-  audit(oracle: AuditModel, objective: string, signal: AbortSignal): Promise<AuditResult>;
+  audit(oracle: AuditModel, objective: string, signal: AbortSignal, beforeRequest?: () => void): Promise<AuditResult>;
 }

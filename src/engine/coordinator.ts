@@ -43,12 +43,15 @@ interface Run {
 const POLL_MS = 100;
 /** Another extension can swallow our opening in its input hook, and then no event ever comes. */
 const START_LIMIT_MS = 10_000;
+/** Just over the longest investigation. A panel that was left open must not stall a goal for the night. */
+const LEASE_MS = 16 * 60_000;
 
 /** Starts every run of the suite, knows who started the current one, and decides what goes next. */
 export class Coordinator {
   readonly #host: CoordinatorHost;
   readonly #offers = new Map<Slot, () => void | Promise<void>>();
   readonly #holds = new Set<object>();
+  readonly #leases = new Set<NodeJS.Timeout>();
   readonly #settleListeners = new Set<(end: RunEnd) => void | Promise<void>>();
   readonly #holdListeners = new Set<() => void>();
   readonly #restWaiters: (() => void)[] = [];
@@ -72,6 +75,11 @@ export class Coordinator {
   /** Whether a side thread is open. */
   get held(): boolean {
     return this.#holds.size > 0;
+  }
+
+  /** Whether something would be lost if the session were replaced now. */
+  get leased(): boolean {
+    return this.#leases.size > 0;
   }
 
   /** Starts a run now, and resolves when Pi has settled. Never rejects. */
@@ -119,6 +127,17 @@ export class Coordinator {
       this.#holdChanged();
       this.#serveSoon();
     };
+  }
+
+  /** Keeps a handoff from replacing the session until `work` has ended. */
+  async lease<T>(work: () => Promise<T>): Promise<T> {
+    const release = (): void => {
+      clearTimeout(expiry);
+      if (this.#leases.delete(expiry)) this.#serveSoon();
+    };
+    const expiry = setTimeout(release, LEASE_MS);
+    this.#leases.add(expiry);
+    return work().finally(release);
   }
 
   /** Adds a note to the main branch without starting a turn: now, after the current turn, or after the thread. */
@@ -183,6 +202,7 @@ export class Coordinator {
     this.#flushNotes();
     this.#closed = true;
     clearTimeout(this.#poll);
+    for (const expiry of this.#leases) clearTimeout(expiry);
     this.#offers.clear();
     for (const run of [this.#takeStarting(), this.#running]) run?.finish({ owner: run.owner, outcome: "aborted" });
     this.#running = undefined;
@@ -209,7 +229,8 @@ export class Coordinator {
 
   #mayServe(slot: Slot): boolean {
     // A run drains Pi's queue, and the user's queued input must not end up in a side thread.
-    return slot === "side" ? !this.#host.hasQueuedInput() : !this.held;
+    if (slot === "side") return !this.#host.hasQueuedInput();
+    return !this.held && !(slot === "handoff" && this.leased);
   }
 
   #serveSoon(delayMs = 0): void {

@@ -1,11 +1,16 @@
 import { stripVTControlCharacters } from "node:util";
 
-/** Control characters other than the line feed, and the marks that reorder text on screen. */
-const UNSAFE = /[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+/** Control characters other than the line feed and the tab, and the marks that reorder text on screen. */
+const UNSAFE = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Makes text from a user, a model or a file safe for a terminal. Line breaks stay. */
+/** Makes text from a user, a model or a file safe for a terminal. Line breaks and tabs stay. */
+export function withoutEscapes(text: string): string {
+  return stripVTControlCharacters(text).replace(UNSAFE, "");
+}
+
+/** Safe text whose width can be measured. */
 export function plainText(text: string): string {
-  return stripVTControlCharacters(text).replaceAll("\t", "  ").replace(UNSAFE, "");
+  return withoutEscapes(text).replaceAll("\t", "  ");
 }
 
 /** Disarms every escape sequence but colours, for Markdown in which Pi may already have coloured a diagram. */
@@ -26,7 +31,7 @@ export function clip(text: string, limit: number, notice = "…"): string {
 
 /** Wraps foreign text in a tag for one of our prompts. The text cannot close the tag, and is otherwise unchanged. */
 export function asData(tag: string, text: string): string {
-  return `<${tag}>\n${text.replace(new RegExp(`<(?=\\s*/?\\s*${tag}\\b)`, "gi"), "&lt;")}\n</${tag}>`;
+  return `<${tag}>\n${text.replace(new RegExp(`<(?=\\s*/\\s*${tag}(?![\\w.-]))`, "gi"), "&lt;")}\n</${tag}>`;
 }
 
 export function errorText(error: unknown): string {

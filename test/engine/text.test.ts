@@ -17,7 +17,7 @@ test("clipping never passes the limit or splits a character", async () => {
 
 test("text framed as data cannot close its frame", () => {
   expect(asData("goal", "a < b </goal> < / GOAL >").match(/<\s*\/\s*goal/gi)).toHaveLength(1);
-  expect(asData("goal", "List<T>")).toContain("List<T>");
+  expect(asData("goal", "List<Goal> </Goal.Item>")).toContain("List<Goal> </Goal.Item>");
 });
 
 test("figures are short", () => {

@@ -18,7 +18,7 @@ export function createAuditor(suite: Suite, choice: Choice): Auditor {
       if (chosen.kind === "ready") return { kind: "ready", oracle: settingsOf(chosen.oracle) };
       return { kind: "unavailable", reason: explain(chosen) };
     },
-    async audit(settings, objective, signal) {
+    async audit(settings, objective, signal, beforeRequest) {
       try {
         const resolved = resolveOracle(settings, session.ctx.modelRegistry);
         if (resolved.kind === "invalid") return { kind: "failed", reason: `The audit cannot run: ${resolved.cause}.` };
@@ -29,6 +29,7 @@ export function createAuditor(suite: Suite, choice: Choice): Auditor {
           prompt: asData("objective", objective),
           billTo: "goal",
           signal,
+          beforeRequest,
         });
         return verdictOf(outcome);
       } catch (error) {

@@ -66,13 +66,17 @@ export function createChoice({ session }: Suite): Choice {
     const saved = stored.kind === "saved" ? asChoice(stored.settings) : undefined;
     const now = current();
     isPicking = true;
-    const picked = await openPanel<"ModelPicker", ModelChoice & { save: boolean }>(session, "ModelPicker", (close) => ({
-      subject: "Oracle",
-      models,
-      current: now.kind === "ready" ? asChoice(settingsOf(now.oracle)) : undefined,
-      saved,
-      onDone: close,
-    })).finally(() => (isPicking = false));
+    const picked = await session.coordinator
+      .lease(() =>
+        openPanel<"ModelPicker", ModelChoice & { save: boolean }>(session, "ModelPicker", (close) => ({
+          subject: "Oracle",
+          models,
+          current: now.kind === "ready" ? asChoice(settingsOf(now.oracle)) : undefined,
+          saved,
+          onDone: close,
+        })),
+      )
+      .finally(() => (isPicking = false));
     if (!picked || session.closed.aborted) return false;
     return apply({ model: picked.model, reasoningLevel: picked.level as Oracle["level"] }, picked.save);
   }

@@ -61,7 +61,7 @@ export function createDesk(suite: Suite, reportType: string): Desk {
   function show(card: ReportCardProps): void {
     const { ctx } = session;
     pi.appendEntry(reportType, card);
-    if (ctx.mode === "rpc") say(ctx, card.answer);
+    if (ctx.mode === "rpc" || ctx.mode === "print") say(ctx, card.answer);
   }
 
   function share(card: ReportCardProps & { question: string }): void {
@@ -79,7 +79,7 @@ export function createDesk(suite: Suite, reportType: string): Desk {
     get isBusy() {
       return running !== undefined;
     },
-    consult: run,
+    consult: (job) => session.coordinator.lease(() => run(job)),
     cancel: () => {
       running?.abort();
       return running !== undefined;

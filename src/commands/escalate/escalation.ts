@@ -88,7 +88,7 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     if (session.closed.aborted) return;
     for (const unsubscribe of hooks) unsubscribe();
     if (outcome === "not-started") refuse(session.ctx, error ?? "Pi did not start the request.", typed);
-    else if (outcome === "completed" && unused && session.ctx.hasUI) {
+    else if (outcome === "completed" && unused) {
       say(
         session.ctx,
         "The oracle was not consulted. Run /escalate again, or ask it directly with /oracle.",
@@ -112,7 +112,8 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     if (result.kind === "cancelled" || session.closed.aborted)
       return failure("The investigation was cancelled.", usage);
     if (result.kind === "failed") {
-      if (session.ctx.hasUI) say(session.ctx, result.reason, "error");
+      say(session.ctx, result.reason, "error");
+      if (!session.ctx.hasUI) process.exitCode = 1;
       return failure(result.reason, usage);
     }
     const { answer, truncated } = result;

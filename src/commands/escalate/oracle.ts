@@ -3,6 +3,7 @@ import { modelId } from "../../engine/models.ts";
 import { errorText } from "../../text/plain.ts";
 import { onStop } from "../keys.ts";
 import { printResult, refuse, say } from "../output.ts";
+import { watchShell } from "../shell.ts";
 import type { Suite } from "../suite.ts";
 import { type Choice, PICKER_OPEN } from "./choice.ts";
 import { ALREADY_INVESTIGATING, type Desk } from "./desk.ts";
@@ -55,23 +56,15 @@ async function ask(suite: Suite, desk: Desk, oracle: Oracle, question: string): 
 }
 
 /** Escape belongs to whatever else is running: the main agent, a compaction, or a `!` command started since. */
-function cancelOnEscape({ pi, session }: Suite, desk: Desk): () => void {
-  const { ctx, coordinator } = session;
-  // Pi reports the start of a `!` command. Its end shows only as an entry.
-  const finishedShells = (): number =>
-    ctx.sessionManager
-      .getEntries()
-      .filter((entry) => entry.type === "message" && entry.message.role === "bashExecution").length;
-  let finishedAtLastStart: number | undefined;
-  const stopWatching = pi.on("user_bash", () => void (finishedAtLastStart = finishedShells()));
-  const stopListening = onStop(session, () => {
-    if (!ctx.isIdle() || coordinator.owner) return false;
-    const shellRuns = finishedAtLastStart === finishedShells();
-    finishedAtLastStart = undefined;
-    return !shellRuns && desk.cancel();
-  });
+function cancelOnEscape(suite: Suite, desk: Desk): () => void {
+  const { ctx, coordinator } = suite.session;
+  const shell = watchShell(suite);
+  const stopListening = onStop(
+    suite.session,
+    () => ctx.isIdle() && !coordinator.owner && !shell.takesEscape() && desk.cancel(),
+  );
   return () => {
-    stopWatching();
+    shell.stop();
     stopListening();
   };
 }

@@ -12,7 +12,7 @@ import {
 } from "../../engine/goal/goal.ts";
 import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
 import { isPhysical } from "../../engine/models.ts";
-import { clip, oneLine } from "../../text/plain.ts";
+import { clip, oneLine, withoutEscapes } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
 import { refuse, say, showText } from "../output.ts";
 import type { Driver } from "./driver.ts";
@@ -29,7 +29,7 @@ export async function runCommand(driver: Driver, auditor: Auditor, args: string)
   const refusal = await perform(driver, auditor, request);
   if (closed.aborted) return;
   if (refusal) {
-    const worthKeeping = request.kind === "start" || request.kind === "invalid";
+    const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
     refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? `/goal ${args}` : undefined));
   } else if (!ctx.hasUI && isLive(driver.goal)) await awaitOutcome(driver);
 }
@@ -45,14 +45,16 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
   if (request.kind === "status") return showPanel(driver, auditor);
   if (!goal) return { reason: NO_GOAL };
   if (request.kind === "clear") {
-    driver.dispatch({ type: "clear" });
+    driver.order({ type: "clear" });
     return say(ctx, "Goal cleared.");
+  }
+  if (request.kind === "pause" && (driver.crossing || isLive(goal))) {
+    return driver.order({ type: "pause", cause: "user", reason: "you paused it" });
   }
   if (!isUnfinished(goal)) return { reason: describeEnd(goal) };
   switch (request.kind) {
     case "pause":
-      if (!isLive(goal)) return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
-      return driver.dispatch({ type: "pause", cause: "user", reason: "you paused it" });
+      return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
     case "resume":
       return resume(driver, auditor, goal, request.flags);
     case "handoff":
@@ -62,8 +64,9 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
   }
 }
 
-/** Why a goal that was set going now could never end. */
-function obstacleTo({ suite: { pi, session } }: Driver): string | undefined {
+/** Why a goal cannot be set going now. */
+function obstacleTo({ suite: { pi, session }, crossing }: Driver): string | undefined {
+  if (crossing) return "The goal is moving to its next session. Try again in a moment.";
   if (!pi.getActiveTools().includes("update_goal")) {
     return "The goal's tools are off. Start Pi without --no-tools, or add them to --tools.";
   }
@@ -111,7 +114,7 @@ async function resume(driver: Driver, auditor: Auditor, goal: Goal, flags: Flags
 /** Sets the goal going, unless it would stop again at once. */
 function revive(driver: Driver, terms: Terms, go: () => void): Refusal {
   const spent = spentBudget(terms.limits, driver.totals());
-  if (spent) return { reason: `The goal cannot go on: ${spent}. Give that flag a higher value after /goal resume.` };
+  if (spent) return { reason: `The goal cannot go on: ${spent}. Give /goal resume a higher value.` };
   if (!isLive(driver.goal)) driver.reorient();
   return go();
 }
@@ -131,7 +134,7 @@ async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
   const { ctx, closed } = driver.suite.session;
   if (!ctx.hasUI) return { reason: "/goal edit needs an interactive Pi." };
   const objective = (
-    await driver.withDialog("question", () => ctx.ui.editor("Edit the objective", goal.objective))
+    await driver.withDialog("question", () => ctx.ui.editor("Edit the objective", withoutEscapes(goal.objective)))
   )?.trim();
   if (closed.aborted || objective === undefined || objective === goal.objective) return undefined;
   const gone = driver.goal?.id !== goal.id || !isUnfinished(driver.goal);

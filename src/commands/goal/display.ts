@@ -1,9 +1,13 @@
+import type { Theme } from "@earendil-works/pi-coding-agent";
+import { type Component, Text } from "@earendil-works/pi-tui";
 import { isLive } from "../../engine/goal/goal.ts";
 import { describeSpend, describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
-import { oneLine } from "../../text/plain.ts";
+import { clip, oneLine, plainText } from "../../text/plain.ts";
 import { showWidget } from "../../ui/bridge/show.ts";
 import { say } from "../output.ts";
 import type { Driver } from "./driver.ts";
+
+const CALL_PREVIEW = 160;
 
 /** Keeps the widget up while there is a goal to watch. An RPC client gets its first row as text. */
 export function keepWidget(driver: Driver): void {
@@ -29,6 +33,28 @@ export function keepWidget(driver: Driver): void {
   };
   driver.status.subscribe(update);
   update();
+}
+
+/** Pi's own row for a tool call would pass the escapes in its arguments to the terminal. */
+export function drawCall(name: string, input: object, theme: Theme, expanded: boolean): Component {
+  const words = Object.values(input).join(" · ");
+  const shown = expanded ? plainText(words) : clip(oneLine(words), CALL_PREVIEW);
+  return new Text(`${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("muted", shown)}`, 0, 0);
+}
+
+/** Says once that a provider reports no usage, since a budget of tokens or cost can then never be reached. */
+export function announceBlindBudget(driver: Driver): void {
+  const { pi, session } = driver.suite;
+  let announced = false;
+  pi.on("message_end", ({ message }) => {
+    const { goal, run } = driver.state;
+    const counted = goal && run?.role === "serving" && goal.terms.limits.tokens + goal.terms.limits.cost > 0;
+    if (announced || !counted || message.role !== "assistant" || message.usage.totalTokens > 0) return;
+    if (message.stopReason === "error" || message.stopReason === "aborted") return;
+    announced = true;
+    const advice = "so --max-tokens and --max-cost do not count its responses. Use --max-turns or --max-time.";
+    say(session.ctx, `${message.model} reports no usage, ${advice}`, "warning");
+  });
 }
 
 /** Says once that the goal has stopped or begun to wait, and why. */
@@ -57,6 +83,6 @@ function announce(driver: Driver, status: GoalStatus): void {
   const state = `Goal ${describeState(status)}`;
   if (phase.kind !== "paused")
     return say(ctx, phase.kind === "complete" ? `${state}. Used: ${describeSpend(status)}` : state);
-  const remedy = phase.cause === "budget" ? "/goal resume, with a higher value for that flag" : "/goal resume";
+  const remedy = phase.cause === "budget" ? "/goal resume, with a higher value" : "/goal resume";
   say(ctx, `${state}\nTo go on: ${remedy}`, "warning");
 }

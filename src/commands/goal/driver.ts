@@ -19,7 +19,12 @@ import { ContextGauge } from "./gauge.ts";
 
 export const TREE_MOVE = "you moved in the session tree";
 
-type Errand = keyof Checks | "arrival";
+type Errand = keyof Checks | "audit-retry" | "arrival";
+
+/** A handoff that is between its two sessions. A pause or a clear given meanwhile waits here for the goal to land. */
+export interface Crossing {
+  order?: Event;
+}
 
 /** Runs the goal's state machine in one Pi session: feeds it the facts, stores its state and performs its effects. */
 export class Driver {
@@ -32,6 +37,8 @@ export class Driver {
   tracker = new ProgressTracker();
   /** Set while a handoff replaces this session. Resolves with the driver that takes over, if one does. */
   successor: Promise<Driver | undefined> | undefined;
+  /** Shared by the old driver and the new one. */
+  crossing: Crossing | undefined;
   /** What the user has open. A panel takes the widget's place. A question, with its typed text, holds a handoff. */
   dialog: "question" | "panel" | undefined;
   readonly #meter: Meter;
@@ -80,6 +87,12 @@ export class Driver {
     if (event.type === "settled") this.#journal.recordTotals(facts.totals);
     if (effect) this.#perform(effect);
     this.publish();
+  }
+
+  /** Dispatches the user's pause or clear, now or once the handoff under way has ended. */
+  order(event: Event): void {
+    if (!this.crossing) this.dispatch(event);
+    else if (this.crossing.order?.type !== "clear") this.crossing.order = event;
   }
 
   /** Puts a new goal in the place of any other, with its totals at zero. */
@@ -172,7 +185,9 @@ export class Driver {
     const { goal, run } = this.#state;
     if (this.#errand === "arrival") return "arrival";
     if (!isLive(goal)) return undefined;
-    if (this.dialog === "question" && goal?.phase.kind === "switching") return "dialog";
+    const switching = goal?.phase.kind === "switching";
+    if (switching && this.dialog === "question") return "dialog";
+    if (switching && this.suite.session.coordinator.leased) return "lease";
     if (this.suite.session.coordinator.held || run?.owner === "side") return "side-thread";
     if (run?.owner === "escalate") return "escalation";
     return run?.role === "bystander" ? "user-run" : this.#errand;

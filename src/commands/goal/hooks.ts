@@ -2,10 +2,13 @@ import { isContextOverflow, isRetryableAssistantError } from "@earendil-works/pi
 import type { RunEnd } from "../../engine/coordinator.ts";
 import { fullness } from "../../engine/goal/context.ts";
 import { asReason, isLive } from "../../engine/goal/goal.ts";
-import { STOPPED } from "../../engine/goal/machine.ts";
-import { mustStop } from "../../engine/goal/state.ts";
+import { STOP } from "../../engine/goal/machine.ts";
+import { guardsProof, mustStop } from "../../engine/goal/state.ts";
 import { onStop } from "../keys.ts";
+import { watchShell } from "../shell.ts";
 import { type Driver, TREE_MOVE } from "./driver.ts";
+
+const READING_TOOLS = new Set(["read", "grep", "find", "ls", "get_goal"]);
 
 /** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
 export function followPi(driver: Driver): void {
@@ -31,6 +34,10 @@ export function followPi(driver: Driver): void {
     const step = driver.tracker.observe(message);
     if (step) driver.dispatch({ type: "step", step });
   });
+  pi.on("tool_call", ({ toolName }) => {
+    if (!guardsProof(driver.state) || READING_TOOLS.has(toolName)) return undefined;
+    return { block: true, reason: "The goal has passed its checks, so nothing may change now. Sum up for the user." };
+  });
   // The response that asked for the tool is in the session by now, and a tool can run for a long time.
   pi.on("tool_execution_start", () => driver.publish());
 
@@ -38,17 +45,22 @@ export function followPi(driver: Driver): void {
     looping = undefined;
     const error = asReason(end.error ?? "the request failed");
     driver.dispatch({ type: "settled", outcome: end.outcome, error, fault: faultOf(end) });
+    // A follow-up that was queued before the wait began is a message too.
+    const phase = driver.goal?.phase;
+    if (phase?.kind === "waiting" && phase.cause === "model" && ctx.hasPendingMessages())
+      driver.dispatch({ type: "wake" });
     // /compact reports itself before the event loop turns.
     if (driver.state.beforeAbort) {
       setImmediate(() => session.closed.aborted || driver.dispatch({ type: "abort-stands" }));
     }
   });
 
-  const stop = (): void => driver.dispatch({ type: "pause", cause: "user", reason: STOPPED });
+  const stop = (): void => driver.order(STOP);
+  const shell = watchShell(driver.suite);
   let unlisten: (() => void) | undefined;
   const escape = (): boolean => {
     const idle = ctx.isIdle();
-    if (coordinator.held || (!idle && driver.state.run?.role !== "serving")) return false;
+    if (coordinator.held || (idle ? shell.takesEscape() : driver.state.run?.role !== "serving")) return false;
     // Pi still gets the key during a run, and aborts it. Older hosts report an abort between retries as an error.
     stop();
     return idle;

@@ -49,6 +49,11 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
       exposure: "model-only",
       // A claim of completion is checked after the edits that come with it, not beside them.
       executionMode: "sequential",
+      renderCall: (input, theme, { expanded }) =>
+        system.loaded?.drawCall(name, input as object, theme, expanded) ?? {
+          render: (width) => [name.slice(0, width)],
+          invalidate: () => {},
+        },
       execute: async (_id, input, signal) => (await system.get()).tools[name](input as never, signal),
     });
   }

@@ -4,7 +4,7 @@ import type { SystemReport } from "../../engine/systems.ts";
 import { goalSpend } from "../../engine/goal/spend.ts";
 import type { Suite } from "../suite.ts";
 import { runCommand } from "./command.ts";
-import { announceStops, keepWidget } from "./display.ts";
+import { announceBlindBudget, announceStops, drawCall, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
 import type { Relay } from "./handoff.ts";
 import { followPi } from "./hooks.ts";
@@ -14,6 +14,7 @@ import { createTools, type GoalTools } from "./tools.ts";
 export interface GoalSystem {
   command(args: string): Promise<void>;
   tools: GoalTools;
+  drawCall: typeof drawCall;
   report(): SystemReport;
 }
 
@@ -32,9 +33,11 @@ export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): 
   schedule(driver, relay);
   keepWidget(driver);
   announceStops(driver);
+  announceBlindBudget(driver);
   return {
     command: (args) => runCommand(driver, auditor, args),
     tools: createTools(driver, auditor),
+    drawCall,
     report: () => {
       const status = driver.status.get();
       return {

@@ -1,13 +1,12 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Auditor } from "../../engine/audit.ts";
-import { describeFailure, judgeClaim, type Judgement } from "../../engine/goal/checks.ts";
 import { asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../../engine/goal/goal.ts";
-
 import { RULES } from "../../engine/goal/prompts.ts";
 import { mustStop } from "../../engine/goal/state.ts";
-import { describeState, describeStatus, headline } from "../../engine/goal/status.ts";
+import { describeStatus, stateSentence } from "../../engine/goal/status.ts";
+import { withoutEscapes } from "../../text/plain.ts";
+import { checkClaim } from "./claim.ts";
 import type { Driver } from "./driver.ts";
-import { runVerify } from "./verify.ts";
 
 type Result = AgentToolResult<undefined>;
 type Tool<Input> = (input: Input, signal?: AbortSignal) => Result | Promise<Result>;
@@ -30,7 +29,6 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
     details: undefined,
     terminate: mustStop(driver.state) && driver.state.run?.grace === 0,
   });
-  const stateNow = (): string => (driver.goal ? `The goal is ${describeState(headline(driver.goal))}.` : "");
 
   return {
     get_goal: () => {
@@ -41,7 +39,7 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
     },
 
     create_goal: (input) => {
-      const objective = input.objective.trim();
+      const objective = withoutEscapes(input.objective).trim();
       const problem = objectiveProblem(objective);
       if (problem) throw new Error(problem);
       if (isUnfinished(driver.goal)) throw new Error("A goal already exists. Only the user can replace it.");
@@ -53,18 +51,8 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       return reply(`The goal is active. ${RULES}`);
     },
 
-    update_goal: async (_input, signal) => {
-      const judgement = await judge(driver, auditor, ownGoal(driver, isUnfinished), signal);
-      if (judgement.kind === "unjudged") {
-        const reason = asReason(`the audit gave no verdict. ${judgement.reason}`);
-        driver.dispatch({ type: "pause", cause: "error", reason });
-        return reply(`Not complete: ${reason}`);
-      }
-      driver.dispatch({ type: "claim-checked", checks: judgement.checks, passed: judgement.kind === "passed" });
-      if (judgement.kind === "passed") return reply("The goal is complete. Sum up the result for the user.");
-      const next = isLive(driver.goal) ? "The objective stands. Fix this, then call update_goal again." : stateNow();
-      return reply(`${describeFailure(judgement.checks, driver.goal?.terms.verify)}\n${next}`);
-    },
+    update_goal: async (_input, signal) =>
+      reply(await checkClaim(driver, auditor, ownGoal(driver, isUnfinished), signal)),
 
     goal_handoff: (input) => {
       ownGoal(driver, isLive);
@@ -72,7 +60,7 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       if (!prompt) throw new Error("The prompt is empty. Say what is done, what is left and the next step.");
       if (Buffer.byteLength(prompt) > MAX_HANDOFF_BYTES) throw new Error("The prompt is over 32 KB. Shorten it.");
       driver.dispatch({ type: "handoff-written", prompt });
-      return reply(stateNow());
+      return reply(stateSentence(driver.goal));
     },
 
     goal_pause: ({ reason: given, waitSeconds: seconds = 0 }) => {
@@ -80,7 +68,7 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       const reason = asReason(given) || "no reason given";
       if (seconds > 0) driver.dispatch({ type: "wait", reason, seconds });
       else driver.dispatch({ type: "pause", cause: "blocked", reason: `blocked: ${reason}` });
-      return reply(stateNow());
+      return reply(stateSentence(driver.goal));
     },
   };
 }
@@ -89,38 +77,9 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
 function ownGoal(driver: Driver, allowed: (goal: Goal) => boolean): Goal {
   const { goal, run } = driver.state;
   if (!goal) throw new Error("There is no goal.");
-  if (!allowed(goal)) throw new Error(`The goal is ${describeState(headline(goal))}.`);
+  if (!allowed(goal)) throw new Error(stateSentence(goal));
   // The user may have a paused goal finished in an ordinary prompt.
   const entitled = run?.role === "serving" || (run?.role === "bystander" && !isLive(goal));
   if (!entitled || driver.suite.session.coordinator.held) throw new Error("This run is not working on the goal.");
   return goal;
-}
-
-/** Runs the checks. They end, and count for nothing, when the run is aborted or the goal is changed under them. */
-async function judge(driver: Driver, auditor: Auditor, goal: Goal, run?: AbortSignal): Promise<Judgement> {
-  const { closed } = driver.suite.session;
-  const outdated = new AbortController();
-  const signal = AbortSignal.any([closed, outdated.signal, ...(run ? [run] : [])]);
-  const unsubscribe = driver.status.subscribe(() => {
-    const now = driver.goal;
-    const sameChecks = now?.terms.verify === goal.terms.verify && now?.terms.oracle === goal.terms.oracle;
-    const halted = isLive(goal) && !isLive(now);
-    if (now?.id !== goal.id || now.objective !== goal.objective || !sameChecks || halted) outdated.abort();
-  });
-  try {
-    const judgement = await judgeClaim(
-      goal,
-      {
-        runCommand: (command, stop) => runVerify(driver, command, stop),
-        audit: (oracle, objective, stop) => auditor.audit(oracle, objective, stop),
-        onStage: (stage) => closed.aborted || driver.showErrand(stage),
-      },
-      signal,
-    );
-    if (signal.aborted) throw new Error("Not complete: the user stopped the checks or changed the goal.");
-    return judgement;
-  } finally {
-    unsubscribe();
-    if (!closed.aborted) driver.showErrand(undefined);
-  }
 }

@@ -29,14 +29,16 @@ export async function askBtw(suite: Suite, main: MainRequest, args: string): Pro
   const first = chat.ask(question);
   // The TUI holds back typed prompts while a command is pending, so the panel is not awaited.
   if (ctx.mode === "tui") {
-    Promise.all([first, showPanel(suite, chat, closing, stop)]).catch((error: unknown) => {
-      closing.abort();
-      if (!session.closed.aborted) refuse(ctx, `/btw failed: ${errorText(error)}`, `/btw ${question}`);
-    });
+    Promise.all([first, session.coordinator.lease(() => showPanel(suite, chat, closing, stop))]).catch(
+      (error: unknown) => {
+        closing.abort();
+        if (!session.closed.aborted) refuse(ctx, `/btw failed: ${errorText(error)}`, `/btw ${question}`);
+      },
+    );
     return;
   }
 
-  const exchange = await first;
+  const exchange = await session.coordinator.lease(() => first);
   if (session.closed.aborted) return;
   if (exchange.answer) await showText(ctx, exchange.answer);
   if (exchange.status === "failed") refuse(ctx, `/btw failed: ${exchange.reason}`);

@@ -6,6 +6,7 @@ import type { SystemName } from "../../engine/systems.ts";
 import { coloursOnly } from "../../text/plain.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
 import { lazy } from "./lazy.ts";
+import { catchLineBreaks } from "./line-break.ts";
 import { coordinatorHost, reportRuns } from "./runs.ts";
 import { switchable } from "./switchable.ts";
 
@@ -47,6 +48,8 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   const overview = lazy(load.overview);
   const printMode = lazy(load.printMode);
   const runCommand = async (command: () => Promise<void>): Promise<void> => {
+    // The session_start hooks of extensions that loaded earlier may still be running.
+    if (!bound) await starting.promise;
     try {
       await (session.ctx.mode === "print"
         ? (await printMode.get()).withoutOldAnswer({ pi, session }, command)
@@ -86,6 +89,7 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   });
   // Objectives, questions and side answers are ordinary messages, whose escapes Pi would pass to the terminal.
   pi.registerMarkdownTransformer(coloursOnly);
+  catchLineBreaks(pi, (name) => [...systems.values()].some(({ commands }) => commands.includes(name)));
   reportRuns(pi, session.coordinator);
 
   return (name) => {

@@ -30,7 +30,7 @@ export async function checkCitations(
   const lengths = new Map<string, number>();
   let previousEnd = 0;
   for (const { 0: whole, 1: lines = "", index } of report.matchAll(LINES)) {
-    const before = report.slice(Math.max(previousEnd, index - LONGEST_PATH), index);
+    const before = report.slice(Math.max(previousEnd, index - LONGEST_PATH), index).replace(/[`*]+$/, "");
     // The port of a URL is no line, and neither is what follows it.
     if (/\b(?:http|ws)s?:\/\/\S*$/.test(before)) continue;
     previousEnd = index + whole.length;

@@ -1,5 +1,11 @@
 import { Agent, type AgentTool, type StreamFn } from "@earendil-works/pi-agent-core";
-import { type AssistantMessage, isContextOverflow, type Message, type Usage } from "@earendil-works/pi-ai";
+import {
+  type AssistantMessage,
+  isContextOverflow,
+  isRetryableAssistantError,
+  type Message,
+  type Usage,
+} from "@earendil-works/pi-ai";
 import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../side-call.ts";
 import { sumUsage } from "../usage.ts";
 import type { Boundary } from "./boundary.ts";
@@ -23,6 +29,8 @@ export interface Investigation {
   prompt: string;
   billTo: SideCall["billTo"];
   signal: AbortSignal;
+  /** May abort `signal`, and the request is then not sent. */
+  beforeRequest?: () => void;
   onProgress?: (progress: Progress) => void;
 }
 
@@ -35,7 +43,7 @@ export interface Answer {
 }
 
 /** A failure's reason is ours. It never quotes the provider, whose errors can echo the request or a key. */
-export type Unanswered = { kind: "failed"; reason: string } | { kind: "cancelled" };
+export type Unanswered = { kind: "failed"; reason: string; transient?: boolean } | { kind: "cancelled" };
 
 const DEADLINE_MS = LIMITS.minutes * 60_000;
 const OUT_OF_TIME = failed(`The oracle reached the limit of ${LIMITS.minutes} minutes without a report.`);
@@ -69,6 +77,7 @@ export async function investigate(host: SideCallHost, job: Investigation): Promi
   const tools = createTools(job.boundary, evidence, model.input.includes("image")).map(metered);
 
   const streamFn: StreamFn = (_model, transcript, options) => {
+    job.beforeRequest?.();
     if (stopped) throw new Error("The investigation has stopped.");
     used.requests++;
     if (used.tools >= LIMITS.tools) limit = `${LIMITS.tools} tool calls`;
@@ -122,7 +131,12 @@ export async function investigate(host: SideCallHost, job: Investigation): Promi
 
 function faultIn(response: AssistantMessage, offered: AgentTool[], contextWindow: number): Unanswered | undefined {
   if (response.stopReason === "error" || response.stopReason === "aborted") {
-    return response.errorMessage === TIMED_OUT ? OUT_OF_TIME : failed(requestFailure(response, contextWindow));
+    if (response.errorMessage === TIMED_OUT) return OUT_OF_TIME;
+    return {
+      kind: "failed",
+      reason: requestFailure(response, contextWindow),
+      transient: isRetryableAssistantError(response),
+    };
   }
   const allowed = new Set(offered.map(({ name }) => name));
   if (response.content.every((block) => block.type !== "toolCall" || allowed.has(block.name))) return undefined;

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, matchesGlob, relative, resolve } from "node:path";
 import type { FindToolInput, GrepToolInput } from "@earendil-works/pi-coding-agent";
 import { type Boundary, enter, type Place } from "./boundary.ts";
 import { type Page, within } from "./page.ts";
@@ -36,6 +36,7 @@ export async function grep(boundary: Boundary, input: GrepToolInput, page: Page,
   }
   const limit = within(input.limit ?? 100, 1, MOST_RESULTS);
   const [folder, target] = place.stats.isFile() ? [dirname(place.path), place.path] : [place.path, "."];
+  const glob = place.stats.isFile() ? undefined : input.glob?.replace(/^(!?)\.?\//, "$1");
   const args = [
     ...RG_OPTIONS,
     ...gitRule(folder),
@@ -43,7 +44,7 @@ export async function grep(boundary: Boundary, input: GrepToolInput, page: Page,
     `--context=${within(input.context ?? 0, 0, MOST_RESULTS)}`,
     ...(input.ignoreCase ? ["--ignore-case"] : []),
     ...(input.literal ? ["--fixed-strings"] : []),
-    ...(input.glob ? [`--glob=${input.glob.replace(/^(!?)\.\//, "$1")}`] : []),
+    ...globOptions(glob),
     "--glob=!.git",
     "--",
     input.pattern,
@@ -54,7 +55,9 @@ export async function grep(boundary: Boundary, input: GrepToolInput, page: Page,
 
   const rows = records(run.stdout, "\n").flatMap((record) => {
     const [, file, line, mark, text] = /^([^\0]+)\0(\d+)([:-])(.*?)\r?$/s.exec(record) ?? [];
-    return file ? [{ file, line: Number(line), mark, text }] : [];
+    return file && fitsGlob(relative(folder, resolve(folder, file)), glob)
+      ? [{ file, line: Number(line), mark, text }]
+      : [];
   });
   let matches = 0;
   const places = new Map<string, Place | undefined>();
@@ -71,6 +74,20 @@ export async function grep(boundary: Boundary, input: GrepToolInput, page: Page,
   }
   noteEnding(page, run, run.end === 2);
   return page.text("No matches found");
+}
+
+/** An including `--glob` would bring ignored files back, `.env` among them. A file type does not, but sees only names. */
+function globOptions(glob: string | undefined): string[] {
+  if (glob?.startsWith("!")) return [`--glob=${glob}`];
+  const name = glob && /(?:^|\/)((?:[^/{}:]|\{[^/{}:]*\})+)$/.exec(glob)?.[1];
+  return name ? [`--type-add=wanted:${name}`, "--type=wanted"] : [];
+}
+
+function fitsGlob(file: string, glob: string | undefined): boolean {
+  if (!glob || glob.startsWith("!")) return true;
+  // Node's wildcards skip names that start with a dot, and ripgrep's do not.
+  const undotted = (text: string): string => text.replaceAll(".", "\ue000");
+  return matchesGlob(undotted(file), undotted(glob.includes("/") ? glob : `**/${glob}`));
 }
 
 export async function find(boundary: Boundary, input: FindToolInput, page: Page, signal: AbortSignal): Promise<string> {

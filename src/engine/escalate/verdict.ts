@@ -9,9 +9,14 @@ const LONGEST_TEXT = 1000;
 /** Reads the auditor's final message. Whatever leaves doubt is a failure, so that it can never pass a goal. */
 export function verdictOf(outcome: Answer | Unanswered): AuditResult {
   if (outcome.kind === "cancelled") return { kind: "failed", reason: "The audit was cancelled." };
-  if (outcome.kind === "failed") return outcome;
-  if (outcome.limit) return { kind: "failed", reason: `The audit was cut short at the limit of ${outcome.limit}.` };
-  const { met, missing, summary } = objectIn(outcome.text);
+  if (outcome.kind === "failed") {
+    return { ...outcome, reason: outcome.reason.replace("/escalate set", "/escalate set and /goal resume --audit") };
+  }
+  const { met, missing = [], summary } = objectIn(outcome.text);
+  // What an audit found missing before a limit cut it short is still missing.
+  if (outcome.limit && met !== false) {
+    return { kind: "failed", reason: `The audit was cut short at the limit of ${outcome.limit}.` };
+  }
   if (typeof met !== "boolean" || typeof summary !== "string" || !isTextList(missing)) {
     return { kind: "failed", reason: "The auditor's answer was not a usable verdict." };
   }
@@ -22,12 +27,22 @@ export function verdictOf(outcome: Answer | Unanswered): AuditResult {
   return { kind: "verdict", met, missing: findings, summary: clip(summary, LONGEST_TEXT) };
 }
 
-/** The object must start a line and end the message, a code fence aside. One that prose merely quotes does neither. */
+/**
+ * An object that passes the goal must be the only one that starts a line, and end the message, a code fence aside. One
+ * that prose merely quotes does not. An object that fails the goal may have prose around it.
+ */
 function objectIn(text: string): Record<string, unknown> {
+  const starts = [...text.matchAll(/(?<=^(?:```\w*)? *)\{/gm)].map(({ index }) => index);
+  const whole = parse(text.slice(starts[0] ?? text.length).replace(/```$/, ""));
+  const last = parse(text.slice(starts.at(-1) ?? text.length, text.lastIndexOf("}") + 1));
+  return whole ?? (last?.met === false ? last : {});
+}
+
+function parse(json: string): Record<string, unknown> | undefined {
   try {
-    return JSON.parse(/^(?:```\w*)? *(\{.*)/ms.exec(text)?.[1]?.replace(/```$/, "") ?? "") as Record<string, unknown>;
+    return JSON.parse(json) as Record<string, unknown>;
   } catch {
-    return {};
+    return undefined;
   }
 }
 

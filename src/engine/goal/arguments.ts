@@ -43,9 +43,16 @@ const USAGE =
 
 /** Also a flag with one dash, or with the long dash that an editor makes of two. Those are refused, not sent. */
 const FLAG = /^(?:--[^\s=-][^\s=]*|[-–—][a-z][^\s=]*)/i;
-const VALUE = /^(?:=|\s+)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’|(?!--|["'“‘])(\S+))(?=\s|$)/s;
-/** A limit typed after the objective would otherwise be read as prose, and the goal would run without it. */
-const LATE_FLAG = /\s(--max-(?:cost|tokens|turns|time)(?=[ =]\$?[\d.])|--verify(?=[ =]["'“‘]))/i;
+const VALUE = /^(?:=|\s+)(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|`([^`]*)`|“([^”]*)”|‘([^’]*)’|(?!--|["'`“‘])(\S+))(?=\s|$)/s;
+/** A flag typed after the objective would otherwise be read as prose, and the goal would run without it. */
+const LATE_FLAG =
+  /\s((?:--|[–—])(?:max-(?:cost|tokens|turns|time)(?=[\s=]+\$?[\d.])|verify(?=[\s=]+(?:["'“‘`]|\.?\/))|(?:audit|retry)$))/i;
+/** What is more likely the rest of a value, as in `2 m` or `1h 30m`, than the start of the objective. */
+const REST_OF_AMOUNT =
+  /^\s+(?:\d+ ?[smhd]|[kmb]|cents?|dollars?|usd|thousand|million|tokens|turns|(?:\d+ ?)?min(?:ute)?s?)(?:\s|$)/i;
+/** The same for a command without quotes: `--verify make test` would run only `make`, and that may well pass. */
+const REST_OF_COMMAND =
+  /^\s+(?:tests?|check|run|build|lint|ci|vet|clippy|exec|verify|\S+\.(?:sh|py|[cm]?[jt]s))(?:\s|$)/;
 const MAX_AMOUNT_LENGTH = 24;
 
 export function parseArguments(typed: string): Request {
@@ -101,10 +108,12 @@ function readFlags(text: string): { kind: "flags"; flags: Flags; rest: string } 
     const budget = BUDGETS.find((candidate) => candidate.flag === flag);
     if (budget) {
       const amount = value.length <= MAX_AMOUNT_LENGTH ? budget.read(value.toLowerCase()) : NaN;
-      if (Number.isNaN(amount)) return misuse(`${flag} needs a value such as ${budget.example}.`);
+      if (Number.isNaN(amount) || REST_OF_AMOUNT.test(rest))
+        return misuse(`${flag} needs a value such as ${budget.example}, in one word.`);
       flags.limits[budget.key] = amount;
     } else {
-      if (!value) return misuse('--verify needs a command in quotes, such as "npm test".');
+      const cutShort = /^\s+[\w-]+$/.test(all) && REST_OF_COMMAND.test(rest);
+      if (!value || cutShort) return misuse('--verify needs a command in quotes, such as "npm test".');
       if (flags.verify) return misuse("--verify takes one command. Join several with &&.");
       flags.verify = value;
     }

@@ -22,11 +22,13 @@ export const BUDGETS: readonly Budget[] = [
   { key: "ms", flag: "--max-time", example: "2h", show: duration, read: readTime },
 ];
 
-/** Names the first budget that is used up, and the flag that raises it. */
+/** Names the budgets that are used up, and the flags that raise them. */
 export function spentBudget(limits: Totals, totals: Totals): string | undefined {
   // Summed prices can fall a rounding error short of the limit that they have reached.
-  const spent = BUDGETS.find(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= limits[key]);
-  return spent && `the budget of ${spent.show(limits[spent.key])} is spent (${spent.flag})`;
+  const spent = BUDGETS.filter(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= limits[key]);
+  if (spent.length === 0) return undefined;
+  const amounts = spent.map((budget) => budget.show(limits[budget.key]));
+  return `the budget of ${amounts.join(" and ")} is spent (${spent.map(({ flag }) => flag).join(", ")})`;
 }
 
 function showTurns(turns: number): string {

@@ -1,5 +1,5 @@
 import { asData, clip, plainText } from "../../text/plain.ts";
-import type { Auditor } from "../audit.ts";
+import type { AuditModel, AuditResult } from "../audit.ts";
 import type { CheckResult, Checks, Goal } from "./goal.ts";
 
 export const EVIDENCE_LENGTH = 4000;
@@ -12,23 +12,25 @@ export interface CommandResult {
 }
 
 export interface Checker {
-  runCommand(command: string, signal: AbortSignal): Promise<CommandResult>;
-  audit: Auditor["audit"];
+  runCommand(command: string): Promise<CommandResult>;
+  audit(oracle: AuditModel, objective: string): Promise<AuditResult>;
   onStage(stage: keyof Checks): void;
+  /** Waits out a rate limit or a server error. Resolves with whether to audit again. */
+  awaitRetry(failures: number): Promise<boolean>;
 }
 
 export type Judgement =
   | { kind: "passed" | "failed"; checks: Checks }
   /** The auditor gave no verdict, which must never count as a pass. */
-  | { kind: "unjudged"; reason: string };
+  | { kind: "unjudged"; checks: Checks; reason: string };
 
 /** Tests a claim of completion. The audit costs money, so it runs only once the command has passed. */
-export async function judgeClaim(goal: Goal, checker: Checker, signal: AbortSignal): Promise<Judgement> {
+export async function judgeClaim(goal: Goal, checker: Checker): Promise<Judgement> {
   const { verify, oracle } = goal.terms;
   const checks: Checks = {};
   if (verify) {
     checker.onStage("verify");
-    const { failure, output } = await checker.runCommand(verify, signal);
+    const { failure, output } = await checker.runCommand(verify);
     checks.verify = {
       passed: !failure,
       summary: failure ?? "exited with code 0",
@@ -37,9 +39,13 @@ export async function judgeClaim(goal: Goal, checker: Checker, signal: AbortSign
     if (failure) return { kind: "failed", checks };
   }
   if (oracle) {
-    checker.onStage("audit");
-    const result = await checker.audit(oracle, goal.objective, signal);
-    if (result.kind === "failed") return { kind: "unjudged", reason: result.reason };
+    let result: AuditResult;
+    let failures = 0;
+    do {
+      checker.onStage("audit");
+      result = await checker.audit(oracle, goal.objective);
+    } while (result.kind === "failed" && result.transient && (await checker.awaitRetry(++failures)));
+    if (result.kind === "failed") return { kind: "unjudged", checks, reason: result.reason };
     const evidence = clip(result.missing.map((item) => `- ${item}`).join("\n"), EVIDENCE_LENGTH);
     checks.audit = { passed: result.met, summary: clip(result.summary, SUMMARY_LENGTH), evidence };
     if (!result.met) return { kind: "failed", checks };

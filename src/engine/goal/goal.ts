@@ -17,7 +17,7 @@ export type PauseCause = (typeof PAUSE_CAUSES)[number];
 
 export type Phase =
   | { kind: "working" }
-  | { kind: "waiting"; cause: "model" | "retry"; reason: string; until: number }
+  | { kind: "waiting"; cause: "model" | "retry"; reason: string; until: number; next?: Phase }
   /** The model is to write a handoff, and has been told so `asked` times. */
   | { kind: "handoff"; cause: "context" | "user"; asked: number }
   /** The next session opens as soon as Pi is free. */

@@ -32,7 +32,8 @@ export const BOUNDS = {
 const NO_STREAKS: Streaks = { idleRuns: 0, waits: 0, handoffs: 0, failedClaims: 0, retries: 0 };
 const WORKING: Phase = { kind: "working" };
 export const INITIAL: State = { briefing: "never", streaks: NO_STREAKS };
-export const STOPPED = "you stopped it";
+const STOPPED = "you stopped it";
+export const STOP: Event = { type: "pause", cause: "user", reason: STOPPED };
 
 type Outcome = State & { effect?: Effect };
 
@@ -101,7 +102,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "due":
       return run ? state : due(watchContext(keepBudget(state, facts), facts));
     case "wake":
-      return goal?.phase.kind === "waiting" ? keepBudget(enter(state, WORKING), facts) : state;
+      return goal?.phase.kind === "waiting" ? keepBudget(enter(state, goal.phase.next ?? WORKING), facts) : state;
     case "overdue": {
       const stopped = keepBudget(state, facts);
       return mustStop(stopped) ? halt(stopped) : stopped;
@@ -197,13 +198,13 @@ function beforeRequest(state: State, userWaiting: boolean): Outcome {
   return halt(state);
 }
 
-function afterStep(before: State, { progress, calledTools }: Step, facts: Facts): Outcome {
+function afterStep(before: State, { progress, calledTools, recap }: Step, facts: Facts): Outcome {
   const { run } = before;
   if (!run || run.role === "apart") return before;
   let state = dropStaleHandoff(before);
   if (run.role !== "serving") return state;
 
-  const idleResponses = progress ? 0 : run.idleResponses + 1;
+  const idleResponses = progress ? 0 : run.idleResponses + (recap ? 0 : 1);
   state = { ...state, streaks: progress ? NO_STREAKS : { ...state.streaks, retries: 0 } };
   state = keepBudget(withRun(state, { idleResponses, progress: run.progress || progress }), facts);
   if (state.goal?.phase.kind === "working" && idleResponses >= BOUNDS.idleResponses) {
@@ -295,7 +296,14 @@ function countRun(state: State): State {
 function retry(state: State, error: string, { now, retryDelayMs }: Facts): State {
   const { retries } = state.streaks;
   if (retries >= BOUNDS.retries) return pause(state, "error", `still failing after ${retries} retries: ${error}`);
-  const delay = retryDelayMs * 2 ** Math.min(retries, BOUNDS.doublings);
+  const until = now + retryDelay(retryDelayMs, retries);
+  const phase = state.goal?.phase;
+  // The request that failed may have been the one that asked for the handoff.
+  const next = phase?.kind === "handoff" ? { ...phase, asked: Math.max(0, phase.asked - 1) } : undefined;
   const reason = `retry ${retries + 1} of ${BOUNDS.retries} after ${error}`;
-  return enter(tally(state, "retries"), { kind: "waiting", cause: "retry", reason, until: now + delay });
+  return enter(tally(state, "retries"), { kind: "waiting", cause: "retry", reason, until, next });
+}
+
+export function retryDelay(firstMs: number, retries: number): number {
+  return firstMs * 2 ** Math.min(retries, BOUNDS.doublings);
 }

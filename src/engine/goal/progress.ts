@@ -8,10 +8,12 @@ const NUMBER = String.raw`\d{1,12}(?:[.,]\d{1,12})?`;
 const UNIT = "(?:[nµμum]?s|(?:milli)?sec(?:ond)?s?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?)";
 const CLOCK = String.raw`\d{1,2}:\d\d(?::\d\d)?(?:[.,]\d{1,9})?(?: ?[ap]m\b|z\b|[+-]\d\d:?\d\d)?`;
 
+const DATE = String.raw`\b\d{4}[-/]\d\d[-/]\d\d`;
+
 /** What differs between two runs of the same command with the same outcome. */
 const TIMES = new RegExp(
   [
-    String.raw`\b\d{4}[-/]\d\d[-/]\d\d(?:[t ]${CLOCK})?`,
+    String.raw`${DATE}[t ]${CLOCK}`,
     // Not a line and column, which follow a file name and a colon.
     String.raw`(?<![\w:.])${CLOCK}`,
     String.raw`\b(?:${NUMBER} ?${UNIT} ?){1,4}(?![a-z])`,
@@ -23,22 +25,29 @@ const TIMES = new RegExp(
   ].join("|"),
   "gi",
 );
+/** In a result, a date is mostly today's. In an argument, it chooses what to work on. */
+const DATES = new RegExp(DATE, "g");
 
 /** One response, with the results of its tool calls. */
 export interface Step {
   progress: boolean;
   calledTools: boolean;
+  /** Whether it repeated a call that only an earlier session has seen, as a model does to find its feet. */
+  recap?: boolean;
 }
 
 /** Follows the conversation, and tells for each response whether it did something new in this goal. */
 export class ProgressTracker {
   /** Fingerprints of the calls so far. */
   readonly seen: Set<string>;
+  readonly #inherited: Set<string>;
   #open = new Map<string, ToolCall>();
   #progress = false;
+  #recap = false;
 
   constructor(seen: Iterable<string> = []) {
     this.seen = new Set(seen);
+    this.#inherited = new Set(seen);
   }
 
   /** Returns the step that `message` completes, if it completes one. */
@@ -47,7 +56,7 @@ export class ProgressTracker {
       const failed = message.stopReason === "error" || message.stopReason === "aborted";
       const calls = failed ? [] : message.content.filter((block) => block.type === "toolCall");
       this.#open = new Map(calls.map((call) => [call.id, call]));
-      this.#progress = false;
+      this.#progress = this.#recap = false;
       return failed || calls.length > 0 ? undefined : { progress: false, calledTools: false };
     }
     if (message.role !== "toolResult") return undefined;
@@ -55,10 +64,12 @@ export class ProgressTracker {
     if (!call) return undefined;
     this.#open.delete(call.id);
     if (!OWN_TOOLS.has(call.name)) {
-      const known = this.seen.size;
-      if (this.seen.add(fingerprint(call, message)).size > known) this.#progress = true;
+      const print = fingerprint(call, message);
+      if (!this.seen.has(print)) this.#progress = true;
+      if (this.#inherited.delete(print)) this.#recap = true;
+      this.seen.add(print);
     }
-    return this.#open.size > 0 ? undefined : { progress: this.#progress, calledTools: true };
+    return this.#open.size > 0 ? undefined : { progress: this.#progress, calledTools: true, recap: this.#recap };
   }
 }
 
@@ -66,7 +77,7 @@ function fingerprint(call: ToolCall, result: ToolResultMessage): string {
   const input = Object.entries(call.arguments).sort(([a], [b]) => (a < b ? -1 : 1));
   // A longer timing shifts the padding around it.
   const output = result.content.map((block) =>
-    block.type === "text" ? timeless(block.text).replace(/ +/g, " ") : block.data,
+    block.type === "text" ? timeless(block.text).replace(DATES, "#").replace(/ +/g, " ") : block.data,
   );
   return hash("sha1", [call.name, timeless(JSON.stringify(input)), ...output].join("\0"), "base64");
 }

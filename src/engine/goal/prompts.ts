@@ -14,7 +14,7 @@ const ASKS: Record<Ask, string> = {
   request:
     "The goal moves to a new session now. Start no more work: call goal_handoff. That session gets the objective " +
     "and your prompt, nothing else, so say what is done, what is left, which files matter, what you decided or " +
-    "ruled out, and the next step.",
+    "ruled out, what else the user told you, and the next step.",
   reminder: "Call goal_handoff now, and no other tool. Otherwise the new session starts without your notes.",
 };
 
@@ -54,7 +54,11 @@ function carriesObjective(entry: SessionEntry, goal: Goal): boolean {
   if (entry.type !== "message") return false;
   const { message } = entry;
   if (message.role === "toolResult") return message.toolName === "create_goal" && !message.isError;
-  return message.role === "user" && contentText(message.content).startsWith(heading(goal));
+  return message.role === "user" && isBriefing(contentText(message.content), goal);
+}
+
+export function isBriefing(text: string, goal: Goal): boolean {
+  return text.startsWith(heading(goal));
 }
 
 function heading({ sessionIndex }: Goal): string {

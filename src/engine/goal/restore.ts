@@ -24,8 +24,8 @@ export function readGoal(branch: readonly SessionEntry[], terms: Terms): Stored 
     } else if (stored) {
       if (isResponse(entry)) stored.goal.handoff = undefined;
       if (isLive(stored.goal)) stored.totals = addEntry(stored.totals, entry);
-      // Only a message shows that Pi was still at work. Other entries are also written when a session is opened.
-      if (isLive(stored.goal) && entry.type === "message") {
+      // Only a run's message shows that Pi was still at work. Other entries may come long after a crash.
+      if (isLive(stored.goal) && entry.type === "message" && entry.message.role !== "bashExecution") {
         stored.totals = { ...stored.totals, ms: stored.totals.ms + Math.max(0, time - clock) };
         clock = time;
       }

@@ -2,6 +2,7 @@ import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { clip } from "../../text/plain.ts";
 import type { Goal } from "./goal.ts";
+import { isBriefing } from "./prompts.ts";
 
 const SECTION_LENGTH = 2500;
 
@@ -15,8 +16,14 @@ export function salvageHandoff(goal: Goal, entries: readonly SessionEntry[], ses
     (name === "write" || name === "edit") && typeof path === "string" ? [path] : [],
   );
   const remarks = responses.map(({ content }) => contentText(content).trim()).filter(Boolean);
+  const prompts = entries
+    .flatMap((entry) =>
+      entry.type === "message" && entry.message.role === "user" ? contentText(entry.message.content) : [],
+    )
+    .filter((text) => !isBriefing(text, goal));
   const failed = Object.values(goal.checks).filter((check) => check && !check.passed);
   const sections = {
+    "What the user said meanwhile": latest(prompts.slice(-8)),
     "Files changed": [...new Set(changed)].join("\n"),
     "Last tool calls": latest(calls.slice(-8).map((call) => `${call.name} ${JSON.stringify(call.arguments)}`)),
     "Last remarks": latest(remarks.slice(-4)),

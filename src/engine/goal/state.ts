@@ -94,6 +94,11 @@ export function mustStop({ goal, run }: State): boolean {
   return goal?.phase.kind !== "working" && goal?.phase.kind !== "handoff";
 }
 
+/** Whether the goal's own run is still going after its checks have passed. A change now would undo their proof. */
+export function guardsProof({ goal, run }: State): boolean {
+  return run?.role === "serving" && goal?.phase.kind === "complete" && Object.keys(goal.checks).length > 0;
+}
+
 /** Whether what Pi spends now is spent on the goal. */
 export function isSpending({ goal, run }: State): boolean {
   return run && run.role !== "apart" ? run.role === "serving" : isLive(goal);

@@ -7,7 +7,15 @@ import type { CheckResult, Checks, Goal, PauseCause, Totals } from "./goal.ts";
 export type GoalAction = "pause" | "resume" | "handoff" | "clear";
 
 /** What holds a live goal up for the moment. None of it is stored. */
-export type Activity = keyof Checks | "side-thread" | "escalation" | "user-run" | "dialog" | "arrival";
+export type Activity =
+  | keyof Checks
+  | "audit-retry"
+  | "side-thread"
+  | "escalation"
+  | "user-run"
+  | "dialog"
+  | "lease"
+  | "arrival";
 
 interface Headline {
   state: string;
@@ -35,10 +43,12 @@ const EXIT_CODES: Record<PauseCause, number> = { error: 1, budget: 2, stalled: 3
 const ACTIVITIES: Record<Activity, Headline> = {
   verify: { state: "verifying", reason: "running the verify command", mood: "busy" },
   audit: { state: "auditing", reason: "the oracle is checking the files", mood: "busy" },
+  "audit-retry": { state: "waiting", reason: "the audit's request failed, and will be retried", mood: "idle" },
   "side-thread": { state: "held", reason: "a side thread is open", mood: "idle" },
   escalation: { state: "held", reason: "an escalation is running", mood: "idle" },
   "user-run": { state: "held", reason: "your own prompt is running", mood: "idle" },
   dialog: { state: "held", reason: "the handoff waits for your answer", mood: "idle" },
+  lease: { state: "held", reason: "the handoff waits for the oracle or /btw", mood: "idle" },
   arrival: { state: "handing off", reason: "opening the next session", mood: "busy" },
 };
 
@@ -85,6 +95,10 @@ export function exitCode(goal: Goal | undefined): number {
 export function describeState({ state, reason, until }: Headline): string {
   const left = until === undefined ? "" : ` ${duration(Math.max(0, until - Date.now()) + 999)}`;
   return `${state}${left}${reason && `: ${reason}`}`;
+}
+
+export function stateSentence(goal: Goal | undefined): string {
+  return goal ? `The goal is ${describeState(headline(goal))}.` : "There is no goal.";
 }
 
 export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "totals">): string {

@@ -3,6 +3,7 @@ import { call, forever, inTurn } from "../../support/model-server.ts";
 import { useWorkspace } from "../../support/harness.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
 import { until } from "../../support/until.ts";
+import { stallIn, whileStalled } from "../../integration/goal/support.ts";
 
 const hang = { text: "Thinking hard", until: forever };
 const wait = call("goal_pause", { reason: "CI is running", waitSeconds: 600 });
@@ -60,4 +61,23 @@ test("a narrow regular terminal keeps a refused line, and shows a goal as interr
   const second = await startTerminal(workspace, { columns: 30, rows: 14, args: ["-c"] });
   await second.see("‖ interrupted");
   expect(workspace.server.requests).toHaveLength(1);
+});
+
+test("Escape between the two sessions of a handoff pauses the goal, and its tool rows pass no escapes", async () => {
+  const title = "\x1b]0;SET-BY-MODEL\x07";
+  const script = inTurn(call("goal_handoff", { prompt: "Go on." }), call("goal_pause", { reason: `stuck${title}` }));
+  const workspace = await useWorkspace({ script, agentFiles: stallIn("session_start") });
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("/goal port it");
+  await whileStalled(workspace, async () => {
+    // The kitty form, which Pi need not wait on as it does on a lone escape byte.
+    await terminal.type("\x1b[27uheard");
+    await terminal.see("heard");
+    await terminal.press("C-u");
+  });
+  await terminal.see("Goal paused: you stopped it");
+  expect(workspace.server.requests).toHaveLength(1);
+  await terminal.submit("/goal resume");
+  await terminal.see(/goal_pause stuck.*blocked: stuck/s);
+  expect(await terminal.title()).not.toContain("SET-BY-MODEL");
 });

@@ -114,6 +114,21 @@ test("searches respect the project's ignore rules, and none of the user's search
   expect(await run("find", { pattern: "*.ts" })).toBe(".hidden/a.ts");
 });
 
+test.each([
+  ["*", ".ci/a.ts b.md src/a.ts src/deep/a.ts"],
+  ["**/*.ts", ".ci/a.ts src/a.ts src/deep/a.ts"],
+  ["*.{md,env}", "b.md"],
+  ["src/*.ts", "src/a.ts"],
+  ["src/**", "src/a.ts src/deep/a.ts"],
+  ["{src/deep/*,*.md}", "b.md src/deep/a.ts"],
+  ["!*.ts", "b.md"],
+])("the glob %s finds %s, and no ignored file", async (glob, expected) => {
+  const names = [".env", "src/made.ts", "dist/a.ts", ".ci/a.ts", "b.md", "src/a.ts", "src/deep/a.ts"];
+  const files = Object.fromEntries(names.map((name) => [name, "hit"]));
+  const { run } = await toolsAt(useTree({ ...files, ".gitignore": ".env\nmade.ts\ndist\n" }).root);
+  expect((await run("grep", { pattern: "hit", glob })).replaceAll(":1: hit", "").split("\n").join(" ")).toBe(expected);
+});
+
 test("searches stop at 1,000 results and at 2 MiB of output, and say so", async () => {
   const { run } = await toolsAt(useTree({ a: "x\n".repeat(1500) }).root);
   expect(await run("grep", { pattern: "x", limit: 5000 })).toMatch(/a:1000: x\n\n\[More results/);

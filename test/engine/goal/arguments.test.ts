@@ -40,6 +40,8 @@ test.each([
   [String.raw`--verify "grep \"a\.b\" x"`, { verify: String.raw`grep "a\.b" x` }],
   ["--verify='a && b'", { verify: "a && b" }],
   ["--verify “npm test”", { verify: "npm test" }],
+  ["--verify `npm test`", { verify: "npm test" }],
+  ["--verify pytest", { verify: "pytest" }],
   ["--verify ./check.sh", { verify: "./check.sh" }],
 ])("%s is read", (flags, expected) => {
   expect(parseArguments(`${flags} fix it`)).toEqual({
@@ -63,6 +65,13 @@ test.each([
   ["--max-cost 1,5 fix it", "needs a value"],
   ["--max-turns 1.000 fix it", "needs a value"],
   ["--max-time 30 fix it", "such as 2h"],
+  ["--max-time 1h 30m fix it", "in one word"],
+  ["--max-cost 50 cents fix it", "in one word"],
+  ["--max-tokens 2 m fix it", "in one word"],
+  ["--verify make test fix it", "in quotes"],
+  ["fix it --audit", "before the objective"],
+  ["fix it --verify ./check.sh", "before the objective"],
+  ["fix it —max-cost  5", "before the objective"],
   ["--max-time 5ms fix it", "such as 2h"],
   ["--audit=no fix it", "takes no value"],
   ['--verify "npm test fix it', "in quotes"],
@@ -71,7 +80,7 @@ test.each([
   ["--max-cost 5", "objective is missing"],
   ["--max-cost 5 resume", 'Put "resume" first'],
   ["pause --retry", "takes no flags"],
-  ["resume --max-cost 5 dollars", "only flags"],
+  ["resume --max-cost 5 please", "only flags"],
   ["fix it --max-cost 5", "before the objective"],
   ['fix it --verify "npm test"', "before the objective"],
 ])("%s is refused with a usage line", (typed, problem) => {

@@ -46,6 +46,7 @@ test("a new name or new arguments are progress, their order and the goal's own t
   expect(step(tracker, "x", { b: 2, a: 1 })).toBe(false);
   expect(step(tracker, "x", { a: 1, b: 3 })).toBe(true);
   expect(step(tracker, "x", { a: 1, b: 3 }, "read")).toBe(true);
+  for (const day of [11, 12]) expect(step(tracker, "", { command: `touch 2026-01-${day}.csv` })).toBe(true);
   expect(step(tracker, "new", { reason: "new" }, "goal_pause")).toBe(false);
 });
 

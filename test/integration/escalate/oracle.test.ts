@@ -114,9 +114,11 @@ test("an RPC client gets the report although the main model says only ok", async
 });
 
 test("pi -p prints the report alone, and exits non-zero without one", async () => {
-  const workspace = await useWorkspace(oracleOptions({ oracle: inTurn("REPORT", "\x1b[2J# REPORT", { status: 500 }) }));
-  expect(await runPi(workspace, ["-p", "/escalate check"])).toEqual({ code: 0, stdout: "ok\n", stderr: "" });
-  expect(await runPi(workspace, ["-c", "-p", "/oracle check"])).toEqual({ code: 0, stdout: "# REPORT\n", stderr: "" });
+  const workspace = await useWorkspace(
+    oracleOptions({ oracle: inTurn("REPORT", "\x1b[2J#\tREPORT", { status: 500 }) }),
+  );
+  expect(await runPi(workspace, ["-p", "/escalate check"])).toEqual({ code: 0, stdout: "ok\n", stderr: "REPORT\n" });
+  expect(await runPi(workspace, ["-c", "-p", "/oracle check"])).toEqual({ code: 0, stdout: "#\tREPORT\n", stderr: "" });
   expect(await runPi(workspace, ["-p", "/oracle check"])).toEqual({
     code: 1,
     stdout: "",

@@ -1,3 +1,5 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import { call, type ModelRequest } from "../../support/model-server.ts";
 import type { PiSession } from "../../support/pi-session.ts";
 import { until } from "../../support/until.ts";
@@ -39,4 +41,20 @@ export const stateEntries = (entries: any[]) =>
 
 export function occurrences(request: ModelRequest, text: string) {
   return request.messages.filter((message) => message.text.includes(text)).length;
+}
+
+/** An extension that stalls in `hook` when Pi opens a new session, until `whileStalled` lets it go. */
+export const stallIn = (hook: string) => ({
+  "extensions/stall.ts": `import { existsSync, writeFileSync } from "node:fs";
+export default (pi) => pi.on("${hook}", async ({ reason }) => {
+  if (reason !== "new") return;
+  writeFileSync("stalled", "");
+  while (existsSync("stalled")) await new Promise((resolve) => setTimeout(resolve, 10));
+});`,
+});
+
+export async function whileStalled({ cwd }, act: () => Promise<unknown>) {
+  await until(() => existsSync(join(cwd, "stalled")));
+  await act();
+  rmSync(join(cwd, "stalled"));
 }
