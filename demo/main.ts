@@ -16,13 +16,19 @@ try {
       stdio: "inherit",
     });
     const [code] = await once(pi, "exit");
+    console.log("The demo is over. Its copy of the project and its session are deleted.");
     process.exitCode = code ?? 1;
   } else {
     // A reader that stops early, such as `head`, must not cut the clean-up short.
     process.stdout.on("error", () => {});
     console.log("A tour of pi-sidekicks in the real Pi. The model is scripted.");
     await playTour(workspace, async ({ caption }, terminal) => {
-      console.log(`\n=== ${caption} ===\n\n${(await terminal.screen()).trim().replace(/\n{3,}/g, "\n\n")}`);
+      console.log(
+        `\n=== ${caption} ===\n\n${(await terminal.screen())
+          .replace(/^\s*\n/, "")
+          .trimEnd()
+          .replace(/\n{3,}/g, "\n\n")}`,
+      );
     });
     console.log("\nEvery step worked.");
   }

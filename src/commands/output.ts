@@ -1,6 +1,8 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { plainText, withoutEscapes } from "../text/plain.ts";
 
+export const NO_CREDENTIALS = "No model has credentials. Run /login first.";
+
 /** Tells the user one thing: as a notification, or on standard error where Pi has no UI. */
 export function say(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
   if (ctx.hasUI) ctx.ui.notify(plainText(text), level);
@@ -19,7 +21,7 @@ export async function showText(ctx: ExtensionContext, text: string): Promise<voi
   else say(ctx, text);
 }
 
-/** Says why a command did nothing. The TUI gets the typed line back in its editor, and a headless Pi exits non-zero. */
+/** Says why a command did nothing. The typed line goes back to the editor, and a headless Pi exits non-zero. */
 export function refuse(ctx: ExtensionContext, reason: string, typed?: string): void {
   say(ctx, reason, "warning");
   if (typed) returnToEditor(ctx, typed);
@@ -28,5 +30,5 @@ export function refuse(ctx: ExtensionContext, reason: string, typed?: string): v
 
 /** Puts text back in the editor, ahead of whatever the user has typed since. */
 export function returnToEditor(ctx: ExtensionContext, text: string): void {
-  if (ctx.mode === "tui") ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n\n"));
+  if (ctx.hasUI) ctx.ui.setEditorText([text, ctx.ui.getEditorText()].filter(Boolean).join("\n\n"));
 }

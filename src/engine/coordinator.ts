@@ -35,9 +35,16 @@ export interface CoordinatorHost {
   reportBug(error: unknown): void;
 }
 
+/** What Pi says began a run. Older hosts say nothing of a note. */
+interface Trigger {
+  prompt?: string;
+  customType?: string;
+}
+
 interface Run {
   owner: RunOwner;
   finish(end: RunEnd): void;
+  late?: boolean;
 }
 
 const POLL_MS = 100;
@@ -56,8 +63,12 @@ export class Coordinator {
   readonly #holdListeners = new Set<() => void>();
   readonly #restWaiters: (() => void)[] = [];
   readonly #heldNotes: Note[] = [];
-  #starting: (Run & { opening: Opening; watchdog: NodeJS.Timeout; overtaken: boolean }) | undefined;
+  #starting: (Run & { opening: Opening; watchdog: NodeJS.Timeout; contested: boolean }) | undefined;
   #running: Run | undefined;
+  /** The text of the last opening that Pi did not start in time. */
+  #abandoned: string | undefined;
+  /** Inside its settle event, Pi lines our opening up behind those of other extensions. */
+  #settling = false;
   /** Settle listeners and served jobs that have not returned yet. */
   #busy = 0;
   #poll: NodeJS.Timeout | undefined;
@@ -70,6 +81,11 @@ export class Coordinator {
   /** Who started the run that is starting or under way. */
   get owner(): RunOwner | undefined {
     return (this.#running ?? this.#starting)?.owner;
+  }
+
+  /** Whether the current run is one of ours that was given up on. Nothing guards it any more. */
+  get late(): boolean {
+    return this.#running?.late === true;
   }
 
   /** Whether a side thread is open. */
@@ -94,10 +110,11 @@ export class Coordinator {
       const watchdog = setInterval(() => {
         if (!this.#host.isIdle()) return;
         this.#takeStarting();
+        if (opening.kind === "user") this.#abandoned = opening.text;
         finish({ owner, outcome: "not-started", error: "Pi did not start the request." });
         this.#serveSoon();
       }, START_LIMIT_MS);
-      this.#starting = { owner, opening, finish, watchdog, overtaken: false };
+      this.#starting = { owner, opening, finish, watchdog, contested: this.#settling };
       this.#host.open(opening);
     });
   }
@@ -166,20 +183,19 @@ export class Coordinator {
 
   /** Input that is not ours reached Pi, and may start its run before ours does. */
   foreignInput(): void {
-    if (this.#starting) this.#starting.overtaken = true;
+    if (this.#starting) this.#starting.contested = true;
   }
 
   /** Pi began a run. Its automatic retries report again, and change nothing. */
-  runBegan(trigger: { prompt?: string; customType?: string }): void {
+  runBegan(trigger: Trigger): void {
     if (this.#running) return;
-    const { opening, overtaken } = this.#starting ?? {};
-    const ours =
-      opening &&
-      (!overtaken ||
-        (opening.kind === "user"
-          ? trigger.prompt?.includes(opening.text)
-          : trigger.customType === opening.note.customType));
-    this.#running = (ours ? this.#takeStarting() : undefined) ?? { owner: "user", finish: () => {} };
+    const starting = this.#starting;
+    if (starting && isOpenedBy(starting, trigger)) this.#running = this.#takeStarting();
+    else {
+      const late = this.#abandoned !== undefined && trigger.prompt?.includes(this.#abandoned);
+      if (late) this.#abandoned = undefined;
+      this.#running = { owner: "user", finish: () => {}, late };
+    }
   }
 
   async runSettled(result: Omit<RunEnd, "owner">): Promise<void> {
@@ -187,6 +203,7 @@ export class Coordinator {
     if (!run) return;
     this.#running = undefined;
     const end = { ...result, owner: run.owner };
+    this.#settling = true;
     run.finish(end);
     await this.#occupy(async () => {
       for (const listener of this.#settleListeners) await listener(end);
@@ -195,6 +212,7 @@ export class Coordinator {
     // though, may be the first step of /compact or /new, which then go first.
     if (end.outcome === "aborted") this.#serveSoon();
     else this.#serve();
+    this.#settling = false;
   }
 
   close(): void {
@@ -220,6 +238,8 @@ export class Coordinator {
     if (this.#closed || this.owner || this.#busy > 0) return;
     const slot = SLOTS.find((name) => this.#offers.has(name) && this.#mayServe(name));
     if (!slot) return this.#wakeRestWaiters();
+    // A prompt that another extension has lined up must not come between a side question and its marker.
+    if (slot === "side" && this.#settling) return this.#serveSoon();
     // Compactions and branch summaries keep Pi busy outside a run.
     if (!this.#host.isIdle()) return this.#serveSoon(POLL_MS);
     const job = this.#offers.get(slot);
@@ -261,4 +281,13 @@ export class Coordinator {
   #wakeRestWaiters(): void {
     for (const resolve of this.#restWaiters.splice(0)) resolve();
   }
+}
+
+function isOpenedBy({ opening, contested }: { opening: Opening; contested: boolean }, trigger: Trigger): boolean {
+  const { prompt, customType } = trigger;
+  if (opening.kind === "note") return prompt === undefined && [opening.note.customType, undefined].includes(customType);
+  if (prompt === undefined) return false;
+  // Another extension's input hook may have rewritten the text, but hardly both of its ends.
+  const lines = opening.text.trim().split("\n");
+  return !contested || [lines[0], lines.at(-1)].some((line) => line && prompt.includes(line));
 }

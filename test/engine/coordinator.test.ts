@@ -90,3 +90,13 @@ test("closing ends the run, keeps held notes and leaves no timer", async () => {
   coordinator.close();
   expect([(await run).outcome, host.append.mock.calls.length, vi.getTimerCount()]).toEqual(["aborted", 1, 0]);
 });
+
+test("a rewritten opening is ours, and another extension's message is not", async () => {
+  const { coordinator } = setUp();
+  void coordinator.run("side", { kind: "user", text: "qq: why?" });
+  coordinator.runBegan({ customType: "other" });
+  expect(coordinator.owner).toBe("user");
+  await coordinator.runSettled({ outcome: "completed" });
+  coordinator.runBegan({ prompt: "qq : pourquoi ?" });
+  expect(coordinator.owner).toBe("side");
+});

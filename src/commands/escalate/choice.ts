@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import writeFileAtomic from "write-file-atomic";
 import {
   describeOracle,
   type Oracle,
@@ -11,9 +10,10 @@ import {
 } from "../../engine/escalate/settings.ts";
 import { type ModelChoice, modelOptions } from "../../engine/models.ts";
 import type { Finding } from "../../engine/systems.ts";
+import { saveFile } from "../../engine/save-file.ts";
 import { errorText } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, returnToEditor, say } from "../output.ts";
+import { NO_CREDENTIALS, refuse, returnToEditor, say } from "../output.ts";
 import type { Suite } from "../suite.ts";
 
 type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
@@ -59,7 +59,7 @@ export function createChoice({ session }: Suite): Choice {
     const { ctx } = session;
     const models = modelOptions(ctx.modelRegistry.getAvailable());
     if (models.length === 0) {
-      refuse(ctx, "No model has credentials. Run /login first.");
+      refuse(ctx, NO_CREDENTIALS);
       return false;
     }
     const stored = readSettings(file);
@@ -90,7 +90,7 @@ export function createChoice({ session }: Suite): Choice {
       return false;
     }
     try {
-      if (save) writeFileAtomic.sync(file, `${JSON.stringify(settings, null, 2)}\n`, { mode: 0o600 });
+      if (save) saveFile(file, `${JSON.stringify(settings, null, 2)}\n`, 0o600);
     } catch (error) {
       say(ctx, `The oracle is unchanged, since ${file} could not be saved: ${errorText(error)}`, "error");
       return false;

@@ -62,6 +62,8 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     const [, word, request = ""] = /^(?:(set|min)(?:\s+|$))?(.*)$/s.exec(args.trim()) ?? [];
     if (word === "set") return configure(request, typed);
     if (!request) return refuse(ctx, "Say what to investigate: /escalate <request>, or /escalate min <request>");
+    if (/^(cancel|stop)$/i.test(args.trim()))
+      return refuse(ctx, "Escape stops an escalation, and so does /oracle cancel.");
     let reason = obstacle();
     if (!reason) {
       if (!(await choice.obtain(typed))) return;

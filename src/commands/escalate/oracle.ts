@@ -2,7 +2,7 @@ import type { Oracle } from "../../engine/escalate/settings.ts";
 import { modelId } from "../../engine/models.ts";
 import { errorText } from "../../text/plain.ts";
 import { onStop } from "../keys.ts";
-import { printResult, refuse, say } from "../output.ts";
+import { printResult, refuse, returnToEditor, say } from "../output.ts";
 import { watchShell } from "../shell.ts";
 import type { Suite } from "../suite.ts";
 import { type Choice, PICKER_OPEN } from "./choice.ts";
@@ -21,7 +21,8 @@ export async function oracleCommand(
   const request = args.trim();
   const typed = `/oracle ${request}`;
   if (request === "") return refuse(ctx, "Say what to investigate: /oracle <request>");
-  if (request.toLowerCase() === "cancel") {
+  if (request.toLowerCase() === "set") return refuse(ctx, "Choose the oracle with /escalate set.");
+  if (/^(cancel|stop)$/i.test(request)) {
     if (!desk.cancel()) say(ctx, "The oracle is not investigating.");
     return;
   }
@@ -43,7 +44,12 @@ async function ask(suite: Suite, desk: Desk, oracle: Oracle, question: string): 
   const { session } = suite;
   const { ctx } = session;
   const stopListening = cancelOnEscape(suite, desk);
-  const result = await desk.consult({ oracle, question: { question }, billTo: "escalate" }).finally(stopListening);
+  const giveBack = (): void => returnToEditor(ctx, `/oracle ${question}`);
+  session.closed.addEventListener("abort", giveBack);
+  const result = await desk.consult({ oracle, question: { question }, billTo: "escalate" }).finally(() => {
+    stopListening();
+    session.closed.removeEventListener("abort", giveBack);
+  });
   if (session.closed.aborted) return;
   if (result.kind === "report") {
     desk.share({ model: modelId(oracle.model), question, answer: result.answer, truncated: result.truncated });

@@ -1,6 +1,6 @@
 import type { Auditor } from "../../engine/audit.ts";
 import { type Flags, parseArguments, type Request } from "../../engine/goal/arguments.ts";
-import { spentBudget } from "../../engine/goal/budget.ts";
+import { raiseCommand, spentBudget } from "../../engine/goal/budget.ts";
 import {
   type Goal,
   isLive,
@@ -88,7 +88,7 @@ async function start(driver: Driver, auditor: Auditor, objective: string, flags:
   const old = driver.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
-    const question = `"${clip(oneLine(old.objective), 200)}" is not complete.`;
+    const question = `"${clip(oneLine(old.objective), 200)}" is not complete.\nThe new goal: "${clip(oneLine(objective), 200)}"`;
     const confirmed = await driver.withDialog("question", () =>
       ctx.ui.confirm("Replace the unfinished goal?", question),
     );
@@ -114,7 +114,10 @@ async function resume(driver: Driver, auditor: Auditor, goal: Goal, flags: Flags
 /** Sets the goal going, unless it would stop again at once. */
 function revive(driver: Driver, terms: Terms, go: () => void): Refusal {
   const spent = spentBudget(terms.limits, driver.totals());
-  if (spent) return { reason: `The goal cannot go on: ${spent}. Give /goal resume a higher value.` };
+  if (spent)
+    return {
+      reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(terms.limits, driver.totals())}`,
+    };
   if (!isLive(driver.goal)) driver.reorient();
   return go();
 }

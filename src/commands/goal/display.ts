@@ -1,5 +1,7 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
+import { raiseCommand } from "../../engine/goal/budget.ts";
 import { isLive } from "../../engine/goal/goal.ts";
 import { describeSpend, describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
 import { clip, oneLine, plainText } from "../../text/plain.ts";
@@ -43,10 +45,10 @@ export function drawCall(name: string, input: object, theme: Theme, expanded: bo
 }
 
 /** Says once that a provider reports no usage, since a budget of tokens or cost can then never be reached. */
-export function announceBlindBudget(driver: Driver): void {
-  const { pi, session } = driver.suite;
+export function blindBudgetWarning(driver: Driver): (message: AgentMessage) => void {
+  const { session } = driver.suite;
   let announced = false;
-  pi.on("message_end", ({ message }) => {
+  return (message) => {
     const { goal, run } = driver.state;
     const counted = goal && run?.role === "serving" && goal.terms.limits.tokens + goal.terms.limits.cost > 0;
     if (announced || !counted || message.role !== "assistant" || message.usage.totalTokens > 0) return;
@@ -54,7 +56,7 @@ export function announceBlindBudget(driver: Driver): void {
     announced = true;
     const advice = "so --max-tokens and --max-cost do not count its responses. Use --max-turns or --max-time.";
     say(session.ctx, `${message.model} reports no usage, ${advice}`, "warning");
-  });
+  };
 }
 
 /** Says once that the goal has stopped or begun to wait, and why. */
@@ -83,6 +85,5 @@ function announce(driver: Driver, status: GoalStatus): void {
   const state = `Goal ${describeState(status)}`;
   if (phase.kind !== "paused")
     return say(ctx, phase.kind === "complete" ? `${state}. Used: ${describeSpend(status)}` : state);
-  const remedy = phase.cause === "budget" ? "/goal resume, with a higher value" : "/goal resume";
-  say(ctx, `${state}\nTo go on: ${remedy}`, "warning");
+  say(ctx, `${state}\nTo go on: ${raiseCommand(goal.terms.limits, status.totals)}`, "warning");
 }

@@ -6,6 +6,7 @@ import { STOP } from "../../engine/goal/machine.ts";
 import { guardsProof, mustStop } from "../../engine/goal/state.ts";
 import { onStop } from "../keys.ts";
 import { watchShell } from "../shell.ts";
+import { blindBudgetWarning } from "./display.ts";
 import { type Driver, TREE_MOVE } from "./driver.ts";
 
 const READING_TOOLS = new Set(["read", "grep", "find", "ls", "get_goal"]);
@@ -23,7 +24,9 @@ export function followPi(driver: Driver): void {
   // The last hook before a request. Unlike turn_end, it does not make Pi copy the branch.
   pi.on("turn_start", () => driver.dispatch({ type: "request", userWaiting: ctx.hasPendingMessages() }));
 
+  const warnIfBlind = blindBudgetWarning(driver);
   pi.on("message_end", ({ message }) => {
+    warnIfBlind(message);
     const { goal, run } = driver.state;
     if (!run || run.role === "apart") return;
     const ownOpening = run.owner === "goal" && looping === undefined;

@@ -4,7 +4,7 @@ import type { SystemReport } from "../../engine/systems.ts";
 import { goalSpend } from "../../engine/goal/spend.ts";
 import type { Suite } from "../suite.ts";
 import { runCommand } from "./command.ts";
-import { announceBlindBudget, announceStops, drawCall, keepWidget } from "./display.ts";
+import { announceStops, drawCall, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
 import type { Relay } from "./handoff.ts";
 import { followPi } from "./hooks.ts";
@@ -33,7 +33,6 @@ export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): 
   schedule(driver, relay);
   keepWidget(driver);
   announceStops(driver);
-  announceBlindBudget(driver);
   return {
     command: (args) => runCommand(driver, auditor, args),
     tools: createTools(driver, auditor),

@@ -1,23 +1,29 @@
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
 import { ownsEditor, type ThreadState, threadOf } from "../../engine/qq/thread.ts";
-import { threadCommand } from "../../engine/qq/typed.ts";
+import { classify } from "../../engine/qq/typed.ts";
 
-/** Hides /qq and /qqro inside a thread, and keeps Enter from completing /ro to /roles, or /nvm to a skill. */
+/** Hides /qq and /qqro inside a thread, and keeps Enter from completing /ro to /roles, or /mrege to a skill. */
 export function threadAutocomplete(inner: AutocompleteProvider, state: () => ThreadState): AutocompleteProvider {
-  const isThreadCommand = (lines: string[]): boolean => Boolean(threadOf(state()) && threadCommand(lines.join("\n")));
+  const isThreadCommand = (lines: string[]): boolean =>
+    Boolean(threadOf(state())) && classify(lines.join("\n"), []).kind === "command";
+  /** A near miss may be the start of a command, as /res is of /resume. A loose match would absorb the thread. */
+  const mayOffer = (line: string, name: string): boolean =>
+    !threadOf(state()) || classify(line, []).kind !== "near-miss" || /\s/.test(line) || `/${name}`.startsWith(line);
   return {
     triggerCharacters: inner.triggerCharacters,
     shouldTriggerFileCompletion: inner.shouldTriggerFileCompletion?.bind(inner),
     async getSuggestions(lines, ...rest) {
       if (isThreadCommand(lines)) return null;
       const found = await inner.getSuggestions(lines, ...rest);
-      if (!found || !ownsEditor(state()) || !/^\/\S*$/.test(found.prefix)) return found;
-      return { ...found, items: found.items.filter(({ value }) => value !== "qq" && value !== "qqro") };
+      if (!found || !/^\/\S*$/.test(found.prefix)) return found;
+      const hidden = ownsEditor(state()) ? ["qq", "qqro"] : [];
+      const items = found.items.filter(({ value }) => !hidden.includes(value) && mayOffer(found.prefix, value));
+      return items.length > 0 ? { ...found, items } : null;
     },
     // After fast typing, the list on screen can still be the one for an earlier prefix.
-    applyCompletion: (lines, cursorLine, cursorCol, ...rest) =>
-      isThreadCommand(lines)
+    applyCompletion: (lines, cursorLine, cursorCol, item, prefix) =>
+      isThreadCommand(lines) || !mayOffer(lines.join("\n"), item.value)
         ? { lines, cursorLine, cursorCol }
-        : inner.applyCompletion(lines, cursorLine, cursorCol, ...rest),
+        : inner.applyCompletion(lines, cursorLine, cursorCol, item, prefix),
   };
 }

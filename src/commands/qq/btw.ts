@@ -5,9 +5,10 @@ import { type MainRequest, mainContext } from "../../engine/qq/btw-context.ts";
 import { BtwChat, type BtwHost, handOver } from "../../engine/qq/btw.ts";
 import { responseOf } from "../../engine/qq/stored.ts";
 import { streamSide } from "../../engine/side-call.ts";
-import { errorText } from "../../text/plain.ts";
+import { errorText, withoutEscapes } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, returnToEditor, say, showText } from "../output.ts";
+import { onStop } from "../keys.ts";
+import { NO_CREDENTIALS, refuse, returnToEditor, say, showText } from "../output.ts";
 import { sideCallHost } from "../side-call-host.ts";
 import type { Suite } from "../suite.ts";
 import { watchMainActivity } from "./main-activity.ts";
@@ -20,6 +21,7 @@ export async function askBtw(suite: Suite, main: MainRequest, args: string): Pro
   const { ctx } = session;
   const question = args.trim();
   if (!question) return refuse(ctx, "Add a question: /btw <question>");
+  if (ctx.modelRegistry.getAvailable().length === 0) return refuse(ctx, NO_CREDENTIALS, `/btw ${question}`);
   const model = answeringModel(suite);
   if (!model) return refuse(ctx, "No model is selected. Choose one with /model.", `/btw ${question}`);
 
@@ -38,7 +40,11 @@ export async function askBtw(suite: Suite, main: MainRequest, args: string): Pro
     return;
   }
 
-  const exchange = await session.coordinator.lease(() => first);
+  const stopListening = onStop(session, () => {
+    closing.abort();
+    return true;
+  });
+  const exchange = await session.coordinator.lease(() => first).finally(stopListening);
   if (session.closed.aborted) return;
   if (exchange.answer) await showText(ctx, exchange.answer);
   if (exchange.status === "failed") refuse(ctx, `/btw failed: ${exchange.reason}`);
@@ -51,7 +57,7 @@ async function showPanel(suite: Suite, chat: BtwChat, closing: AbortController, 
     exchanges: chat.exchanges,
     activity,
     onAsk: (question) => void chat.ask(question),
-    onCopy: (text) => copyToClipboard(text),
+    onCopy: (text) => copyToClipboard(withoutEscapes(text)),
     onClose: close,
   }));
   closing.abort();

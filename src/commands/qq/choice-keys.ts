@@ -1,8 +1,8 @@
-import { decodeKittyPrintable, getKeybindings, type Keybinding, parseKey } from "@earendil-works/pi-tui";
+import * as tui from "@earendil-works/pi-tui";
 import type { Choice } from "../../engine/qq/thread.ts";
 
 /** Keys for reading the answer, which the user must be able to do before deciding. */
-const READING: readonly Keybinding[] = [
+const READING: readonly tui.Keybinding[] = [
   "tui.altScreen.pageUp",
   "tui.altScreen.pageDown",
   "tui.altScreen.halfPageUp",
@@ -20,16 +20,40 @@ const READING: readonly Keybinding[] = [
 ];
 
 const PASTE = "\x1b[200~";
+/** Longer than the gap between two letters, and shorter than it takes to read an answer. */
+const PAUSE_MS = 700;
 
 /** What terminal input decides about a first answer, and whether it also goes on to the editor. */
 export function choiceFor(data: string): { choice: Choice; types: boolean } | undefined {
-  const key = parseKey(data);
-  if (/page(Up|Down)$/.test(key ?? "") || READING.some((action) => getKeybindings().matches(data, action))) {
-    return undefined;
-  }
+  const key = tui.parseKey(data);
+  if (/page(Up|Down)$/.test(key ?? "") || READING.some((action) => is(data, action))) return undefined;
   if (key === "f" || key === "F" || key === "shift+f") return { choice: "follow-up", types: false };
   if (key === "m" || key === "M" || key === "shift+m") return { choice: "merge", types: false };
-  const types = data.startsWith(PASTE) || /^\P{Cc}+$/u.test(decodeKittyPrintable(data) ?? data);
+  const types = data.startsWith(PASTE) || is(data, "app.clipboard.pasteImage") || isText(data);
   // Mouse and focus events and the terminal's replies are neither keys nor text.
   return types || key ? { choice: "dismiss", types } : undefined;
+}
+
+/** Tells the keys of a user who was typing when the answer ended, and has not paused since. They choose nothing. */
+export class Typing {
+  #lastAt = -Infinity;
+
+  hear(data: string): void {
+    this.#lastAt = isText(data) || is(data, "tui.editor.deleteCharBackward") ? performance.now() : -Infinity;
+  }
+
+  continues(data: string): boolean {
+    if (performance.now() - this.#lastAt >= PAUSE_MS) return false;
+    this.hear(data);
+    return this.#lastAt > 0;
+  }
+}
+
+function is(data: string, action: tui.Keybinding): boolean {
+  return tui.getKeybindings().matches(data, action);
+}
+
+/** Older hosts export only the decoder of the kitty protocol. */
+function isText(data: string): boolean {
+  return /^\P{Cc}+$/u.test((tui.decodePrintableKey ?? tui.decodeKittyPrintable)(data) ?? data);
 }

@@ -76,6 +76,7 @@ function appendCopy(manager: SessionManager, entry: SessionEntry): void {
   if (entry.type === "custom") manager.appendCustomEntry(entry.customType, entry.data);
   else if (entry.type === "model_change") manager.appendModelChange(entry.provider, entry.modelId);
   else if (entry.type === "thinking_level_change") manager.appendThinkingLevelChange(entry.thinkingLevel);
+  else if (entry.type === "message" && entry.message.role === "bashExecution") manager.appendMessage(entry.message);
   else if (entry.type === "custom_message") {
     manager.appendCustomMessageEntry(entry.customType, entry.content, entry.display, entry.details);
   } else if (entry.type === "context_edit" && manager.getBranch().some(({ id }) => id === entry.targetId)) {

@@ -19,7 +19,7 @@ import { errorText } from "../../text/plain.ts";
 import { onEditorInput, onEscape } from "../keys.ts";
 import { printResult, refuse, returnToEditor, say } from "../output.ts";
 import type { Suite } from "../suite.ts";
-import { choiceFor } from "./choice-keys.ts";
+import { choiceFor, Typing } from "./choice-keys.ts";
 import { Dropper } from "./dropper.ts";
 import { Mailbox } from "./mailbox.ts";
 import { runSideTurn } from "./side-turn.ts";
@@ -37,12 +37,15 @@ class SideThread {
   readonly #dropper: Dropper;
   readonly #mailbox: Mailbox;
   readonly #updateScreen: () => void;
+  readonly #typing = new Typing();
   #state: ThreadState = CLOSED;
   /** Ends what the current state listens to. */
   #exitState: (() => void) | undefined;
   /** Ends what lasts as long as the thread. */
   #exitThread: (() => void) | undefined;
   #turn: Promise<void> = Promise.resolve();
+  /** Whether the question on its way to Pi has lost its turn, and gone back to the editor. */
+  #overtaken = false;
 
   constructor(suite: Suite) {
     const { session } = suite;
@@ -92,6 +95,10 @@ class SideThread {
   input(input: InputEvent): InputEventResult | undefined {
     const { text, images, source } = input;
     this.#dropper.catchUpNow();
+    if (source === "extension" && this.#overtaken && this.#suite.session.coordinator.owner === "side") {
+      this.#overtaken = false;
+      return { action: "handled" };
+    }
     if (source === "extension" && "question" in this.#state) {
       // The side question itself arrives this way, before its turn has begun.
       if (this.#state.kind === "queued" || !input.streamingBehavior) return undefined;
@@ -109,7 +116,9 @@ class SideThread {
 
   /** Any run but a side turn goes on from the thread's end, and so absorbs it. */
   runBegan(): void {
-    if (this.#suite.session.coordinator.owner !== "side") this.#dispatch({ kind: "left", absorbed: true });
+    if (this.#suite.session.coordinator.owner === "side") return;
+    this.#overtaken ||= this.#state.kind === "asking";
+    this.#dispatch({ kind: "left", absorbed: true });
   }
 
   treeMoved(): void {
@@ -170,10 +179,19 @@ class SideThread {
     }
     if (changedKind) {
       this.#exitState?.();
-      this.#exitState =
-        state.kind === "queued" ? this.#queue(state.question) : state.kind === "choosing" ? this.#choose() : undefined;
+      this.#exitState = this.#listenIn(state);
     }
     this.#updateScreen();
+  }
+
+  #listenIn(state: ThreadState): (() => void) | undefined {
+    if (state.kind === "queued") return this.#queue(state.question);
+    if (state.kind === "choosing") return this.#choose();
+    if (state.kind !== "asking") return undefined;
+    return onEditorInput(this.#suite.session, (data) => {
+      this.#typing.hear(data);
+      return false;
+    });
   }
 
   #watchThread(): () => void {
@@ -208,7 +226,7 @@ class SideThread {
 
   #choose(): () => void {
     return onEditorInput(this.#suite.session, (data) => {
-      const decision = choiceFor(data);
+      const decision = this.#typing.continues(data) ? undefined : choiceFor(data);
       if (decision) this.#dispatch({ kind: "chose", choice: decision.choice });
       return decision ? !decision.types : false;
     });
@@ -217,6 +235,7 @@ class SideThread {
   #serve(question: Question): void {
     const { pi, session } = this.#suite;
     const release = session.coordinator.hold();
+    this.#overtaken = false;
     try {
       pi.appendEntry(question.policy, { question: question.text });
       const markerId = session.ctx.sessionManager.getLeafId() ?? "";

@@ -71,6 +71,7 @@ export class ModelRouter {
     const { session } = this.#suite;
     const current = this.#current;
     if (!current) return undefined;
+    if (pickedSinceLastPrompt(this.#suite)) this.modelSelected();
     const levelPicked = current.level !== this.#lastLevel;
     if (levelPicked && this.#route)
       this.#remember(this.#route.role, { ...this.#route.own, level: current.level }, current);
@@ -124,6 +125,15 @@ export class ModelRouter {
     if (!isDeepStrictEqual(data, lastEntry(this.#suite))) this.#suite.pi.appendEntry(ROUTE_ENTRY, data);
     this.#route = { role, own };
   }
+}
+
+/** Pi raises no event when the user picks the routed model itself, and a reload forgets the events before it. */
+function pickedSinceLastPrompt({ session }: Suite): boolean {
+  const branch = session.ctx.sessionManager.getBranch();
+  const lastPrompt = branch.findLastIndex((entry) => entry.type === "message" && entry.message.role === "user");
+  const changes = branch.flatMap(({ type }, index) => (type === "model_change" ? [index] : []));
+  // The first change is the model that the session began with.
+  return changes.slice(1).some((index) => index > lastPrompt);
 }
 
 function lastEntry({ session }: Suite): JsonObject {

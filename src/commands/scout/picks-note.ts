@@ -10,6 +10,8 @@ const NOTE_TYPE = "sidekicks:scout";
 
 interface Details {
   skills?: string[];
+  /** Their files. A skill that has moved is sent again. */
+  paths?: string[];
   wholeList?: boolean;
 }
 
@@ -24,11 +26,15 @@ export function picksNote(
       ? ((message.details as Details | undefined) ?? [])
       : [],
   );
-  const known = new Set(sent.flatMap(({ skills }) => skills ?? []));
-  const fresh = decision.skills.filter(({ name }) => !known.has(name));
+  const known = new Set(sent.flatMap(({ paths }) => paths ?? []));
+  const fresh = decision.skills.filter(({ filePath }) => !known.has(filePath));
   const listed = decision.wholeList === true && !sent.some((details) => details.wholeList);
   const content = [...(fresh.length > 0 ? [skillEntries(fresh)] : []), ...(listed ? [wholeList(all)] : [])].join("\n");
-  const details: Details = { skills: fresh.map(({ name }) => name), wholeList: listed };
+  const details: Details = {
+    skills: fresh.map(({ name }) => name),
+    paths: fresh.map(({ filePath }) => filePath),
+    wholeList: listed,
+  };
   return content ? { customType: NOTE_TYPE, content, display: false, details } : undefined;
 }
 

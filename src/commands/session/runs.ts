@@ -3,7 +3,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Coordinator, CoordinatorHost } from "../../engine/coordinator.ts";
 import { errorText } from "../../text/plain.ts";
-import { say } from "../output.ts";
+import { NO_CREDENTIALS, say } from "../output.ts";
 
 export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): CoordinatorHost {
   return {
@@ -11,6 +11,7 @@ export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): 
     hasQueuedInput: () => ctx().hasPendingMessages(),
     obstacle: () => {
       const { model, modelRegistry } = ctx();
+      if (modelRegistry.getAvailable().length === 0) return NO_CREDENTIALS;
       if (!model) return "No model is selected. Choose one with /model.";
       if (!modelRegistry.hasConfiguredAuth(model)) return `${model.provider} has no credentials. Run /login.`;
       return undefined;
@@ -37,6 +38,7 @@ export function reportRuns(pi: ExtensionAPI, coordinator: Coordinator): void {
   pi.on("agent_start", (_event, ctx) => {
     coordinator.runBegan({});
     signal = ctx.signal;
+    if (coordinator.late) ctx.abort();
   });
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") response = message;

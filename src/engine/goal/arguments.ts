@@ -1,4 +1,5 @@
 import { clip } from "../../text/plain.ts";
+import { isOneSlipFrom } from "../../text/slip.ts";
 import { BUDGETS } from "./budget.ts";
 import { MAX_OBJECTIVE_BYTES, objectiveProblem, type Totals } from "./goal.ts";
 
@@ -73,6 +74,8 @@ export function parseArguments(typed: string): Request {
   const problem = objectiveProblem(objective);
   if (problem) return { kind: "invalid", problem };
   if (!literal && isSubcommand(objective.toLowerCase())) return misuse(`Put "${objective}" first.`);
+  const meant = literal ? undefined : meantSubcommand(objective.toLowerCase());
+  if (meant) return misuse(`Did you mean /goal ${meant}? To make "${objective}" the objective, put "--" before it.`);
   const late = literal ? undefined : LATE_FLAG.exec(objective)?.[1];
   if (late) return misuse(`Put ${late} before the objective, or start the objective with "--" to keep it as text.`);
   return { kind: "start", objective, flags: read.flags };
@@ -80,6 +83,15 @@ export function parseArguments(typed: string): Request {
 
 function isSubcommand(word: string): word is Subcommand {
   return Object.hasOwn(SUBCOMMANDS, word);
+}
+
+/** A mistyped "pause" must not start a goal. The short names are left out, since real words are close to them. */
+function meantSubcommand(word: string): Subcommand | undefined {
+  if (["stop", "cancel", "abort"].includes(word)) return "pause";
+  if (["help", "?"].includes(word)) return "status";
+  return (["status", "pause", "resume", "handoff"] as const).find(
+    (name) => word !== "parse" && isOneSlipFrom(word, name),
+  );
 }
 
 function parseSubcommand(name: Subcommand, text: string): Request {
@@ -112,13 +124,18 @@ function readFlags(text: string): { kind: "flags"; flags: Flags; rest: string } 
         return misuse(`${flag} needs a value such as ${budget.example}, in one word.`);
       flags.limits[budget.key] = amount;
     } else {
-      const cutShort = /^\s+[\w-]+$/.test(all) && REST_OF_COMMAND.test(rest);
+      const cutShort = /^\s+[\w-]+$/.test(all) && (REST_OF_COMMAND.test(rest) || startsWithForeignFlag(rest));
       if (!value || cutShort) return misuse('--verify needs a command in quotes, such as "npm test".');
       if (flags.verify) return misuse("--verify takes one command. Join several with &&.");
       flags.verify = value;
     }
   }
   return { kind: "flags", flags, rest };
+}
+
+function startsWithForeignFlag(text: string): boolean {
+  const flag = FLAG.exec(text.trimStart())?.[0].toLowerCase();
+  return flag !== undefined && !Object.hasOwn(FLAGS, flag);
 }
 
 function misuse(problem: string): Invalid {

@@ -24,11 +24,24 @@ export const BUDGETS: readonly Budget[] = [
 
 /** Names the budgets that are used up, and the flags that raise them. */
 export function spentBudget(limits: Totals, totals: Totals): string | undefined {
-  // Summed prices can fall a rounding error short of the limit that they have reached.
-  const spent = BUDGETS.filter(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= limits[key]);
+  const spent = spentOf(limits, totals);
   if (spent.length === 0) return undefined;
   const amounts = spent.map((budget) => budget.show(limits[budget.key]));
   return `the budget of ${amounts.join(" and ")} is spent (${spent.map(({ flag }) => flag).join(", ")})`;
+}
+
+/** A command that doubles the budgets that are used up. */
+export function raiseCommand(limits: Totals, totals: Totals): string {
+  const flags = spentOf(limits, totals).map(({ key, flag }) => {
+    const amount = 2 * Math.max(limits[key], totals[key]);
+    return ` ${flag} ${key === "ms" ? `${Math.ceil(amount / 60_000)}m` : Number(amount.toPrecision(2))}`;
+  });
+  return `/goal resume${flags.join("")}`;
+}
+
+function spentOf(limits: Totals, totals: Totals): Budget[] {
+  // Summed prices can fall a rounding error short of the limit that they have reached.
+  return BUDGETS.filter(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= limits[key]);
 }
 
 function showTurns(turns: number): string {

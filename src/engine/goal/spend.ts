@@ -4,13 +4,18 @@ import { stateData } from "./entry.ts";
 
 /** What all of a session's goals have spent: their audits, and the responses and compactions while one was active. */
 export function goalSpend(entries: readonly SessionEntry[]): Spend {
-  let active = false;
+  let status: string | undefined;
   return spendOf(
     entries.filter((entry) => {
-      const status = stateData(entry)?.status;
-      if (status) active = status === "active";
-      const isWork = entry.type === "compaction" || (entry.type === "message" && entry.message.role === "assistant");
-      return (active && isWork) || isBilledTo("goal", entry);
+      status = stateData(entry)?.status ?? status;
+      const role = entry.type === "message" && entry.message.role;
+      // The model's closing words follow the entry that completes a goal.
+      if (status === "complete" && role === "user") status = undefined;
+      const isWork =
+        role === "assistant"
+          ? status === "active" || status === "complete"
+          : entry.type === "compaction" && status === "active";
+      return isWork || isBilledTo("goal", entry);
     }),
   );
 }

@@ -42,7 +42,8 @@ export function planRemoval(entries: readonly SessionEntry[], root: SessionEntry
   const own = new Set([root.id, ...turnContext(subtree)]);
   for (const entry of members) {
     const isOwn =
-      entry.type === "message" ||
+      // A `!` command is the user's own act, and may have begun before the question.
+      (entry.type === "message" && entry.message.role !== "bashExecution") ||
       markerOf(entry) ||
       (entry.type === "custom" && OWN_TYPES.has(entry.customType)) ||
       ("targetId" in entry && own.has(entry.targetId));

@@ -32,7 +32,6 @@ export function replaceTail(
       if (name.startsWith(prefix)) fs.rmSync(join(dirname(file), name), { force: true });
     }
     try {
-      // Not write-file-atomic: it ignores a short write, and on a full disk would put a cut file in the session's place.
       fs.copyFileSync(file, draft, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
       fs.truncateSync(draft, offset);
       fs.appendFileSync(draft, replacement.map((entry) => `${JSON.stringify(entry)}\n`).join(""), { flush: true });

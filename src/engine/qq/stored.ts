@@ -66,7 +66,10 @@ function advance(at: Position, entry: SessionEntry): Position {
   const { message } = entry;
   if (message.role === "user") {
     const text = contentText(message.content ?? "");
-    const isQuestion = at.kind === "marked" && /\bqq(ro)?: /.test(text) && text.includes(at.question.trim());
+    // Another extension's input hook may have rewritten the question, or put something before it.
+    const isQuestion =
+      at.kind === "marked" &&
+      (/^qq(ro)?: /.test(text) || (/\bqq(ro)?: /.test(text) && text.includes(at.question.trim())));
     return isQuestion ? { kind: "asked", thread: at.thread } : OUTSIDE;
   }
   if (message.role !== "assistant") return at;

@@ -1,4 +1,6 @@
 // What a line means while a side thread is open.
+import { isOneSlipFrom } from "../../text/slip.ts";
+
 const THREAD_COMMANDS = ["/ro", "/sub", "/merge", "/nvm"] as const;
 
 export type ThreadCommand = (typeof THREAD_COMMANDS)[number];
@@ -9,7 +11,7 @@ export type Typed =
   | { kind: "slash" }
   | { kind: "text" };
 
-export function threadCommand(line: string): ThreadCommand | undefined {
+function threadCommand(line: string): ThreadCommand | undefined {
   return THREAD_COMMANDS.find((command) => command === line.trim());
 }
 
@@ -23,13 +25,4 @@ export function classify(line: string, piCommands: readonly string[]): Typed {
   const lower = word.toLowerCase();
   const meant = THREAD_COMMANDS.find((name) => lower.startsWith(name) || isOneSlipFrom(lower, name));
   return meant ? { kind: "near-miss", command: meant } : { kind: "slash" };
-}
-
-/** One letter is missing, added or wrong, or two are swapped. */
-function isOneSlipFrom(word: string, name: string): boolean {
-  let same = 0;
-  while (same < name.length && word[same] === name[same]) same++;
-  const [typed, meant] = [word.slice(same), name.slice(same)];
-  const swapped = `${meant.charAt(1)}${meant.charAt(0)}${meant.slice(2)}`;
-  return [meant.slice(1), swapped].includes(typed) || [meant, meant.slice(1)].includes(typed.slice(1));
 }

@@ -28,7 +28,9 @@ export function isObject(value: unknown): value is JsonObject {
 /** Finds by name, whatever the letter case and the spaces around it. An exact match comes first. */
 export function findNamed<T>(items: readonly T[], name: string, nameOf: (item: T) => string): T | undefined {
   const loose = name.trim().toLowerCase();
-  return items.find((item) => nameOf(item) === name) ?? items.find((item) => nameOf(item).toLowerCase() === loose);
+  return (
+    items.find((item) => nameOf(item) === name) ?? items.find((item) => nameOf(item).trim().toLowerCase() === loose)
+  );
 }
 
 /** Reads one object of settings.json. A wrong or unknown key becomes a finding, and never an exception. */

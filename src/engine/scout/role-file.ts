@@ -1,7 +1,6 @@
-import { accessSync, constants, existsSync, mkdirSync, readFileSync } from "node:fs";
-import { dirname } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { errorText } from "../../text/plain.ts";
+import { saveFile } from "../save-file.ts";
 import { isObject, type JsonObject } from "./fields.ts";
 import type { Role } from "./roles.ts";
 
@@ -24,8 +23,7 @@ export function saveRole(
     const settings = withFields(JSON.parse(before), ["modelRoles", "roles", name], choice, "the file");
     const after = JSON.stringify(settings, null, /^[ \t]+(?=")/m.exec(before)?.[0] ?? 2);
     const lines = before.endsWith("\n") ? `${after}\n` : after;
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileAtomic.sync(path, before.includes("\r\n") ? lines.replaceAll("\n", "\r\n") : lines);
+    saveFile(path, before.includes("\r\n") ? lines.replaceAll("\n", "\r\n") : lines);
     return { kind: "saved" };
   } catch (error) {
     return { kind: "failed", reason: errorText(error) };

@@ -55,8 +55,10 @@ const THINKING: Kind<ModelThinkingLevel> = {
 export function parseRoles(block: unknown, findings: Finding[]): Roles {
   const modelRoles = new Fields({ modelRoles: block }, findings).block("modelRoles", ["defaultRole", "roles"]);
   const roles = modelRoles.block("roles");
-  const all = [...new Set([...BUILT_IN.map(({ name }) => name), ...roles.keys])].map((name): Role => {
-    const base = BUILT_IN.find((role) => role.name === name);
+  // A built-in role keeps the user's spelling, since that is the key under which /roles saves it.
+  const builtIn = BUILT_IN.map(({ name }) => findNamed(roles.keys, name, String) ?? name);
+  const all = [...new Set([...builtIn, ...roles.keys])].map((name): Role => {
+    const base = BUILT_IN[builtIn.indexOf(name)];
     const fields = roles.block(name, ["model", "thinking", "description", "hidden"]);
     return {
       name,

@@ -29,6 +29,8 @@ export type Answer =
 const OUTPUT_TOKENS = 512;
 /** Some providers count thinking against the output cap. */
 const OUTPUT_TOKENS_WITH_THINKING = 2048;
+/** Others add a budget for it to the cap. This is the least that they take. */
+const THINKING_BUDGETS = { minimal: 1024, low: 1024, medium: 1024, high: 1024 };
 const DETAIL_CHARS = 300;
 
 export function sideCall(
@@ -52,6 +54,7 @@ export function sideCall(
     },
     options: {
       maxTokens: thinking === "off" ? OUTPUT_TOKENS : OUTPUT_TOKENS_WITH_THINKING,
+      thinkingBudgets: THINKING_BUDGETS,
       cacheRetention: skills?.constant ? "short" : "none",
     },
   };

@@ -49,7 +49,8 @@ function lineEditor(): LineEditor {
   input.focused = true;
   return {
     value: () => input.getValue(),
-    handle: (data) => input.handleInput(data),
+    // Pi would drop the line breaks of a paste, and join the words around them.
+    handle: (data) => input.handleInput(data.startsWith("\x1b[200~") ? data.replace(/[\r\n]+/g, " ") : data),
     layout: (width) => {
       const parts = input.render(width).join("").split(tui.CURSOR_MARKER);
       const [before = "", rest = ""] = parts.map(tui.stripTerminalSequences);

@@ -45,7 +45,7 @@ export function ModelPicker({ subject, models, current, saved, alwaysSave, onDon
         initial={(current ?? saved)?.model}
         current={current?.model}
         saved={saved?.model}
-        hints={hints("next", alwaysSave ? undefined : "and save")}
+        hints={hints("next", alwaysSave ? undefined : "next + save")}
         detail={detail}
         onPick={(model, save) => setPicked({ model, save: save || alwaysSave === true })}
         onCancel={() => onDone()}

@@ -52,6 +52,7 @@ export function SearchList<T extends ListItem>(props: Props<T>): ReactNode {
     }
   });
 
+  const legend = [current && "✓ current", saved && "★ saved"].filter(Boolean).join("  ");
   const top = Math.max(0, Math.min(index - Math.floor(height / 2), matches.length - height));
   const row = (item: T | undefined, position: number): ReactNode => {
     if (!item) return <Line key={position}>{position === 0 && <Span tone="muted">Nothing matches</Span>}</Line>;
@@ -73,7 +74,7 @@ export function SearchList<T extends ListItem>(props: Props<T>): ReactNode {
 
   return (
     <Panel title={props.title} note={`${selected ? index + 1 : 0}/${matches.length}`} hints={props.hints}>
-      <TextInput field={query} columns={body.columns} placeholder={wide ? "type to search" : "✓ current  ★ saved"} />
+      <TextInput field={query} columns={body.columns} placeholder={(!wide && legend) || "type to search"} />
       {Array.from({ length: height }, (_, position) => row(matches[top + position], position))}
       {wide ? null : <Line>{selected && <Span tone="muted">{detail(selected).trim().replace(/ +/g, " ")}</Span>}</Line>}
     </Panel>

@@ -52,9 +52,9 @@ test("a first answer is dismissed, merged or followed up by one key", async () =
   expect(await terminal.see("qq thread · read-only · depth 1")).not.toContain(CHOICE);
   expect(texts(requests.at(-1)!).slice(-3)).toEqual(["qq: gamma", "ANSWER-gamma", "qqro: delta"]);
 
-  await terminal.type("/nv");
+  await terminal.type("/n");
   await terminal.see("nvm-setup");
-  await terminal.submit("m");
+  await terminal.submit("vm");
   await terminal.see("Side thread deleted");
   await terminal.lose("qq side thread");
   expect(file()).not.toMatch(/gamma|delta/);

@@ -24,6 +24,7 @@ test.each([
   "app/(shop)/[id]/page.tsx:3, docs/my notes.md:3, `docs/my notes.md:4`, Makefile:3",
   "问题在src/cart.ts:3和源/文件.ts:4。",
   "`a` then src/cart.ts:3",
+  "`src/cart.ts`:3 and **src/cart.ts**:4",
   "At 12:30, http://localhost:3000/a.ts:9, example.com:443, 127.0.0.1:80, a 3:1 ratio, node:22, v1.2:3, {a:1}, n/a:1",
 ])("finds no fault in: %s", async (report) => {
   expect(await (await afterInvestigating()).check(report)).toEqual({ unseen: [], missing: [] });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { completeFrom } from "../../../src/commands/complete.ts";
 import { completions, parseArguments } from "../../../src/engine/goal/arguments.ts";
+import { raiseCommand } from "../../../src/engine/goal/budget.ts";
 import { readSettings } from "../../../src/engine/goal/settings.ts";
 
 test.each([
@@ -124,4 +125,26 @@ test("a setting that cannot be used is named, and its default stands", () => {
     "goal.retryDelaySeconds",
   ]);
   expect(readSettings(false).findings).toHaveLength(1);
+});
+
+test.each([
+  ["stop", "Did you mean /goal pause?"],
+  ["Puase", "Did you mean /goal pause?"],
+  ["resum", "Did you mean /goal resume?"],
+  ["--verify node --test fix it", "needs a command in quotes"],
+])("%s starts nothing", (typed, problem) => {
+  expect(parseArguments(typed)).toEqual({ kind: "invalid", problem: expect.stringContaining(problem) });
+});
+
+test.each(["-- stop", "stop the leak", "parse", "clean"])("%s is an objective", (typed) => {
+  expect(parseArguments(typed).kind).toBe("start");
+});
+
+test("the command that is offered for spent budgets raises each of them", () => {
+  const limits = { cost: 0.05, tokens: 2e6, turns: 1, ms: 90_000 };
+  const command = raiseCommand(limits, { ...limits, cost: 0.31, tokens: 5 });
+  expect(parseArguments(command.replace("/goal", ""))).toEqual({
+    kind: "resume",
+    flags: { limits: { cost: 0.62, turns: 2, ms: 180_000 } },
+  });
 });

@@ -1,5 +1,5 @@
-import { expect, test } from "vitest";
-import { choiceFor } from "../../../src/commands/qq/choice-keys.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { choiceFor, Typing } from "../../../src/commands/qq/choice-keys.ts";
 import { CLOSED, eventForLine, transition } from "../../../src/engine/qq/thread.ts";
 import { classify } from "../../../src/engine/qq/typed.ts";
 
@@ -85,4 +85,16 @@ test.each([
   ],
 ])("inputs that %s", (_name, inputs, decision) => {
   expect(inputs.map(choiceFor)).toEqual(inputs.map(() => decision));
+});
+
+test("typing that began before the answer goes on until a pause or another kind of key", () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const typing = new Typing();
+  const after = (ms, data) => (vi.advanceTimersByTime(ms), typing.continues(data));
+  expect(after(10, "f")).toBe(false);
+  typing.hear("a");
+  expect([after(300, "m"), after(600, "\x7f"), after(600, "f"), after(800, "f")]).toEqual([true, true, true, false]);
+  typing.hear("a");
+  expect([after(10, "\r"), after(10, "m")]).toEqual([false, false]);
 });

@@ -19,7 +19,7 @@ test.each([
   const sessionId = async () => (await pi.request({ type: "get_state" })).data.sessionId;
   const first = await sessionId();
   await pi.prompt("/goal port it");
-  let ordered;
+  let ordered: Promise<unknown> = Promise.resolve();
   await whileStalled(workspace, () => {
     ordered = order === "abort" ? pi.request({ type: "abort" }) : pi.prompt(order);
     // Its answer shows that Pi has read the order.

@@ -2,7 +2,6 @@ import fs, { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { extendsRequest } from "../../support/model-server.ts";
-import { readEntries } from "../../support/workspace.ts";
 import { fileText, otherExtension, sides, status, texts } from "./support.ts";
 
 const customData = (pi) => pi.branch().flatMap(({ customType, data }) => (customType === "other:state" ? data : []));
@@ -159,11 +158,13 @@ test("context added for the side question goes with it, and a message left for t
   expect(fileText(pi)).not.toContain("SECRET");
 });
 
-test("a shell command run inside the thread goes with it", async () => {
-  const { pi, restart } = await usePi({ script: sides() });
-  await pi.send("/qq one");
-  await pi.session.executeBash("echo SECRET");
+test("the output of a shell command that ends inside the thread stays", async () => {
+  const { pi, restart, server } = await usePi({ script: sides() });
+  await pi.send("/qq SECRET");
+  await pi.session.executeBash("echo TEST-OUTPUT");
   const again = await restart();
   await again.send("/nvm");
-  expect(readEntries(again.session.sessionFile!).filter(({ type }) => type === "message")).toEqual([]);
+  await again.send("next");
+  expect(server.requests[1].raw).toContain("TEST-OUTPUT");
+  expect(fileText(again)).not.toContain("SECRET");
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { byModel, inTurn } from "../../support/model-server.ts";
-import { answer, lockedProvider, sideSettings, status } from "./fixtures.ts";
+import { answer, lockedProvider, sideSettings, status, useSideModel } from "./fixtures.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const images = [{ type: "image", mimeType: "image/png", data: PIXEL }];
@@ -100,4 +100,19 @@ test("the router is off by default, and once on it asks the user's own model if 
   });
   for (const line of ["first task", "/scout:model-router on", "second task", "third task"]) await pi.send(line);
   expect(server.requests.map(({ model }) => model)).toEqual(["main", "main", "oracle", "main", "oracle"]);
+});
+
+test.each(["picking the routed model again", "a pick before a reload"])("%s is spared", async (how) => {
+  const settings = sideSettings(
+    { modules: { modelRouter: true } },
+    { heavy: { model: "scripted/oracle" }, fast: { model: "scripted/main" } },
+  );
+  const reloads = how.includes("reload");
+  const answers = [answer([], reloads ? "fast" : "heavy"), answer([], "fast")];
+  const { pi, server } = await useSideModel(answers, { settings });
+  await pi.send("design the thing");
+  await pi.session.setModel(pi.session.modelRuntime.getModel("scripted", "oracle")!);
+  if (reloads) await pi.session.reload();
+  await pi.send("rename this variable");
+  expect(server.requests.at(-1)!.model).toBe("oracle");
 });

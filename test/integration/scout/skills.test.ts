@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { usePi, useWorkspace } from "../../support/harness.ts";
@@ -173,4 +173,25 @@ test("a prompt that an earlier extension has turned into plain text loses Pi's l
   expect(request.system).toMatch(/find_skills searches all 30[^]*BE KIND/);
   expect(request.system).not.toContain("chore-1");
   expect(offered(request)).toEqual(["pdf-forms"]);
+});
+
+test("a skill that has moved is offered again, with its new path", async () => {
+  const { pi, server, workspace } = await usePi({ skills: manySkills() });
+  await pi.send("merge PDF forms");
+  mkdirSync(join(workspace.cwd, ".pi/skills"), { recursive: true });
+  renameSync(join(workspace.agentDir, "skills/pdf-forms"), join(workspace.cwd, ".pi/skills/pdf-forms"));
+  await pi.session.reload();
+  await pi.send("fill in PDF forms");
+  expect(server.requests[1].last.text).toContain(".pi/skills/pdf-forms");
+});
+
+test("a built-in role in another letter case is that role, and its thinking is capped", async () => {
+  const roles = { "Utility ": { model: "scripted/oracle", thinking: "high" } };
+  const { pi, server } = await usePi({
+    skills: manySkills(),
+    provider: { api: "anthropic-messages" },
+    settings: { scout: { modules: { localGate: false } }, modelRoles: { roles } },
+  });
+  await pi.send("merge PDF forms");
+  expect(server.to("oracle").map(({ body }) => body.max_tokens)).toEqual([3072]);
 });
