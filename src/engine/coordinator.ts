@@ -67,8 +67,9 @@ export class Coordinator {
   #running: Run | undefined;
   /** The text of the last opening that Pi did not start in time. */
   #abandoned: string | undefined;
-  /** Inside its settle event, Pi lines our opening up behind those of other extensions. */
   #settling = false;
+  /** Right after a run, Pi may line our opening up behind one from another extension. */
+  #rested = true;
   /** Settle listeners and served jobs that have not returned yet. */
   #busy = 0;
   #poll: NodeJS.Timeout | undefined;
@@ -114,7 +115,7 @@ export class Coordinator {
         finish({ owner, outcome: "not-started", error: "Pi did not start the request." });
         this.#serveSoon();
       }, START_LIMIT_MS);
-      this.#starting = { owner, opening, finish, watchdog, contested: this.#settling };
+      this.#starting = { owner, opening, finish, watchdog, contested: !this.#rested };
       this.#host.open(opening);
     });
   }
@@ -204,6 +205,7 @@ export class Coordinator {
     this.#running = undefined;
     const end = { ...result, owner: run.owner };
     this.#settling = true;
+    this.#rested = false;
     run.finish(end);
     await this.#occupy(async () => {
       for (const listener of this.#settleListeners) await listener(end);
@@ -237,6 +239,7 @@ export class Coordinator {
   #serve(): void {
     if (this.#closed || this.owner || this.#busy > 0) return;
     const slot = SLOTS.find((name) => this.#offers.has(name) && this.#mayServe(name));
+    this.#rested ||= !slot;
     if (!slot) return this.#wakeRestWaiters();
     // A prompt that another extension has lined up must not come between a side question and its marker.
     if (slot === "side" && this.#settling) return this.#serveSoon();
