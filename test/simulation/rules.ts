@@ -54,10 +54,11 @@ export const RULES: Record<string, (world: World) => unknown> = {
     return undefined;
   },
 
+  // A run that was under way may finish its step, and may make way for a message that the user has queued.
   "a paused goal sends nothing": ({ sent }) =>
     sent.find(
-      ({ request, kind, goalStatus }) =>
-        kind === "goal" && goalStatus === "paused" && toolResults(request).length === 0,
+      ({ request, kind, goalStatus, userWaiting }) =>
+        kind === "goal" && goalStatus === "paused" && !userWaiting && toolResults(request).length === 0,
     )?.request.last.text,
 
   "an active goal is never silently idle": async (world) => {

@@ -3,7 +3,8 @@ import { RULES } from "./rules.ts";
 import { SABOTAGE } from "./sabotage.ts";
 import { playSequence } from "./sequence.ts";
 
-test.each(Array.from({ length: 18 }, (_, seed) => seed))("random sequence %i keeps every rule", async (seed) => {
+// Seed 983 dismisses a thread while /btw is asking about it.
+test.each([...Array(18).keys(), 983])("random sequence %i keeps every rule", async (seed) => {
   const { broken } = await playSequence(seed);
   expect(broken?.story).toBeUndefined();
 });

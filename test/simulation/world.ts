@@ -16,6 +16,7 @@ export interface Sent {
   toggled: boolean;
   /** The goal's stored status when the request arrived. */
   goalStatus: string | undefined;
+  userWaiting: boolean;
 }
 
 const SKILLS = Object.fromEntries(
@@ -119,9 +120,17 @@ export class World {
   }
 
   record(request: ModelRequest, kind: Kind) {
-    const { sessionId } = this.pi.session;
+    const { sessionId, pendingMessageCount } = this.pi.session;
     const epoch = `${sessionId} ${this.#compactions} ${this.treeMoves}`;
-    this.sent.push({ request, kind, sessionId, epoch, toggled: this.toggled, goalStatus: this.goalStatus() });
+    this.sent.push({
+      request,
+      kind,
+      sessionId,
+      epoch,
+      toggled: this.toggled,
+      goalStatus: this.goalStatus(),
+      userWaiting: pendingMessageCount > 0,
+    });
     this.count(`${kind} requests`);
   }
 

@@ -41,14 +41,14 @@ export class BtwChat {
     const fail = (answer: string, reason: string): Exchange => show({ question, answer, status: "failed", reason });
     show({ question, answer: "", status: "streaming" });
 
-    const context = this.#host.context();
     const note = `This is a side question, apart from the task. Do not continue the task. ${POLICIES.qq.instruction}`;
     const own: Message[] = [
       ...this.#history,
       { role: "user", content: [{ type: "text", text: `btw: ${question}\n\n(${note})` }], timestamp: Date.now() },
     ];
     for (let attempt = 1; attempt <= TRIES; attempt++) {
-      const stream = this.#host.stream([...context, ...own], attempt === TRIES);
+      // Read anew, since a side thread may have been dismissed since the last attempt.
+      const stream = this.#host.stream([...this.#host.context(), ...own], attempt === TRIES);
       await follow(stream, (answer) => show({ question, answer, status: "streaming" }));
       const response = await stream.result();
       const answer = contentText(response.content).trim();
