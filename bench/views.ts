@@ -6,6 +6,7 @@ import { median, percentile, printTable } from "./support/figures.ts";
 import { attachStopwatch, type Stopwatch } from "./support/stopwatch.ts";
 
 const MODELS = 2000;
+const KEY_ROUNDS = 7;
 const OPENINGS = 1000;
 const FAMILIES = ["atlas", "borealis", "cedar", "delta", "ember", "fjord", "granite", "harbor"];
 const HEAP_COMMAND = `let asked = 0;
@@ -76,8 +77,12 @@ export async function run(): Promise<void> {
         await open(terminal, stopwatch, command, title);
         return percentile(await keyTimes(stopwatch), 0.95);
       });
-    const theirs = await p95(true, "/model", "[scripted]");
-    const ours = await p95(false, "/escalate set", "Oracle model");
+    const theirs: number[] = [];
+    const ours: number[] = [];
+    for (let round = 0; round < KEY_ROUNDS; round++) {
+      theirs.push(await p95(true, "/model", "[scripted]"));
+      ours.push(await p95(false, "/escalate set", "Oracle model"));
+    }
     const row = (name: string, bare: number, suite: number, target: string): string[] => [
       name,
       `${bare.toFixed(1)} ms`,
@@ -89,7 +94,7 @@ export async function run(): Promise<void> {
       ["Measure", "Bare Pi", "The suite", "Ratio", "Target"],
       [
         row("First opening of a view, against Pi's start-up", median(starts), median(openings), "0.3x"),
-        row("Key to frame with 2,000 models, p95, against /model", theirs, ours, "1.5x"),
+        row("Key to frame with 2,000 models, p95, against /model", median(theirs), median(ours), "1.5x"),
       ],
     );
     const options = { args: ["-e", "./heap.ts"], env: { NODE_OPTIONS: "--expose-gc" } };
