@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -44,8 +44,8 @@ test("a clone without its dependencies says so in one line, and Pi still answers
 test("installs from a tarball, and draws its views", { timeout: 300_000 }, async () => {
   const workspace = await useWorkspace();
   const clone = copySources(workspace);
-  cpSync(join(ROOT, "dist"), join(clone, "dist"), { recursive: true });
-  const { stdout } = await run("npm", ["pack", "--silent", "--ignore-scripts"], { cwd: clone });
+  symlinkSync(join(ROOT, "node_modules"), join(clone, "node_modules"));
+  const { stdout } = await run("npm", ["pack", "--silent"], { cwd: clone });
   const screen = await installAndOpen(workspace, `npm:pi-sidekicks@file:${join(clone, stdout.trim())}`);
   expect(screen).toContain("escalate");
 });
