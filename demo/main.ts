@@ -23,12 +23,8 @@ try {
     process.stdout.on("error", () => {});
     console.log("A tour of pi-sidekicks in the real Pi. The model is scripted.");
     await playTour(workspace, async ({ caption }, terminal) => {
-      console.log(
-        `\n=== ${caption} ===\n\n${(await terminal.screen())
-          .replace(/^\s*\n/, "")
-          .trimEnd()
-          .replace(/\n{3,}/g, "\n\n")}`,
-      );
+      const screen = (await terminal.screen()).replace(/^\s*\n/, "").trimEnd();
+      console.log(`\n=== ${caption} ===\n\n${screen.replace(/\n{3,}/g, "\n\n")}`);
     });
     console.log("\nEvery step worked.");
   }

@@ -1,10 +1,13 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { plainText, withoutEscapes } from "../text/plain.ts";
 
+type Level = "info" | "warning" | "error";
+
 export const NO_CREDENTIALS = "No model has credentials. Run /login first.";
+export const NO_MODEL = "No model is selected. Choose one with /model.";
 
 /** Tells the user one thing: as a notification, or on standard error where Pi has no UI. */
-export function say(ctx: ExtensionContext, text: string, level: "info" | "warning" | "error" = "info"): void {
+export function say(ctx: ExtensionContext, text: string, level: Level = "info"): void {
   if (ctx.hasUI) ctx.ui.notify(plainText(text), level);
   else process.stderr.write(`${plainText(text)}\n`);
 }
@@ -21,11 +24,16 @@ export async function showText(ctx: ExtensionContext, text: string): Promise<voi
   else say(ctx, text);
 }
 
+/** Says why work gave no result. A headless Pi then exits non-zero. */
+export function fail(ctx: ExtensionContext, reason: string, level: Level = "error"): void {
+  say(ctx, reason, level);
+  if (!ctx.hasUI) process.exitCode = 1;
+}
+
 /** Says why a command did nothing. The typed line goes back to the editor, and a headless Pi exits non-zero. */
 export function refuse(ctx: ExtensionContext, reason: string, typed?: string): void {
-  say(ctx, reason, "warning");
+  fail(ctx, reason, "warning");
   if (typed) returnToEditor(ctx, typed);
-  if (!ctx.hasUI) process.exitCode = 1;
 }
 
 /** Puts text back in the editor, ahead of whatever the user has typed since. */

@@ -31,6 +31,7 @@ export interface Desk {
   share(card: ReportCardProps & { question: string }): void;
 }
 
+export const CANCEL_WORD = /^(cancel|stop)$/i;
 export const ALREADY_INVESTIGATING = "The oracle is already investigating. Wait for it, or run /oracle cancel.";
 
 export function createDesk(suite: Suite, reportType: string): Desk {

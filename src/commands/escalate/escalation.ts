@@ -10,11 +10,11 @@ import {
 } from "../../engine/escalate/permit.ts";
 import { dispatchMessage } from "../../engine/escalate/prompts.ts";
 import { modelId } from "../../engine/models.ts";
-import { refuse, say } from "../output.ts";
+import { fail, refuse, say } from "../output.ts";
 import type { Suite } from "../suite.ts";
 import { openBill } from "./bill.ts";
 import { type Choice, explain, PICKER_OPEN } from "./choice.ts";
-import { ALREADY_INVESTIGATING, type Desk } from "./desk.ts";
+import { ALREADY_INVESTIGATING, CANCEL_WORD, type Desk } from "./desk.ts";
 import { codemodeFinding } from "./health.ts";
 
 /** /escalate, and the one tool call that it permits. */
@@ -62,8 +62,7 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     const [, word, request = ""] = /^(?:(set|min)(?:\s+|$))?(.*)$/s.exec(args.trim()) ?? [];
     if (word === "set") return configure(request, typed);
     if (!request) return refuse(ctx, "Say what to investigate: /escalate <request>, or /escalate min <request>");
-    if (/^(cancel|stop)$/i.test(args.trim()))
-      return refuse(ctx, "Escape stops an escalation, and so does /oracle cancel.");
+    if (CANCEL_WORD.test(args.trim())) return refuse(ctx, "Escape stops an escalation, and so does /oracle cancel.");
     let reason = obstacle();
     if (!reason) {
       if (!(await choice.obtain(typed))) return;
@@ -114,8 +113,7 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     if (result.kind === "cancelled" || session.closed.aborted)
       return failure("The investigation was cancelled.", usage);
     if (result.kind === "failed") {
-      say(session.ctx, result.reason, "error");
-      if (!session.ctx.hasUI) process.exitCode = 1;
+      fail(session.ctx, result.reason);
       return failure(result.reason, usage);
     }
     const { answer, truncated } = result;

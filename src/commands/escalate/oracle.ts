@@ -2,11 +2,11 @@ import type { Oracle } from "../../engine/escalate/settings.ts";
 import { modelId } from "../../engine/models.ts";
 import { errorText } from "../../text/plain.ts";
 import { onStop } from "../keys.ts";
-import { printResult, refuse, returnToEditor, say } from "../output.ts";
+import { fail, printResult, refuse, returnToEditor, say } from "../output.ts";
 import { watchShell } from "../shell.ts";
 import type { Suite } from "../suite.ts";
 import { type Choice, PICKER_OPEN } from "./choice.ts";
-import { ALREADY_INVESTIGATING, type Desk } from "./desk.ts";
+import { ALREADY_INVESTIGATING, CANCEL_WORD, type Desk } from "./desk.ts";
 import type { Escalation } from "./escalation.ts";
 
 export async function oracleCommand(
@@ -22,7 +22,7 @@ export async function oracleCommand(
   const typed = `/oracle ${request}`;
   if (request === "") return refuse(ctx, "Say what to investigate: /oracle <request>");
   if (request.toLowerCase() === "set") return refuse(ctx, "Choose the oracle with /escalate set.");
-  if (/^(cancel|stop)$/i.test(request)) {
+  if (CANCEL_WORD.test(request)) {
     if (!desk.cancel()) say(ctx, "The oracle is not investigating.");
     return;
   }
@@ -56,9 +56,8 @@ async function ask(suite: Suite, desk: Desk, oracle: Oracle, question: string): 
     if (ctx.mode === "print") await printResult(result.answer);
     return;
   }
-  if (result.kind === "failed") say(ctx, result.reason, "error");
-  else say(ctx, "The investigation was cancelled.");
-  if (!ctx.hasUI) process.exitCode = 1;
+  if (result.kind === "failed") fail(ctx, result.reason);
+  else fail(ctx, "The investigation was cancelled.", "info");
 }
 
 /** Escape belongs to whatever else is running: the main agent, a compaction, or a `!` command started since. */

@@ -113,11 +113,10 @@ async function resume(driver: Driver, auditor: Auditor, goal: Goal, flags: Flags
 
 /** Sets the goal going, unless it would stop again at once. */
 function revive(driver: Driver, terms: Terms, go: () => void): Refusal {
-  const spent = spentBudget(terms.limits, driver.totals());
+  const totals = driver.totals();
+  const spent = spentBudget(terms.limits, totals);
   if (spent)
-    return {
-      reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(terms.limits, driver.totals())}`,
-    };
+    return { reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(terms.limits, totals)}` };
   if (!isLive(driver.goal)) driver.reorient();
   return go();
 }

@@ -1,11 +1,10 @@
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
 import { ownsEditor, type ThreadState, threadOf } from "../../engine/qq/thread.ts";
-import { classify } from "../../engine/qq/typed.ts";
+import { classify, threadCommand } from "../../engine/qq/typed.ts";
 
 /** Hides /qq and /qqro inside a thread, and keeps Enter from completing /ro to /roles, or /mrege to a skill. */
 export function threadAutocomplete(inner: AutocompleteProvider, state: () => ThreadState): AutocompleteProvider {
-  const isThreadCommand = (lines: string[]): boolean =>
-    Boolean(threadOf(state())) && classify(lines.join("\n"), []).kind === "command";
+  const isThreadCommand = (lines: string[]): boolean => Boolean(threadOf(state()) && threadCommand(lines.join("\n")));
   /** A near miss may be the start of a command, as /res is of /resume. A loose match would absorb the thread. */
   const mayOffer = (line: string, name: string): boolean =>
     !threadOf(state()) || classify(line, []).kind !== "near-miss" || /\s/.test(line) || `/${name}`.startsWith(line);

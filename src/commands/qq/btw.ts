@@ -8,7 +8,7 @@ import { streamSide } from "../../engine/side-call.ts";
 import { errorText, withoutEscapes } from "../../text/plain.ts";
 import { openPanel } from "../../ui/bridge/show.ts";
 import { onStop } from "../keys.ts";
-import { NO_CREDENTIALS, refuse, returnToEditor, say, showText } from "../output.ts";
+import { NO_CREDENTIALS, NO_MODEL, refuse, returnToEditor, say, showText } from "../output.ts";
 import { sideCallHost } from "../side-call-host.ts";
 import type { Suite } from "../suite.ts";
 import { watchMainActivity } from "./main-activity.ts";
@@ -23,7 +23,7 @@ export async function askBtw(suite: Suite, main: MainRequest, args: string): Pro
   if (!question) return refuse(ctx, "Add a question: /btw <question>");
   if (ctx.modelRegistry.getAvailable().length === 0) return refuse(ctx, NO_CREDENTIALS, `/btw ${question}`);
   const model = answeringModel(suite);
-  if (!model) return refuse(ctx, "No model is selected. Choose one with /model.", `/btw ${question}`);
+  if (!model) return refuse(ctx, NO_MODEL, `/btw ${question}`);
 
   const closing = new AbortController();
   const stop = AbortSignal.any([closing.signal, session.closed]);

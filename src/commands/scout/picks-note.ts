@@ -9,8 +9,7 @@ import { FIND_SKILLS } from "./register.ts";
 const NOTE_TYPE = "sidekicks:scout";
 
 interface Details {
-  skills?: string[];
-  /** Their files. A skill that has moved is sent again. */
+  /** The files of the picks. A skill that has moved is sent again. */
   paths?: string[];
   wholeList?: boolean;
 }
@@ -30,11 +29,7 @@ export function picksNote(
   const fresh = decision.skills.filter(({ filePath }) => !known.has(filePath));
   const listed = decision.wholeList === true && !sent.some((details) => details.wholeList);
   const content = [...(fresh.length > 0 ? [skillEntries(fresh)] : []), ...(listed ? [wholeList(all)] : [])].join("\n");
-  const details: Details = {
-    skills: fresh.map(({ name }) => name),
-    paths: fresh.map(({ filePath }) => filePath),
-    wholeList: listed,
-  };
+  const details: Details = { paths: fresh.map(({ filePath }) => filePath), wholeList: listed };
   return content ? { customType: NOTE_TYPE, content, display: false, details } : undefined;
 }
 

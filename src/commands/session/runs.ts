@@ -3,7 +3,7 @@ import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Coordinator, CoordinatorHost } from "../../engine/coordinator.ts";
 import { errorText } from "../../text/plain.ts";
-import { NO_CREDENTIALS, say } from "../output.ts";
+import { NO_CREDENTIALS, NO_MODEL, say } from "../output.ts";
 
 export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): CoordinatorHost {
   return {
@@ -11,10 +11,9 @@ export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): 
     hasQueuedInput: () => ctx().hasPendingMessages(),
     obstacle: () => {
       const { model, modelRegistry } = ctx();
+      if (model && modelRegistry.hasConfiguredAuth(model)) return undefined;
       if (modelRegistry.getAvailable().length === 0) return NO_CREDENTIALS;
-      if (!model) return "No model is selected. Choose one with /model.";
-      if (!modelRegistry.hasConfiguredAuth(model)) return `${model.provider} has no credentials. Run /login.`;
-      return undefined;
+      return model ? `${model.provider} has no credentials. Run /login.` : NO_MODEL;
     },
     open: (opening) => {
       if (opening.kind === "note") pi.sendMessage(opening.note, { triggerTurn: true });

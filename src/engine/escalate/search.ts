@@ -55,15 +55,16 @@ export async function grep(boundary: Boundary, input: GrepToolInput, page: Page,
 
   const rows = records(run.stdout, "\n").flatMap((record) => {
     const [, file, line, mark, text] = /^([^\0]+)\0(\d+)([:-])(.*?)\r?$/s.exec(record) ?? [];
-    return file && fitsGlob(relative(folder, resolve(folder, file)), glob)
-      ? [{ file, line: Number(line), mark, text }]
-      : [];
+    return file ? [{ file, line: Number(line), mark, text }] : [];
   });
   let matches = 0;
   const places = new Map<string, Place | undefined>();
   // Files finish in any order. The sort is stable, so each file's lines keep theirs.
   for (const { file, line, mark, text } of rows.sort((a, b) => a.file.localeCompare(b.file))) {
-    if (!places.has(file)) places.set(file, await boundary.exact(resolve(folder, file)));
+    if (!places.has(file)) {
+      const path = resolve(folder, file);
+      places.set(file, fitsGlob(relative(folder, path), glob) ? await boundary.exact(path) : undefined);
+    }
     const name = places.get(file)?.name;
     if (name === undefined) continue;
     if (mark === ":") matches++;

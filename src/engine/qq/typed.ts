@@ -11,7 +11,7 @@ export type Typed =
   | { kind: "slash" }
   | { kind: "text" };
 
-function threadCommand(line: string): ThreadCommand | undefined {
+export function threadCommand(line: string): ThreadCommand | undefined {
   return THREAD_COMMANDS.find((command) => command === line.trim());
 }
 
