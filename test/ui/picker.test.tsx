@@ -58,6 +58,12 @@ test("typing and pasting filter both screens, and a model offers only its own le
   expect(onDone.mock.calls).toEqual([[{ model: "c/plain", level: "off", save: false }]]);
 });
 
+test("a line break in a paste keeps its words apart", () => {
+  const { press, text } = open();
+  press("\x1b[200~one\r\ntwo\x1b[201~");
+  expect(text()).toContain("one two");
+});
+
 test("follows remapped selection keys, and hints at them", () => {
   const { press, text } = open({ bindings: { "tui.select.down": "ctrl+n", "tui.select.cancel": "ctrl+q" } });
   press("\x0e");

@@ -151,3 +151,21 @@ test("/sidekicks finds inactive codemode, a missing or invalid oracle, and missi
   await pi.send("/sidekicks");
   expect(pi.notices.at(-1)).toMatch(/escalate: invalid oracle.*pi-escalate.json: Pi has no model "a\/b"/s);
 });
+
+test("a lone word that belongs to the other command consults nobody", async () => {
+  const { pi, server } = await useOracle();
+  expect(await askOracle(pi, "set")).toContain("/escalate set");
+  expect(await askOracle(pi, "Stop")).toBe("The oracle is not investigating.");
+  await pi.submit("/escalate cancel");
+  expect(pi.notices.at(-1)).toContain("/oracle cancel");
+  expect(server.requests).toEqual([]);
+});
+
+test("a request that the end of its session cancels goes back to the editor", async () => {
+  const workspace = await useWorkspace(oracleOptions({ oracle: () => ({ until: forever }) }));
+  const pi = await startRpc(workspace);
+  await pi.prompt("/oracle check");
+  await expect.poll(() => workspace.server.requests).toHaveLength(1);
+  await pi.request({ type: "new_session" });
+  expect(pi.events).toContainEqual(expect.objectContaining({ method: "set_editor_text", text: "/oracle check" }));
+});

@@ -158,13 +158,18 @@ test("context added for the side question goes with it, and a message left for t
   expect(fileText(pi)).not.toContain("SECRET");
 });
 
-test("the output of a shell command that ends inside the thread stays", async () => {
+test.each([
+  ["deleted", () => {}],
+  ["rewound", fillDisk],
+])("the output of a shell command stays when its thread is %s", async (outcome, prepare) => {
   const { pi, restart, server } = await usePi({ script: sides() });
   await pi.send("/qq SECRET");
   await pi.session.executeBash("echo TEST-OUTPUT");
   const again = await restart();
+  prepare();
   await again.send("/nvm");
   await again.send("next");
   expect(server.requests[1].raw).toContain("TEST-OUTPUT");
-  expect(fileText(again)).not.toContain("SECRET");
+  expect(server.requests[1].raw).not.toContain("SECRET");
+  expect(fileText(again).includes("SECRET")).toBe(outcome === "rewound");
 });
