@@ -18,7 +18,7 @@ const standIns = {
 
 const shared = { absWorkingDir: inProject(""), bundle: true, format: "esm", platform: "node", target: "node22" };
 
-await build({ ...shared, entryPoints: ["src/commands/session/create.ts"], outfile: "dist/session.js" });
+await build({ ...shared, entryPoints: ["src/host/session/create.ts"], outfile: "dist/session.js" });
 await build({
   ...shared,
   entryPoints: ["src/ui/index.ts"],

@@ -9,13 +9,13 @@ import { registerScout } from "./commands/scout/register.ts";
 export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
   const advice = obstacle(pi);
   if (advice) {
-    pi.on("session_start", async (_event, ctx) => (await import("./commands/output.ts")).say(ctx, advice, "error"));
+    pi.on("session_start", async (_event, ctx) => (await import("./host/output.ts")).say(ctx, advice, "error"));
     return;
   }
   const suiteFor = (await import("#session")).createSuite(pi, {
-    cards: () => import("./commands/cards.ts"),
+    cards: () => import("./host/cards.ts"),
     overview: () => import("./commands/overview/show.ts"),
-    printMode: () => import("./commands/print-mode.ts"),
+    printMode: () => import("./host/print-mode.ts"),
   });
   const auditor = registerEscalate(suiteFor("escalate"));
   registerQq(suiteFor("qq"));

@@ -1,6 +1,6 @@
 import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
 import { expect, test, vi } from "vitest";
-import { streamSide, TIMED_OUT } from "../../src/engine/side-call.ts";
+import { streamSide, TIMED_OUT } from "../../src/host/provider/side-call.ts";
 import { noUsage } from "../../src/engine/usage.ts";
 
 const model = { api: "custom", provider: "p", id: "m", baseUrl: "" };

@@ -5,8 +5,8 @@ import { AUDIT_PROMPT } from "../../engine/escalate/prompts.ts";
 import { resolveOracle, settingsOf } from "../../engine/escalate/settings.ts";
 import { verdictOf } from "../../engine/escalate/verdict.ts";
 import { asData, errorText } from "../../text/plain.ts";
-import { sideCallHost } from "../side-call-host.ts";
-import type { Suite } from "../suite.ts";
+import { sideCallHost } from "../../host/provider/side-call-host.ts";
+import type { Suite } from "../../host/suite.ts";
 import { type Choice, explain } from "./choice.ts";
 
 export function createAuditor(suite: Suite, choice: Choice): Auditor {

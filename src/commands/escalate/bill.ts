@@ -1,7 +1,7 @@
 import type { Api, Model, Usage } from "@earendil-works/pi-ai";
 import { noUsage, usageKind } from "../../engine/usage.ts";
-import { sideCallHost } from "../side-call-host.ts";
-import type { Suite } from "../suite.ts";
+import { sideCallHost } from "../../host/provider/side-call-host.ts";
+import type { Suite } from "../../host/suite.ts";
 
 interface Bill {
   readonly update: (usage: Usage) => void;

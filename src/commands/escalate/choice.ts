@@ -12,9 +12,9 @@ import { type ModelChoice, modelOptions } from "../../engine/models.ts";
 import type { Finding } from "../../engine/systems.ts";
 import { saveFile } from "../../engine/save-file.ts";
 import { errorText } from "../../text/plain.ts";
-import { openPanel } from "../../ui/bridge/show.ts";
-import { NO_CREDENTIALS, refuse, returnToEditor, say } from "../output.ts";
-import type { Suite } from "../suite.ts";
+import { openPanel } from "../../host/show.ts";
+import { NO_CREDENTIALS, refuse, returnToEditor, say } from "../../host/output.ts";
+import type { Suite } from "../../host/suite.ts";
 
 type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
 

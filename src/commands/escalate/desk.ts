@@ -4,11 +4,11 @@ import type { Progress } from "../../engine/escalate/investigate.ts";
 import type { Question } from "../../engine/escalate/permit.ts";
 import { consultationMessage } from "../../engine/escalate/prompts.ts";
 import { describeOracle, type Oracle } from "../../engine/escalate/settings.ts";
-import type { SideCall } from "../../engine/side-call.ts";
+import type { SideCall } from "../../host/provider/side-call.ts";
 import type { ReportCardProps } from "../../ui/escalate/report-card.tsx";
-import { sideCallHost } from "../side-call-host.ts";
-import { say } from "../output.ts";
-import type { Suite } from "../suite.ts";
+import { sideCallHost } from "../../host/provider/side-call-host.ts";
+import { say } from "../../host/output.ts";
+import type { Suite } from "../../host/suite.ts";
 import { showProgress } from "./progress.ts";
 
 interface Job {

@@ -10,8 +10,8 @@ import {
 } from "../../engine/escalate/permit.ts";
 import { dispatchMessage } from "../../engine/escalate/prompts.ts";
 import { modelId } from "../../engine/models.ts";
-import { fail, refuse, say } from "../output.ts";
-import type { Suite } from "../suite.ts";
+import { fail, refuse, say } from "../../host/output.ts";
+import type { Suite } from "../../host/suite.ts";
 import { openBill } from "./bill.ts";
 import { type Choice, explain, PICKER_OPEN } from "./choice.ts";
 import { ALREADY_INVESTIGATING, CANCEL_WORD, type Desk } from "./desk.ts";

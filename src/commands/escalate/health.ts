@@ -4,7 +4,7 @@ import { describeOracle } from "../../engine/escalate/settings.ts";
 import { findUtility, UTILITIES } from "../../engine/escalate/utility.ts";
 import type { Finding, SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import type { Choice } from "./choice.ts";
 import type { Desk } from "./desk.ts";
 

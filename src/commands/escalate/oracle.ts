@@ -1,10 +1,10 @@
 import type { Oracle } from "../../engine/escalate/settings.ts";
 import { modelId } from "../../engine/models.ts";
 import { errorText } from "../../text/plain.ts";
-import { onStop } from "../keys.ts";
-import { fail, printResult, refuse, returnToEditor, say } from "../output.ts";
-import { watchShell } from "../shell.ts";
-import type { Suite } from "../suite.ts";
+import { onStop } from "../../host/keys.ts";
+import { fail, printResult, refuse, returnToEditor, say } from "../../host/output.ts";
+import { watchShell } from "../../host/shell.ts";
+import type { Suite } from "../../host/suite.ts";
 import { type Choice, PICKER_OPEN } from "./choice.ts";
 import { ALREADY_INVESTIGATING, CANCEL_WORD, type Desk } from "./desk.ts";
 import type { Escalation } from "./escalation.ts";

@@ -5,8 +5,8 @@ import { modelId } from "../../engine/models.ts";
 import { createStore } from "../../engine/store.ts";
 import { dollars, duration } from "../../text/format.ts";
 import { oneLine } from "../../text/plain.ts";
-import { showWidget } from "../../ui/bridge/show.ts";
-import type { Session } from "../suite.ts";
+import { showWidget } from "../../host/show.ts";
+import type { Session } from "../../host/suite.ts";
 
 const STATUS_KEY = "sidekicks:oracle";
 

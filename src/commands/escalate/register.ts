@@ -2,7 +2,7 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/audit.ts";
 import type { Question } from "../../engine/escalate/permit.ts";
 import { completeFrom } from "../complete.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 
 const ESCALATE_WORDS = [
   { value: "set", label: "set", description: "Configure the oracle model and thinking level" },

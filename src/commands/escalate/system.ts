@@ -1,6 +1,6 @@
 import type { Auditor } from "../../engine/audit.ts";
 import type { SystemReport } from "../../engine/systems.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import { createAuditor } from "./auditor.ts";
 import { createChoice } from "./choice.ts";
 import { createDesk } from "./desk.ts";

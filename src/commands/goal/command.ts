@@ -13,8 +13,8 @@ import {
 import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
 import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine, withoutEscapes } from "../../text/plain.ts";
-import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, say, showText } from "../output.ts";
+import { openPanel } from "../../host/show.ts";
+import { refuse, say, showText } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
 import { awaitOutcome } from "./headless.ts";
 

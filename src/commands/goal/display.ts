@@ -5,8 +5,8 @@ import { raiseCommand } from "../../engine/goal/budget.ts";
 import { isLive } from "../../engine/goal/goal.ts";
 import { describeSpend, describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
 import { clip, oneLine, plainText } from "../../text/plain.ts";
-import { showWidget } from "../../ui/bridge/show.ts";
-import { say } from "../output.ts";
+import { showWidget } from "../../host/show.ts";
+import { say } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
 
 const CALL_PREVIEW = 160;

@@ -14,7 +14,7 @@ import { type Effect, type Event, isSpending, type State } from "../../engine/go
 import { actionsFor, type Activity, type GoalStatus, headline } from "../../engine/goal/status.ts";
 import { createStore } from "../../engine/store.ts";
 import type { Finding } from "../../engine/systems.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import { ContextGauge } from "./gauge.ts";
 
 export const TREE_MOVE = "you moved in the session tree";

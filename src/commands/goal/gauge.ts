@@ -2,7 +2,7 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { calculateContextTokens, estimateTokens, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { type ContextUse, handoffMark } from "../../engine/goal/context.ts";
 import { isPhysical } from "../../engine/models.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 
 const HISTORY_LENGTH = 120;
 

@@ -11,7 +11,7 @@ import type { Streaks } from "../../engine/goal/state.ts";
 import { ProgressTracker } from "../../engine/goal/progress.ts";
 import { salvageHandoff } from "../../engine/goal/salvage.ts";
 import { errorText } from "../../text/plain.ts";
-import { onStopBetweenSessions } from "../keys.ts";
+import { onStopBetweenSessions } from "../../host/keys.ts";
 import type { Crossing, Driver } from "./driver.ts";
 
 /** By the id of a session that a handoff is opening: who waits for that session's driver. */

@@ -1,7 +1,7 @@
 import { contentText } from "@earendil-works/pi-ai";
 import { isLive } from "../../engine/goal/goal.ts";
 import { describeSpend, describeState, exitCode } from "../../engine/goal/status.ts";
-import { printResult } from "../output.ts";
+import { printResult } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
 
 /** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */

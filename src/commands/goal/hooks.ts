@@ -4,8 +4,8 @@ import { fullness } from "../../engine/goal/context.ts";
 import { asReason, isLive } from "../../engine/goal/goal.ts";
 import { STOP } from "../../engine/goal/machine.ts";
 import { guardsProof, mustStop } from "../../engine/goal/state.ts";
-import { onStop } from "../keys.ts";
-import { watchShell } from "../shell.ts";
+import { onStop } from "../../host/keys.ts";
+import { watchShell } from "../../host/shell.ts";
 import { blindBudgetWarning } from "./display.ts";
 import { type Driver, TREE_MOVE } from "./driver.ts";
 

@@ -1,7 +1,7 @@
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/audit.ts";
 import { completeFrom } from "../complete.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import type { Relay } from "./handoff.ts";
 import type { GoalTools } from "./tools.ts";
 

@@ -2,7 +2,7 @@ import type { Auditor } from "../../engine/audit.ts";
 import { describeState } from "../../engine/goal/status.ts";
 import type { SystemReport } from "../../engine/systems.ts";
 import { goalSpend } from "../../engine/goal/spend.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
 import { announceStops, drawCall, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";

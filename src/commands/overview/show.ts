@@ -1,9 +1,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { describeOverview, type Overview, rivalFindings, switchFindings } from "../../engine/overview.ts";
 import type { SystemName } from "../../engine/systems.ts";
-import { openPanel } from "../../ui/bridge/show.ts";
-import { showText } from "../output.ts";
-import type { Session, SystemEntry } from "../suite.ts";
+import { openPanel } from "../../host/show.ts";
+import { showText } from "../../host/output.ts";
+import type { Session, SystemEntry } from "../../host/suite.ts";
 
 export async function showOverview(
   pi: ExtensionAPI,

@@ -1,6 +1,6 @@
 // Pi keeps a copy of the branch's messages, and draws another. After a cut both are out of date.
 import { PIN } from "../../engine/qq/stored.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import { deleteFrom, managerOf, moveLeaf } from "./cut.ts";
 
 /**

@@ -5,7 +5,7 @@ import { planRemoval, type Removal, withoutThread } from "../../engine/qq/remova
 import { replaceTail } from "../../engine/qq/session-file.ts";
 import { PIN } from "../../engine/qq/stored.ts";
 import { errorText } from "../../text/plain.ts";
-import type { Session } from "../suite.ts";
+import type { Session } from "../../host/suite.ts";
 
 export type Cut =
   | { kind: "deleted" }

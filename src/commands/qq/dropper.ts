@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorText } from "../../text/plain.ts";
-import { say } from "../output.ts";
-import type { Suite } from "../suite.ts";
+import { say } from "../../host/output.ts";
+import type { Suite } from "../../host/suite.ts";
 import { navigateToLeaf, renewMessages } from "./catch-up.ts";
 import { type Cut, deleteFrom, managerOf, rewindFrom } from "./cut.ts";
 

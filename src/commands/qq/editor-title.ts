@@ -5,7 +5,7 @@ import {
   type TUI,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import type { Session } from "../suite.ts";
+import type { Session } from "../../host/suite.ts";
 
 const WIDGET = "sidekicks:qq-title";
 

@@ -1,5 +1,5 @@
 import type { InputEvent } from "@earendil-works/pi-coding-agent";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import type { CustomMessage } from "./side-turn.ts";
 
 /** Keeps what other extensions meant for the main conversation from being deleted with a side turn. */

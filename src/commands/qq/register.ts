@@ -1,6 +1,6 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { MainRequest } from "../../engine/qq/btw-context.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 
 export function registerQq(suite: Suite): void {
   const { pi, session } = suite;

@@ -3,7 +3,7 @@ import { positions } from "../../engine/qq/stored.ts";
 import type { ThreadState } from "../../engine/qq/thread.ts";
 import type { SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
-import type { Session } from "../suite.ts";
+import type { Session } from "../../host/suite.ts";
 
 export function describeQq(session: Session, state: ThreadState | undefined): SystemReport {
   const entries = session.ctx.sessionManager.getEntries();

@@ -16,9 +16,9 @@ import {
 import { classify } from "../../engine/qq/typed.ts";
 import { duration } from "../../text/format.ts";
 import { errorText } from "../../text/plain.ts";
-import { onEditorInput, onEscape } from "../keys.ts";
-import { printResult, refuse, returnToEditor, say } from "../output.ts";
-import type { Suite } from "../suite.ts";
+import { onEditorInput, onEscape } from "../../host/keys.ts";
+import { printResult, refuse, returnToEditor, say } from "../../host/output.ts";
+import type { Suite } from "../../host/suite.ts";
 import { choiceFor, Typing } from "./choice-keys.ts";
 import { Dropper } from "./dropper.ts";
 import { Mailbox } from "./mailbox.ts";

@@ -3,8 +3,8 @@ import type { MessageEndEvent } from "@earendil-works/pi-coding-agent";
 import { blockedReason, POLICIES, questionPrompt } from "../../engine/qq/policy.ts";
 import type { Question } from "../../engine/qq/thread.ts";
 import { duration } from "../../text/format.ts";
-import { say } from "../output.ts";
-import type { Suite } from "../suite.ts";
+import { say } from "../../host/output.ts";
+import type { Suite } from "../../host/suite.ts";
 
 export type CustomMessage = Extract<MessageEndEvent["message"], { role: "custom" }>;
 

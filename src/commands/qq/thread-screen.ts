@@ -1,7 +1,7 @@
 import { statusOf, type ThreadStatus } from "../../engine/qq/status.ts";
 import type { ThreadState } from "../../engine/qq/thread.ts";
-import { type Draw, loadDraw, statusLine } from "../../ui/bridge/show.ts";
-import type { Session } from "../suite.ts";
+import { type Draw, loadDraw, statusLine } from "../../host/show.ts";
+import type { Session } from "../../host/suite.ts";
 import { threadAutocomplete } from "./autocomplete.ts";
 import { showEditorTitle } from "./editor-title.ts";
 

@@ -1,8 +1,8 @@
 import { describeReport, MODULE_LABELS } from "../../engine/scout/report.ts";
 import type { ModuleName } from "../../engine/scout/settings.ts";
-import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, showText } from "../output.ts";
-import type { Session } from "../suite.ts";
+import { openPanel } from "../../host/show.ts";
+import { refuse, showText } from "../../host/output.ts";
+import type { Session } from "../../host/suite.ts";
 import type { Scout } from "./scout.ts";
 
 export async function showScout(session: Session, scout: Scout, args: string): Promise<void> {

@@ -3,7 +3,7 @@ import { isObject } from "../../engine/scout/fields.ts";
 import { parseRoles, type Roles, unknownRoleFindings } from "../../engine/scout/roles.ts";
 import { parseSettings, type ScoutSettings } from "../../engine/scout/settings.ts";
 import type { Finding } from "../../engine/systems.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 
 interface Blocks {
   scout?: unknown;

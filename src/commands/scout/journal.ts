@@ -3,8 +3,8 @@ import type { Usage } from "@earendil-works/pi-ai";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
 import { type Outcome, type Status, statusOf, statusText } from "../../engine/scout/report.ts";
 import { NO_SAVING, withMainRequest, withSideCall } from "../../engine/scout/saving.ts";
-import { type StatusLine, statusLine } from "../../ui/bridge/show.ts";
-import type { Session } from "../suite.ts";
+import { type StatusLine, statusLine } from "../../host/show.ts";
+import type { Session } from "../../host/suite.ts";
 import { isSkillText } from "./picks-note.ts";
 
 const RECENT_DECISIONS = 20;

@@ -7,7 +7,7 @@ import { isObject, type JsonObject } from "../../engine/scout/fields.ts";
 import { planRoute, type Selection } from "../../engine/scout/model-route.ts";
 import type { Routing } from "../../engine/scout/report.ts";
 import { resolveModel, type Role, roleOfModel, type Roles } from "../../engine/scout/roles.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import { holdsImage, tokensIn } from "./conversation.ts";
 
 /** Pi stores a routed model as it stores the user's choice. This entry tells the two apart after a restart. */

@@ -1,7 +1,7 @@
 import type { Skill } from "@earendil-works/pi-coding-agent";
 import type { TObject, TString } from "typebox";
 import { completeFrom } from "../complete.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 
 export const FIND_SKILLS = {
   name: "find_skills",

@@ -3,9 +3,9 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type ModelChoice, modelOptions, THINKING_LEVELS } from "../../engine/models.ts";
 import { type RoleChoice, saveRole } from "../../engine/scout/role-file.ts";
 import { describeRoles, listRoles, OWN_LEVEL, OWN_MODEL, type RoleList } from "../../engine/scout/role-list.ts";
-import { openPanel } from "../../ui/bridge/show.ts";
-import { refuse, say, showText } from "../output.ts";
-import type { Session } from "../suite.ts";
+import { openPanel } from "../../host/show.ts";
+import { refuse, say, showText } from "../../host/output.ts";
+import type { Session } from "../../host/suite.ts";
 import type { Scout } from "./scout.ts";
 
 export async function showRoles(session: Session, scout: Scout, args: string): Promise<void> {

@@ -4,10 +4,10 @@ import { afterAnswer, type Breaker, restLeft } from "../../engine/scout/breaker.
 import type { Means } from "../../engine/scout/decide.ts";
 import { resolveModel, type Role, type RoleModel, roleOrDefault } from "../../engine/scout/roles.ts";
 import { failure, readAnswer, sideCall } from "../../engine/scout/side-model.ts";
-import { streamSide } from "../../engine/side-call.ts";
+import { streamSide } from "../../host/provider/side-call.ts";
 import { duration } from "../../text/format.ts";
-import { sideCallHost } from "../side-call-host.ts";
-import type { Suite } from "../suite.ts";
+import { sideCallHost } from "../../host/provider/side-call-host.ts";
+import type { Suite } from "../../host/suite.ts";
 import type { Config } from "./config.ts";
 
 /** The model of the side role, and how it has fared. */

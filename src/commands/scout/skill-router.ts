@@ -2,7 +2,7 @@ import { type BuildSystemPromptOptions, formatSkillsForPrompt, type Skill } from
 import type { Catalogue } from "../../engine/scout/catalogue.ts";
 import { localCap } from "../../engine/scout/settings.ts";
 import { foundSkills, skillsSection } from "../../engine/scout/skill-text.ts";
-import type { Suite } from "../suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import type { Config } from "./config.ts";
 import { tokensIn } from "./conversation.ts";
 import { FIND_SKILLS, isLongList } from "./register.ts";

@@ -1,5 +1,5 @@
 import { clip } from "../../text/plain.ts";
-import type { SideCallHost } from "../side-call.ts";
+import type { SideCallHost } from "../../host/provider/side-call.ts";
 import { createBoundary } from "./boundary.ts";
 import { checkCitations, type Doubts } from "./citations.ts";
 import { type Investigation, investigate, type Unanswered } from "./investigate.ts";

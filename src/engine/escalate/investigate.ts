@@ -6,7 +6,7 @@ import {
   type Message,
   type Usage,
 } from "@earendil-works/pi-ai";
-import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../side-call.ts";
+import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../../host/provider/side-call.ts";
 import { sumUsage } from "../usage.ts";
 import type { Boundary } from "./boundary.ts";
 import { LIMITS } from "./limits.ts";

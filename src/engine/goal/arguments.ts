@@ -1,5 +1,5 @@
 import { clip } from "../../text/plain.ts";
-import { isOneSlipFrom } from "../../text/slip.ts";
+import { isOneTypoFrom } from "../../text/typo.ts";
 import { BUDGETS } from "./budget.ts";
 import { MAX_OBJECTIVE_BYTES, objectiveProblem, type Totals } from "./goal.ts";
 
@@ -90,7 +90,7 @@ function meantSubcommand(word: string): Subcommand | undefined {
   if (["stop", "cancel", "abort"].includes(word)) return "pause";
   if (["help", "?"].includes(word)) return "status";
   return (["status", "pause", "resume", "handoff"] as const).find(
-    (name) => word !== "parse" && isOneSlipFrom(word, name),
+    (name) => word !== "parse" && isOneTypoFrom(word, name),
   );
 }
 

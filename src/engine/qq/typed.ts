@@ -1,5 +1,5 @@
 // What a line means while a side thread is open.
-import { isOneSlipFrom } from "../../text/slip.ts";
+import { isOneTypoFrom } from "../../text/typo.ts";
 
 const THREAD_COMMANDS = ["/ro", "/sub", "/merge", "/nvm"] as const;
 
@@ -23,6 +23,6 @@ export function classify(line: string, piCommands: readonly string[]): Typed {
   if (!word.startsWith("/")) return { kind: "text" };
   if (piCommands.includes(word.slice(1))) return { kind: "slash" };
   const lower = word.toLowerCase();
-  const meant = THREAD_COMMANDS.find((name) => lower.startsWith(name) || isOneSlipFrom(lower, name));
+  const meant = THREAD_COMMANDS.find((name) => lower.startsWith(name) || isOneTypoFrom(lower, name));
   return meant ? { kind: "near-miss", command: meant } : { kind: "slash" };
 }

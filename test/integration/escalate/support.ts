@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from "vitest";
 import { registerEscalate } from "../../../src/commands/escalate/register.ts";
-import { createSuite } from "../../../src/commands/session/create.ts";
+import { createSuite } from "../../../src/host/session/create.ts";
 import { usePi } from "../../support/harness.ts";
 import { byModel, call, inTurn, type Script } from "../../support/model-server.ts";
 import { until } from "../../support/until.ts";

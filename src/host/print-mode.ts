@@ -1,5 +1,5 @@
 import { responseOf } from "../engine/qq/stored.ts";
-import { renewMessages } from "./qq/catch-up.ts";
+import { renewMessages } from "../commands/qq/catch-up.ts";
 import type { Suite } from "./suite.ts";
 
 /** After a command, `pi -p` prints the branch's last answer, even one from before that command. */

@@ -9,8 +9,8 @@ import {
   type SimpleStreamOptions,
   type Usage,
 } from "@earendil-works/pi-ai";
-import type { SystemName } from "./systems.ts";
-import { noUsage, usageKind } from "./usage.ts";
+import type { SystemName } from "../../engine/systems.ts";
+import { noUsage, usageKind } from "../../engine/usage.ts";
 
 export interface SideCallHost {
   sessionId: string;

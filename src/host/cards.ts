@@ -1,4 +1,4 @@
-import { loadDraw, type PropsOf, type ViewName } from "../ui/bridge/show.ts";
+import { loadDraw, type PropsOf, type ViewName } from "./show.ts";
 import type { Session } from "./suite.ts";
 
 interface Cards {

@@ -2,9 +2,9 @@ import type * as Ink from "#ui";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { getKeybindings } from "@earendil-works/pi-tui";
 import type { ComponentProps, ComponentType } from "react";
-import { oneLine } from "../../text/plain.ts";
-import { type InkComponent, inkComponent, type Surface } from "./component.ts";
-import { createHost, fitFrame } from "./pi-host.ts";
+import { oneLine } from "../text/plain.ts";
+import { type InkComponent, inkComponent, type Surface } from "../ui/bridge/component.ts";
+import { createHost, fitFrame } from "../ui/bridge/pi-host.ts";
 
 export type ViewName = keyof typeof Ink.views;
 export type PropsOf<N extends ViewName> = ComponentProps<(typeof Ink.views)[N]>;

@@ -7,13 +7,13 @@ import { coloursOnly } from "../../text/plain.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
 import { lazy } from "./lazy.ts";
 import { catchLineBreaks } from "./line-break.ts";
-import { coordinatorHost, reportRuns } from "./runs.ts";
+import { coordinatorHost, reportRuns } from "../runs.ts";
 import { switchable } from "./switchable.ts";
 
 /** Modules that use Pi's packages, and so have to be imported by a file that Pi's own loader runs. */
 interface Loaders {
   cards: () => Promise<typeof import("../cards.ts")>;
-  overview: () => Promise<typeof import("../overview/show.ts")>;
+  overview: () => Promise<typeof import("../../commands/overview/show.ts")>;
   printMode: () => Promise<typeof import("../print-mode.ts")>;
 }
 

@@ -3,7 +3,7 @@ import type { ExtensionAPI, ExtensionCommandContext, ToolDefinition } from "@ear
 import type { Component } from "@earendil-works/pi-tui";
 import type { Coordinator } from "../engine/coordinator.ts";
 import type { SystemReport } from "../engine/systems.ts";
-import type { ViewName } from "../ui/bridge/show.ts";
+import type { ViewName } from "./show.ts";
 
 /** What the four systems share. One is built for each Pi session, and ends with it. */
 export interface Session {

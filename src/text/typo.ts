@@ -1,5 +1,5 @@
 /** Whether `word` is `name` but for one letter that is missing, added or wrong, or two that are swapped. */
-export function isOneSlipFrom(word: string, name: string): boolean {
+export function isOneTypoFrom(word: string, name: string): boolean {
   let same = 0;
   while (same < name.length && word[same] === name[same]) same++;
   const [typed, meant] = [word.slice(same), name.slice(same)];

@@ -1,9 +1,9 @@
 // Connects the coordinator to Pi.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { Coordinator, CoordinatorHost } from "../../engine/coordinator.ts";
-import { errorText } from "../../text/plain.ts";
-import { NO_CREDENTIALS, NO_MODEL, say } from "../output.ts";
+import type { Coordinator, CoordinatorHost } from "../engine/coordinator.ts";
+import { errorText } from "../text/plain.ts";
+import { NO_CREDENTIALS, NO_MODEL, say } from "./output.ts";
 
 export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): CoordinatorHost {
   return {

@@ -1,6 +1,6 @@
 import type { SessionManager } from "@earendil-works/pi-coding-agent";
-import type { SideCallHost } from "../engine/side-call.ts";
-import type { Suite } from "./suite.ts";
+import type { SideCallHost } from "./side-call.ts";
+import type { Suite } from "../suite.ts";
 
 export function sideCallHost({ pi, session }: Suite): SideCallHost {
   const { modelRegistry, sessionManager } = session.ctx;
