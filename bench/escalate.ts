@@ -4,8 +4,8 @@ import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createReadOnlyTools } from "@earendil-works/pi-coding-agent";
-import { createBoundary } from "../src/engine/escalate/boundary.ts";
-import { createTools } from "../src/engine/escalate/tools.ts";
+import { createBoundary } from "../src/engine/read-only/boundary.ts";
+import { createConfinedTools } from "../src/engine/read-only/tools.ts";
 import { writeFiles } from "../test/support/workspace.ts";
 
 const ROUNDS = 5;
@@ -21,7 +21,8 @@ type Sample = { ms: number; mib: number };
 
 /** Runs in the child process. */
 export async function measure(side: Side, root: string): Promise<Sample[]> {
-  const tools = side === "pi" ? createReadOnlyTools(root) : createTools(await createBoundary(root), new Map(), true);
+  const tools =
+    side === "pi" ? createReadOnlyTools(root) : createConfinedTools(await createBoundary(root), { seesImages: true });
   const samples: Sample[] = [];
   for (const { tool, input } of CASES) {
     const start = performance.now();

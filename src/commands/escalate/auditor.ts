@@ -1,16 +1,40 @@
-import type { Auditor } from "../../engine/audit.ts";
-import { createBoundary } from "../../engine/escalate/boundary.ts";
-import { investigate } from "../../engine/escalate/investigate.ts";
-import { AUDIT_PROMPT } from "../../engine/escalate/prompts.ts";
+import type { AuditModel, Auditor } from "../../engine/audit.ts";
+import { createBoundary } from "../../engine/read-only/boundary.ts";
+import { type Answer, investigate, type Unanswered } from "../../engine/escalate/investigate.ts";
+import { ADVICE_PROMPT, advicePrompt, AUDIT_PROMPT, auditPrompt } from "../../engine/escalate/prompts.ts";
 import { resolveOracle, settingsOf } from "../../engine/escalate/settings.ts";
 import { verdictOf } from "../../engine/escalate/verdict.ts";
-import { asData, errorText } from "../../text/plain.ts";
+import { errorText } from "../../text/plain.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Suite } from "../../host/suite.ts";
 import { type Choice, explain } from "./choice.ts";
 
 export function createAuditor(suite: Suite, choice: Choice): Auditor {
   const { session } = suite;
+  async function ask(
+    settings: AuditModel,
+    systemPrompt: string,
+    prompt: string,
+    signal: AbortSignal,
+    beforeRequest?: () => void,
+  ): Promise<Answer | Unanswered> {
+    try {
+      const resolved = resolveOracle(settings, session.ctx.modelRegistry);
+      if (resolved.kind === "invalid") return { kind: "failed", reason: `The audit cannot run: ${resolved.cause}.` };
+      const boundary = await createBoundary(session.ctx.cwd);
+      return await investigate(sideCallHost(suite), {
+        oracle: resolved.oracle,
+        boundary,
+        systemPrompt,
+        prompt,
+        billTo: "goal",
+        signal,
+        beforeRequest,
+      });
+    } catch (error) {
+      return { kind: "failed", reason: `The audit cannot run: ${errorText(error)}` };
+    }
+  }
   return {
     async settle() {
       if (session.closed.aborted) return { kind: "unavailable", reason: "The session has ended." };
@@ -18,23 +42,12 @@ export function createAuditor(suite: Suite, choice: Choice): Auditor {
       if (chosen.kind === "ready") return { kind: "ready", oracle: settingsOf(chosen.oracle) };
       return { kind: "unavailable", reason: explain(chosen) };
     },
-    async audit(settings, objective, signal, beforeRequest) {
-      try {
-        const resolved = resolveOracle(settings, session.ctx.modelRegistry);
-        if (resolved.kind === "invalid") return { kind: "failed", reason: `The audit cannot run: ${resolved.cause}.` };
-        const outcome = await investigate(sideCallHost(suite), {
-          oracle: resolved.oracle,
-          boundary: await createBoundary(session.ctx.cwd),
-          systemPrompt: AUDIT_PROMPT,
-          prompt: asData("objective", objective),
-          billTo: "goal",
-          signal,
-          beforeRequest,
-        });
-        return verdictOf(outcome);
-      } catch (error) {
-        return { kind: "failed", reason: `The audit cannot run: ${errorText(error)}` };
-      }
+    audit: async (settings, claim, ...stops) =>
+      verdictOf(await ask(settings, AUDIT_PROMPT, auditPrompt(claim), ...stops)),
+    async advise(settings, stuck, ...stops) {
+      const outcome = await ask(settings, ADVICE_PROMPT, advicePrompt(stuck), ...stops);
+      if (outcome.kind === "cancelled") return { kind: "failed", reason: "The consultation was cancelled." };
+      return outcome.kind === "answer" ? { kind: "advice", text: outcome.text } : outcome;
     },
   };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { type ExtensionAPI, getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
 import { describeOracle } from "../../engine/escalate/settings.ts";
-import { findUtility, UTILITIES } from "../../engine/escalate/utility.ts";
+import { findSearchBinary, SEARCH_BINARIES } from "../../engine/read-only/search-binaries.ts";
 import type { Finding, SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
 import type { Suite } from "../../host/suite.ts";
@@ -11,10 +11,10 @@ import type { Desk } from "./desk.ts";
 export function checkHealth({ pi, session }: Suite, choice: Choice, desk: Desk): SystemReport {
   const chosen = choice.current();
   const findings = [codemodeFinding(pi), chosen.kind === "ready" ? undefined : chosen];
-  for (const utility of ["rg", "fd"] as const) {
-    if (findUtility(utility)) continue;
-    const { tool, install } = UTILITIES[utility];
-    findings.push({ problem: `${utility} is missing, so the oracle has no ${tool}.`, fix: `Install ${install}.` });
+  for (const program of ["rg", "fd"] as const) {
+    if (findSearchBinary(program)) continue;
+    const { tool, install } = SEARCH_BINARIES[program];
+    findings.push({ problem: `${program} is missing, so the oracle has no ${tool}.`, fix: `Install ${install}.` });
   }
   const idle =
     chosen.kind === "ready" ? describeOracle(chosen.oracle) : chosen.kind === "unset" ? "no oracle" : "invalid oracle";

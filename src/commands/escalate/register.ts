@@ -49,6 +49,8 @@ export function registerEscalate(suite: Suite): Auditor {
     settle: async () => (on ? (await system.get()).auditor.settle() : { kind: "unavailable", reason: SWITCHED_OFF }),
     audit: async (...job) =>
       on ? (await system.get()).auditor.audit(...job) : { kind: "failed", reason: SWITCHED_OFF },
+    advise: async (...job) =>
+      on ? (await system.get()).auditor.advise(...job) : { kind: "failed", reason: SWITCHED_OFF },
   };
 }
 

@@ -62,7 +62,7 @@ function createChecker(driver: Driver, auditor: Auditor, signal: AbortSignal): C
   };
   return {
     runCommand: (command) => runVerify(driver, command, signal),
-    audit: (oracle, objective) => auditor.audit(oracle, objective, signal, keepBudget),
+    audit: (oracle, objective) => auditor.audit(oracle, { objective }, signal, keepBudget),
     onStage: (stage) => signal.aborted || driver.showErrand(stage),
     async awaitRetry(failures) {
       if (!driver.goal?.terms.retry || failures > BOUNDS.retries || signal.aborted) return false;

@@ -1,6 +1,6 @@
-import type { Boundary, Place } from "./boundary.ts";
-import { linesOf } from "./lines.ts";
-import type { Evidence } from "./page.ts";
+import type { Boundary, Place } from "../read-only/boundary.ts";
+import { linesOf } from "../read-only/lines.ts";
+import type { Evidence } from "../read-only/tool-output.ts";
 
 /** The citations that the oracle's tool results do not back, as written. */
 export interface Doubts {

@@ -1,6 +1,6 @@
 import { clip } from "../../text/plain.ts";
 import type { SideCallHost } from "../../host/provider/side-call.ts";
-import { createBoundary } from "./boundary.ts";
+import { createBoundary } from "../read-only/boundary.ts";
 import { checkCitations, type Doubts } from "./citations.ts";
 import { type Investigation, investigate, type Unanswered } from "./investigate.ts";
 import { LIMITS } from "./limits.ts";

@@ -8,12 +8,12 @@ import {
 } from "@earendil-works/pi-ai";
 import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../../host/provider/side-call.ts";
 import { sumUsage } from "../usage.ts";
-import type { Boundary } from "./boundary.ts";
+import type { Boundary } from "../read-only/boundary.ts";
 import { LIMITS } from "./limits.ts";
-import type { Evidence } from "./page.ts";
+import type { Evidence } from "../read-only/tool-output.ts";
 import { FINAL_REQUEST } from "./prompts.ts";
 import type { Oracle } from "./settings.ts";
-import { createTools } from "./tools.ts";
+import { createConfinedTools } from "../read-only/tools.ts";
 
 export interface Progress {
   requests: number;
@@ -74,7 +74,7 @@ export async function investigate(host: SideCallHost, job: Investigation): Promi
       return untilAborted(tool.execute(id, input, signal), signal);
     },
   });
-  const tools = createTools(job.boundary, evidence, model.input.includes("image")).map(metered);
+  const tools = createConfinedTools(job.boundary, { evidence, seesImages: model.input.includes("image") }).map(metered);
 
   const streamFn: StreamFn = (_model, transcript, options) => {
     job.beforeRequest?.();

@@ -1,4 +1,4 @@
-import type { Boundary } from "./boundary.ts";
+import type { Boundary } from "../read-only/boundary.ts";
 
 const MOST_MENTIONS = 50;
 

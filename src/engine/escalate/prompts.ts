@@ -1,4 +1,6 @@
 import { asData } from "../../text/plain.ts";
+import type { AdviceRequest, AuditRequest } from "../audit.ts";
+import type { Diff } from "../git/diff.ts";
 import { LIMITS } from "./limits.ts";
 import type { Grant, Question } from "./permit.ts";
 
@@ -18,6 +20,42 @@ Split it into its requirements and look for current evidence of each. Claims in 
 Your final message must be one JSON object and nothing else:
 {"met": boolean, "missing": string[], "summary": string}
 "met" is true only if every requirement is satisfied, and then "missing" is empty. Otherwise each item of "missing" names one unmet requirement and what you found. "summary" is one or two sentences.`;
+
+export const ADVICE_PROMPT = `You advise a coding agent that is stuck on the objective in <objective>. <failures> holds what it has tried lately.
+${GROUND_RULES}
+Find the cause in the files. Only your final message is passed on: say what is going wrong, and give the next concrete steps, in under 400 words. Suggest no easier substitute for the objective. If only the user can unblock the work, say so.`;
+
+const NAMED_FILES = 200;
+
+/** The sections that have text, each in its tag. */
+function sections(texts: Record<string, string | undefined>): string {
+  return Object.entries(texts)
+    .flatMap(([tag, text]) => (text ? asData(tag, text) : []))
+    .join("\n\n");
+}
+
+function diffSections({ files, omitted }: Diff): Record<string, string> {
+  const rest = omitted.length > NAMED_FILES ? [`and ${omitted.length - NAMED_FILES} more`] : [];
+  return {
+    diff: files.map(({ text }) => text).join("") || (omitted.length > 0 ? "" : "No file has changed."),
+    changed_files_not_in_the_diff: [...omitted.slice(0, NAMED_FILES), ...rest].join("\n"),
+  };
+}
+
+export function auditPrompt({ objective, plan, userWords, diff, verify, warnings }: AuditRequest): string {
+  return sections({
+    objective,
+    user_messages: userWords,
+    plan,
+    passed_verify_command: verify && `$ ${verify.command}\n${verify.output}`,
+    warnings: warnings?.join("\n"),
+    ...(diff && diffSections(diff)),
+  });
+}
+
+export function advicePrompt({ objective, plan, userWords, failures }: AdviceRequest): string {
+  return sections({ objective, user_messages: userWords, plan, failures });
+}
 
 export const FINAL_REQUEST =
   "You have reached the limit of this investigation, and may call no more tools. Write your final message now from the evidence you have, and say what you could not check.";

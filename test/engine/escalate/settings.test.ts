@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readSettings, resolveOracle } from "../../../src/engine/escalate/settings.ts";
-import { useTree } from "./support.ts";
+import { useTree } from "../read-only/support.ts";
 
 const read = (content) => readSettings(join(useTree({ "file.json": content }).root, "file.json"));
 

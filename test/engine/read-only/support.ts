@@ -2,8 +2,8 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { createBoundary } from "../../../src/engine/escalate/boundary.ts";
-import { createTools } from "../../../src/engine/escalate/tools.ts";
+import { createBoundary } from "../../../src/engine/read-only/boundary.ts";
+import { createConfinedTools } from "../../../src/engine/read-only/tools.ts";
 import { writeFiles } from "../../support/workspace.ts";
 
 /** A temporary home that holds the root, "project". Paths of files and links are relative to the root. */
@@ -22,10 +22,10 @@ export function useTree(files = {}, links: Record<string, string> = {}) {
   return { home, root };
 }
 
-export async function toolsAt(cwd: string, seesImages = true) {
-  const boundary = await createBoundary(cwd);
+export async function toolsAt(cwd: string, { extraRoots = [] as string[], ...options } = {} as any) {
+  const boundary = await createBoundary(cwd, extraRoots);
   const evidence = new Map();
-  const tools = createTools(boundary, evidence, seesImages);
+  const tools = createConfinedTools(boundary, { evidence, seesImages: true, ...options });
   const execute = (name: string, input: object, signal?: AbortSignal) =>
     tools.find((tool) => tool.name === name)!.execute("id", input, signal);
   /** What the oracle would read. */

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { findUtility } from "../../../src/engine/escalate/utility.ts";
+import { findSearchBinary } from "../../../src/engine/read-only/search-binaries.ts";
 import { writeFiles } from "../../support/workspace.ts";
 import { numbered, toolsAt, useTree } from "./support.ts";
 
@@ -57,7 +57,9 @@ test("each result is capped at 12,000 characters, and lines that were cut are no
 test("an image reaches only a model that can see it", async () => {
   const { root } = useTree({ "dot.png": PNG });
   const types = async (sees) =>
-    (await (await toolsAt(root, sees)).execute("read", { path: "dot.png" })).content.map(({ type }) => type);
+    (await (await toolsAt(root, { seesImages: sees })).execute("read", { path: "dot.png" })).content.map(
+      ({ type }) => type,
+    );
   expect(await types(true)).toEqual(["text", "image"]);
   expect(await types(false)).toEqual(["text"]);
 });
@@ -139,17 +141,17 @@ test("searches stop at 1,000 results and at 2 MiB of output, and say so", async 
 
 test("a search that partly fails keeps its results, with a warning", async () => {
   const { home, root } = useTree({ a: "hit" });
-  installProgram(home, "rg", `"${findUtility("rg")}" "$@"; exit 2`);
-  installProgram(home, "fd", `"${findUtility("fd")}" "$@" && echo "[fd error]: denied" >&2`);
+  installProgram(home, "rg", `"${findSearchBinary("rg")}" "$@"; exit 2`);
+  installProgram(home, "fd", `"${findSearchBinary("fd")}" "$@" && echo "[fd error]: denied" >&2`);
   const { run } = await toolsAt(root);
   expect(await run("grep", { pattern: "hit" })).toBe("a:1: hit\n\n[Some paths could not be searched.]");
   expect(await run("find", { pattern: "a" })).toBe("a\n\n[Some paths could not be searched.]");
 });
 
-test("an fdfind that lacks --no-require-git works", async () => {
+test.each([1, 2])("an fdfind that lacks --no-require-git, and exits with %i, works", async (status) => {
   const { home, root } = useTree({ a: "", ".gitignore": "dist\n", "dist/a": "" });
-  const refusal = `if [ "$1" = --no-require-git ]; then echo "unexpected argument '$1'" >&2; exit 2; fi`;
-  installProgram(home, "fdfind", `${refusal}\nexec "${findUtility("fd")}" "$@"`);
+  const refusal = `if [ "$1" = --no-require-git ]; then echo "unexpected argument '$1'" >&2; exit ${status}; fi`;
+  installProgram(home, "fdfind", `${refusal}\nexec "${findSearchBinary("fd")}" "$@"`);
   vi.stubEnv("PATH", "");
   expect(await (await toolsAt(root)).run("find", { pattern: "a" })).toBe("a");
 });
@@ -157,7 +159,7 @@ test("an fdfind that lacks --no-require-git works", async () => {
 test("a missing program is a tool error, and is not taken from the project", async () => {
   const { home, root } = useTree();
   mkdirSync(join(root, "bin"));
-  symlinkSync(findUtility("rg")!, join(root, "bin/rg"));
+  symlinkSync(findSearchBinary("rg")!, join(root, "bin/rg"));
   vi.stubEnv("PATH", "bin");
   const { run } = await toolsAt(root);
   expect(await run("grep", { pattern: "a" })).toMatch(/^ERROR rg is not installed/);

@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants } from "node:fs";
 import { devNull } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
+import { findProgram } from "../find-program.ts";
 
-export const UTILITIES = {
+export const SEARCH_BINARIES = {
   rg: { binaries: ["rg"], env: {}, tool: "grep", install: "ripgrep" },
   // fd 8.6 reads its global ignore file even under --no-global-ignore-file.
   fd: {
@@ -15,9 +15,9 @@ export const UTILITIES = {
   },
 } as const;
 
-export type Utility = keyof typeof UTILITIES;
+export type SearchBinary = keyof typeof SEARCH_BINARIES;
 
-export interface UtilityRun {
+export interface SearchRun {
   stdout: string;
   stderr: string;
   /** The exit status, or the bound at which the run was stopped. */
@@ -28,20 +28,16 @@ export const MOST_OUTPUT_MIB = 2;
 /** An ignore file that is a FIFO blocks a search for ever. */
 export const MOST_SECONDS = 60;
 
-/** Looks in Pi's bin folder, then on PATH. A relative PATH entry would run a program from the searched project. */
-export function findUtility(utility: Utility): string | undefined {
-  const folders = [join(getAgentDir(), "bin"), ...(process.env.PATH ?? "").split(delimiter).filter(isAbsolute)];
-  const suffix = process.platform === "win32" ? ".exe" : "";
-  return folders
-    .flatMap((folder) => UTILITIES[utility].binaries.map((binary) => join(folder, binary + suffix)))
-    .find(isExecutable);
+/** Looks in Pi's bin folder, then on PATH. */
+export function findSearchBinary(program: SearchBinary): string | undefined {
+  return findProgram(SEARCH_BINARIES[program].binaries, [join(getAgentDir(), "bin")]);
 }
 
-export function runUtility(utility: Utility, args: string[], cwd: string, signal: AbortSignal): Promise<UtilityRun> {
-  const binary = findUtility(utility);
+export function runSearch(program: SearchBinary, args: string[], cwd: string, signal: AbortSignal): Promise<SearchRun> {
+  const binary = findSearchBinary(program);
   return new Promise((resolve, reject) => {
-    if (!binary) return reject(new Error(`${utility} is not installed, so this tool cannot run. Use read and ls.`));
-    const env = { ...process.env, ...UTILITIES[utility].env };
+    if (!binary) return reject(new Error(`${program} is not installed, so this tool cannot run. Use read and ls.`));
+    const env = { ...process.env, ...SEARCH_BINARIES[program].env };
     const bounds = { maxBuffer: MOST_OUTPUT_MIB * 2 ** 20, timeout: MOST_SECONDS * 1000 };
     execFile(binary, args, { cwd, env, signal, killSignal: "SIGKILL", ...bounds }, (error, stdout, stderr) => {
       if (!error || typeof error.code === "number") resolve({ stdout, stderr, end: Number(error?.code ?? 0) });
@@ -50,13 +46,4 @@ export function runUtility(utility: Utility, args: string[], cwd: string, signal
       else reject(error);
     });
   });
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,14 +1,15 @@
 import { clip } from "../../text/plain.ts";
-import { LIMITS } from "./limits.ts";
 
-/** The lines that tool results have shown to the oracle, by the file's name in the root. */
+/** The lines that tool results have shown to a model, by the name of the file's `Place`. */
 export type Evidence = Map<string, Set<number>>;
 
-const NOTICE_ROOM = 400;
-const ROOM = LIMITS.characters - NOTICE_ROOM;
+/** In UTF-16 code units. */
+export const LONGEST_RESULT = 12_000;
+const NOTICE_ROOM = 800;
+const ROOM = LONGEST_RESULT - NOTICE_ROOM;
 
-/** Builds one tool result within the size cap. A line counts as evidence only once it is on the page. */
-export class Page {
+/** Builds one tool result within the size cap. A line counts as evidence only once it is in the result. */
+export class ToolOutput {
   readonly #evidence: Evidence;
   readonly #rows: string[] = [];
   readonly #notices: string[] = [];

@@ -12,19 +12,30 @@ import {
   type LsToolInput,
   type ReadToolInput,
 } from "@earendil-works/pi-coding-agent";
-import { clip, errorText } from "../../text/plain.ts";
+import { clip, errorText, oneLine } from "../../text/plain.ts";
 import { type Boundary, enter } from "./boundary.ts";
-import { LIMITS } from "./limits.ts";
-import { type Evidence, Page } from "./page.ts";
+import { type Evidence, LONGEST_RESULT, ToolOutput } from "./tool-output.ts";
 import { readText } from "./read.ts";
-import { find, grep, LARGEST_SEARCHED_MIB } from "./search.ts";
+import { createLinkFinder, find, grep, LARGEST_SEARCHED_MIB } from "./search.ts";
 
 type Content = AgentToolResult["content"];
 
 const LARGEST_IMAGE_MIB = 20;
 
-/** The oracle's four tools: Pi's names and schemas, confined to the boundary. They fail by throwing, as Pi's do. */
-export function createTools(boundary: Boundary, evidence: Evidence, seesImages: boolean): AgentTool[] {
+export interface ToolOptions {
+  seesImages: boolean;
+  /** Gains each line that a result shows. */
+  evidence?: Evidence;
+  /** Whether a search ends by naming the links that it did not follow. */
+  namesSkippedLinks?: boolean;
+}
+
+/** read, grep, find and ls with Pi's schemas, confined to the boundary. They fail by throwing, as Pi's do. */
+export function createConfinedTools(
+  boundary: Boundary,
+  { seesImages, evidence = new Map(), namesSkippedLinks }: ToolOptions,
+): AgentTool[] {
+  const scope = { boundary, linksIn: namesSkippedLinks ? createLinkFinder(boundary) : undefined };
   const { root } = boundary;
   const nativeRead = createReadTool(root);
   // Pi's ls leaves out the entries that it cannot stat.
@@ -35,7 +46,7 @@ export function createTools(boundary: Boundary, evidence: Evidence, seesImages: 
     const file = await enter(boundary, input.path);
     if (file.stats.isDirectory()) throw new Error(`${file.name} is a directory. Use ls.`);
     if (!(await detectSupportedImageMimeTypeFromFile(file.path))) {
-      return readText(file, input, new Page(evidence), signal);
+      return readText(file, input, new ToolOutput(evidence), signal);
     }
     if (!seesImages) return `${file.name} is an image, which this model cannot see.`;
     if (file.stats.size > LARGEST_IMAGE_MIB * 2 ** 20) throw new Error(`The image is over ${LARGEST_IMAGE_MIB} MiB.`);
@@ -49,13 +60,20 @@ export function createTools(boundary: Boundary, evidence: Evidence, seesImages: 
     confine(
       createGrepTool(root),
       `Search file contents. Gives path:line: text. Skips ignored files and those over ${LARGEST_SEARCHED_MIB} MiB.`,
-      (input: GrepToolInput, signal) => grep(boundary, input, new Page(evidence), signal),
+      (input: GrepToolInput, signal) => grep(scope, input, new ToolOutput(evidence), signal),
     ),
     confine(createFindTool(root), "Find files by glob pattern. Skips ignored files.", (input: FindToolInput, signal) =>
-      find(boundary, input, new Page(evidence), signal),
+      find(scope, input, new ToolOutput(evidence), signal),
     ),
     confine(nativeLs, "List a directory. Directories end in a slash.", ls),
   ];
+}
+
+/** What a call does, in a few words for a progress row: "reading src/cart.ts". */
+export function describeCall(name: string, input: { path?: unknown; pattern?: unknown }): string {
+  const [path, pattern] = [input.path, input.pattern].map((value) => (typeof value === "string" ? value : ""));
+  const search = `searching ${path ? `${path} ` : ""}for ${pattern}`;
+  return clip(oneLine(name === "read" ? `reading ${path}` : name === "ls" ? `listing ${path || "."}` : search), 200);
 }
 
 /** Pi normalizes a plain path, which could turn a checked name into that of another file. It leaves a URL alone. */
@@ -69,7 +87,7 @@ function confine<Input>(
   run: (input: Input, signal: AbortSignal) => Promise<string | Content>,
 ): AgentTool {
   const cap = (text: string): string =>
-    clip(text, LIMITS.characters, "\n\n[The result is cut here. Use a read offset or a narrower search.]");
+    clip(text, LONGEST_RESULT, "\n\n[The result is cut here. Use a read offset or a narrower search.]");
   return {
     name,
     label,
