@@ -1,10 +1,18 @@
 import type { SlashCommandInfo } from "@earendil-works/pi-coding-agent";
 import { count, dollars } from "../text/format.ts";
-import type { Finding, SystemName } from "./systems.ts";
-import type { Spend } from "./usage.ts";
+import type { Finding, SystemName, SystemReport } from "./systems.ts";
+
+export interface SystemRow extends Omit<SystemReport, "findings"> {
+  name: SystemName;
+  enabled: boolean;
+  spentIn: string;
+  commands: string[];
+  /** What Enter does on this row. */
+  opens?: "open" | "help";
+}
 
 export interface Overview {
-  systems: { name: SystemName; enabled: boolean; state: string; spent: Spend }[];
+  systems: SystemRow[];
   findings: Finding[];
 }
 
@@ -41,9 +49,10 @@ export function switchFindings(block: unknown, systems: readonly string[]): Find
 
 export function describeOverview({ systems, findings }: Overview): string {
   return [
-    ...systems.map(
-      ({ name, state, spent }) => `${name}: ${state} (${dollars(spent.cost)}, ${count(spent.tokens)} tokens)`,
+    ...systems.map(({ name, state, spent, spentIn, commands }) =>
+      [`${name}: ${state} (${dollars(spent.cost)}, ${count(spent.tokens)} tokens ${spentIn})`, ...commands].join(" "),
     ),
-    ...(findings.length > 0 ? findings.map(({ problem, fix }) => `! ${problem} ${fix}`) : ["No problems found."]),
+    ...(findings.every(({ optional }) => optional) ? ["No problems found."] : []),
+    ...findings.map(({ problem, fix, optional }) => `${optional ? "+" : "!"} ${problem} ${fix}`),
   ].join("\n");
 }

@@ -2,7 +2,7 @@ import type { ProviderHeaders } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Coordinator } from "../engine/coordinator.ts";
-import type { SystemReport } from "../engine/systems.ts";
+import type { SystemHelp, SystemReport } from "../engine/systems.ts";
 import type { ViewName } from "./show.ts";
 
 /** What the four systems share. One is built for each Pi session, and ends with it. */
@@ -29,6 +29,8 @@ export interface Suite {
   readonly session: Session;
   /** Supplies the system's part of /sidekicks. */
   describeWith(report: () => Promise<SystemReport>): void;
+  /** Supplies what `help` alone after one of the system's commands shows, in place of running it. */
+  helpWith(load: () => Promise<SystemHelp>): void;
 }
 
 export interface Lazy<T> {
@@ -42,4 +44,5 @@ export interface SystemEntry {
   commands: string[];
   tools: ToolDefinition[];
   report?: () => Promise<SystemReport>;
+  help?: Lazy<SystemHelp>;
 }

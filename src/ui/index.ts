@@ -1,10 +1,19 @@
 // The entry of dist/ui.js, which the bridge reaches as "#ui".
 import { escalateViews } from "./escalate/views.ts";
 import { goalViews } from "./goal/views.ts";
+import { HelpPanel } from "./overview/help-panel.tsx";
 import { OverviewPanel } from "./overview/overview-panel.tsx";
 import { ModelPicker } from "./picker/model-picker.tsx";
 import { qqViews } from "./qq/views.ts";
 import { scoutViews } from "./scout/views.ts";
 
 export { draw, mount } from "./kit/mount.tsx";
-export const views = { ModelPicker, OverviewPanel, ...escalateViews, ...qqViews, ...goalViews, ...scoutViews };
+export const views = {
+  HelpPanel,
+  ModelPicker,
+  OverviewPanel,
+  ...escalateViews,
+  ...qqViews,
+  ...goalViews,
+  ...scoutViews,
+};

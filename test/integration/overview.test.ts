@@ -18,11 +18,11 @@ test("/sidekicks shows what each system has spent, and adds nothing to the conve
   await expect.poll(() => server.requests.length).toBe(5);
   const entries = pi.branch().length;
   await pi.send("/sidekicks");
-  expect(pi.notices.at(-1)!.split("\n")).toEqual([
-    expect.stringMatching(/^escalate: scripted\/oracle.*\(\$0\.10, 10k tokens\)$/),
-    expect.stringMatching(/^qq: .*\(\$0\.030, 10k tokens\)$/),
-    expect.stringMatching(/^goal: paused.*\(\$0\.060, 20k tokens\)$/),
-    expect.stringMatching(/^scout: idle.*\(\$0\.00, 0 tokens\)$/),
+  expect(pi.notices.at(-1)!.split("\n").slice(0, 5)).toEqual([
+    expect.stringMatching(/^escalate: scripted\/oracle.*\(\$0\.10, 10k tokens this \w+\) \//),
+    expect.stringMatching(/^qq: .*\(\$0\.030, 10k tokens this \w+\) \//),
+    expect.stringMatching(/^goal: paused.*\(\$0\.060, 20k tokens this \w+\) \//),
+    expect.stringMatching(/^scout: idle.*\(\$0\.00, 0 tokens this \w+\) \//),
     "No problems found.",
   ]);
   expect([pi.branch().length, server.requests.length]).toEqual([entries, 5]);

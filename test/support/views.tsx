@@ -11,7 +11,16 @@ import { mount } from "../../src/ui/kit/mount.tsx";
 
 initTheme("dark");
 
-export const KEY = { enter: "\r", escape: "\x1b", up: "\x1b[A", down: "\x1b[B", ctrlS: "\x13", backspace: "\x7f" };
+export const KEY = {
+  enter: "\r",
+  escape: "\x1b",
+  up: "\x1b[A",
+  down: "\x1b[B",
+  pageUp: "\x1b[5~",
+  pageDown: "\x1b[6~",
+  ctrlS: "\x13",
+  backspace: "\x7f",
+};
 
 /** Text on which Ink, Pi and terminals tend to disagree. */
 export const HARD_TEXT = "한국어 中文 かな 👨‍👩‍👧‍👦 🇯🇵 ทำงาน नमस्ते\ttab";

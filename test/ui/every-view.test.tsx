@@ -25,9 +25,39 @@ const shared = (text) => [
     views.OverviewPanel,
     {
       overview: {
-        systems: [{ name: "goal", enabled: true, state: text, spent: { tokens: 12_000, cost: 1.5 } }],
-        findings: [{ problem: text, fix: text }],
+        systems: [
+          {
+            name: "goal",
+            enabled: true,
+            state: text,
+            spent: { tokens: 12_000, cost: 1.5 },
+            spentIn: "this goal",
+            commands: ["/goal"],
+            opens: "open",
+          },
+        ],
+        findings: [
+          { problem: text, fix: text },
+          { problem: text, fix: text, optional: true },
+        ],
       },
+      onDone: () => {},
+    },
+  ],
+  [
+    "help",
+    views.HelpPanel,
+    {
+      title: text,
+      sections: [
+        {
+          heading: text,
+          rows: [
+            [text, text],
+            ["a", text],
+          ],
+        },
+      ],
       onClose: () => {},
     },
   ],

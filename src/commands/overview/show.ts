@@ -1,25 +1,58 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { describeOverview, type Overview, rivalFindings, switchFindings } from "../../engine/overview.ts";
-import type { SystemName } from "../../engine/systems.ts";
-import { openPanel } from "../../host/show.ts";
+import type { SystemName, SystemReport } from "../../engine/systems.ts";
 import { showText } from "../../host/output.ts";
+import { openPanel } from "../../host/show.ts";
 import type { Session, SystemEntry } from "../../host/suite.ts";
+import { showHelp } from "./help.ts";
 
-export async function showOverview(
-  pi: ExtensionAPI,
-  session: Session,
-  systems: ReadonlyMap<SystemName, SystemEntry>,
-): Promise<void> {
+export { showHelp };
+
+type Systems = ReadonlyMap<SystemName, SystemEntry>;
+
+export async function showOverview(pi: ExtensionAPI, session: Session, systems: Systems): Promise<void> {
+  if (session.ctx.mode !== "tui") return showText(session.ctx, describeOverview(await survey(pi, systems)));
+  // The list comes back after a fix or a page of help. A system's own view takes its place.
+  for (let initial = 0; ;) {
+    const overview = await survey(pi, systems);
+    const row = await openPanel<"OverviewPanel", number>(session, "OverviewPanel", (close) => ({
+      overview,
+      initial,
+      onDone: close,
+    }));
+    if (row === undefined) return;
+    initial = row;
+    const system = overview.systems[row];
+    if (system?.openView) return void (await system.openView());
+    if (system)
+      await showHelp(session, system.name, Object.values((await systems.get(system.name)?.help?.get()) ?? {}));
+    else await overview.findings[row - overview.systems.length]?.action?.apply();
+  }
+}
+
+async function survey(pi: ExtensionAPI, systems: Systems): Promise<Overview> {
   const overview: Overview = { systems: [], findings: [] };
-  for (const [name, { enabled, report, commands }] of systems) {
-    const { state, spent, findings } =
-      enabled && report ? await report() : { state: "switched off", spent: { tokens: 0, cost: 0 }, findings: [] };
-    overview.systems.push({ name, enabled, state, spent });
+  for (const [name, { enabled, report, commands, help }] of systems) {
+    const silent: SystemReport = {
+      state: enabled ? "on" : "switched off",
+      spent: { tokens: 0, cost: 0 },
+      findings: [],
+    };
+    const { findings, spentIn = "this session", ...rest } = enabled && report ? await report() : silent;
+    overview.systems.push({
+      ...rest,
+      name,
+      enabled,
+      spentIn,
+      // A name with a colon is one of a command's switches, which its help lists.
+      commands: enabled ? commands.filter((command) => !command.includes(":")).map((command) => `/${command}`) : [],
+      opens: rest.openView ? "open" : enabled && help ? "help" : undefined,
+    });
     overview.findings.push(...findings, ...rivalFindings(commands, pi.getCommands()));
   }
   overview.findings.push(
     ...switchFindings((pi.getSettings() as { sidekicks?: unknown }).sidekicks, [...systems.keys()]),
   );
-  if (session.ctx.mode === "tui") await openPanel(session, "OverviewPanel", (close) => ({ overview, onClose: close }));
-  else await showText(session.ctx, describeOverview(overview));
+  overview.findings.sort((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false));
+  return overview;
 }

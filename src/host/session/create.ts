@@ -61,7 +61,7 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   };
 
   pi.registerCommand("sidekicks", {
-    description: "Show each sidekick's state and spend, with a health check",
+    description: "Show each sidekick's state, commands and spend, and set things up",
     handler: async (args, ctx) => {
       bound = ctx;
       starting.resolve();
@@ -96,9 +96,12 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
     const system: SystemEntry = { enabled: true, commands: [], tools: [] };
     systems.set(name, system);
     return {
-      pi: switchable(pi, name, system, runCommand),
+      pi: switchable(pi, name, system, runCommand, async (...page) =>
+        (await overview.get()).showHelp(session, ...page),
+      ),
       session,
       describeWith: (report) => (system.report = report),
+      helpWith: (help) => (system.help = lazy(help)),
     };
   };
 }

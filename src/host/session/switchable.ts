@@ -1,7 +1,9 @@
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
-import type { SystemName } from "../../engine/systems.ts";
+import type { CommandHelp, SystemName } from "../../engine/systems.ts";
 import { refuse } from "../output.ts";
 import type { SystemEntry } from "../suite.ts";
+
+const HELP = /^\s*(help|--help|-h)\s*$/i;
 
 /** Pi's API for one system, whose hooks, commands and tools do nothing while it is switched off. */
 export function switchable(
@@ -9,6 +11,7 @@ export function switchable(
   name: SystemName,
   system: SystemEntry,
   runCommand: (command: () => Promise<void>) => Promise<void>,
+  showHelp: (title: string, helps: CommandHelp[]) => Promise<void>,
 ): ExtensionAPI {
   type Handler = (event: unknown, ctx: ExtensionContext) => unknown;
   const on = pi.on.bind(pi) as (event: string, handler: Handler) => () => void;
@@ -21,9 +24,13 @@ export function switchable(
       system.commands.push(command);
       const decline = async (_args: string, ctx: ExtensionContext): Promise<void> =>
         refuse(ctx, `${name} is switched off. Remove "sidekicks.${name}" from settings.json, then /reload.`);
+      const obey: typeof options.handler = async (args, ctx) => {
+        const help = HELP.test(args) ? (await system.help?.get())?.[command] : undefined;
+        await (help ? showHelp(`/${command}`, [help]) : options.handler(args, ctx));
+      };
       pi.registerCommand(command, {
         ...options,
-        handler: (args, ctx) => runCommand(() => (system.enabled ? options.handler : decline)(args, ctx)),
+        handler: (args, ctx) => runCommand(() => (system.enabled ? obey : decline)(args, ctx)),
       });
     },
   };

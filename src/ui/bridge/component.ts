@@ -36,6 +36,8 @@ export function inkComponent(
   });
   return {
     focused: false,
+    // In fullscreen mode, Pi would otherwise keep Page Up and Page Down for the transcript.
+    capturesViewportInput: true,
     render(width) {
       const next = sizeAt(width);
       if (themeChanged || next.columns !== size.columns || next.rows !== size.rows) {

@@ -77,7 +77,8 @@ export function Rule({ title, note }: { title?: string; note?: string }): ReactN
   );
 }
 
-function hintRows({ columns, measure }: Host & Size, hints: readonly Hint[]): Hint[][] {
+function hintRows(host: Host & Size, hints: readonly Hint[]): Hint[][] {
+  const { columns, measure } = host;
   const rows: Hint[][] = [];
   let used = Infinity;
   for (const hint of hints) {
@@ -89,5 +90,12 @@ function hintRows({ columns, measure }: Host & Size, hints: readonly Hint[]): Hi
     rows.at(-1)?.push(hint);
     used += HINT_GAP + width;
   }
-  return rows.slice(0, 3);
+  // What does not fit in three rows is left out, from the end, but never the way out.
+  const spare = hints.findLast(([key]) => key !== host.keyName("tui.select.cancel"));
+  return rows.length > 3 && spare
+    ? hintRows(
+        host,
+        hints.filter((hint) => hint !== spare),
+      )
+    : rows;
 }

@@ -33,7 +33,11 @@ export function Dot(): ReactNode {
   return <Span tone="dim"> · </Span>;
 }
 
+export function Rows({ rows }: { rows: readonly ReactNode[] }): ReactNode {
+  return rows.map((row, index) => <Line key={index}>{row}</Line>);
+}
+
 /** Lines that the host has already made safe and fitted, from `wrap` or `markdown`. */
 export function Lines({ lines }: { lines: readonly string[] }): ReactNode {
-  return lines.map((line, index) => <Line key={index}>{line}</Line>);
+  return <Rows rows={lines} />;
 }

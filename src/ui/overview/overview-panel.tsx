@@ -1,72 +1,164 @@
-import type { ReactNode } from "react";
-import type { Overview } from "../../engine/overview.ts";
+import { type ReactNode, useState } from "react";
+import type { Overview, SystemRow } from "../../engine/overview.ts";
+import type { Finding } from "../../engine/systems.ts";
 import { count, dollars } from "../../text/format.ts";
 import { useKeys, useScroll } from "../kit/hooks.ts";
-import { type Tone, useHost } from "../kit/host.ts";
+import { type Host, type Tone, useHost } from "../kit/host.ts";
+import { paragraphRows } from "../kit/labelled.tsx";
 import { Panel, useHints, usePanelBody } from "../kit/panel.tsx";
-import { Line, Span } from "../kit/text.tsx";
+import { Choice, rowsAround, useSelection } from "../kit/selection.tsx";
+import { Line, Rows, Span } from "../kit/text.tsx";
 
-const NAME_COLUMNS = 9;
-const WIDE_COLUMNS = 56;
+interface Props {
+  overview: Overview;
+  /** The row to start on. Systems come first, then findings. */
+  initial?: number;
+  /** Called with the row whose view to open or whose fix to apply, or with nothing to close. */
+  onDone: (row?: number) => void;
+}
 
-export function OverviewPanel({ overview, onClose }: { overview: Overview; onClose: () => void }): ReactNode {
-  const { isAction, wrap } = useHost();
+interface Row {
+  text: ReactNode;
+  aside?: ReactNode;
+}
+
+const WIDE_COLUMNS = 64;
+/** The pointer and a mark. */
+const MARGIN = 4;
+
+export function OverviewPanel({ overview, initial = 0, onDone }: Props): ReactNode {
+  const [{ row, asking }, setState] = useState({ row: initial, asking: false });
+  const findingAt = (index: number): Finding | undefined => overview.findings[index - overview.systems.length];
+  const finding = findingAt(row);
+  if (asking && finding) {
+    return (
+      <FindingPage finding={finding} onApply={() => onDone(row)} onBack={() => setState({ row, asking: false })} />
+    );
+  }
+  const pick = (index: number): void => (findingAt(index) ? setState({ row: index, asking: true }) : onDone(index));
+  return <List overview={overview} initial={row} onPick={pick} onClose={() => onDone()} />;
+}
+
+function List(props: {
+  overview: Overview;
+  initial: number;
+  onPick: (row: number) => void;
+  onClose: () => void;
+}): ReactNode {
+  const { systems, findings } = props.overview;
+  const host = useHost();
   const hint = useHints();
-  const hints = [hint.move("scroll"), hint.cancel("close")];
-  const body = usePanelBody(hints);
-  const wide = body.columns >= WIDE_COLUMNS;
-  const paragraph = (mark: string, text: string, tone: Tone): ReactNode[] =>
-    wrap(text, body.columns - 2).map((line, index) => (
-      <Span key={index} tone={tone}>
-        {index === 0 ? mark : " "} {line}
-      </Span>
-    ));
-
-  const systemRows = overview.systems.flatMap(({ name, enabled, state, spent }) => {
-    const label = (
-      <Span tone={enabled ? "accent" : "dim"} bold>
-        {enabled ? "●" : "○"} {name.padEnd(NAME_COLUMNS)}
-      </Span>
-    );
-    const aside = (
-      <Span tone="muted">
-        {wide && `${count(spent.tokens)} tokens  `}
-        {dollars(spent.cost).padStart(6)}
-      </Span>
-    );
-    if (!wide) return [{ text: label, aside }, ...paragraph(" ", state, "text").map((text) => ({ text }))];
-    const text = (
-      <>
-        {label}
-        <Span>{state}</Span>
-      </>
-    );
-    return [{ text, aside }];
-  });
-  const healthRows =
-    overview.findings.length === 0
-      ? paragraph("✓", "No problems found", "success")
-      : overview.findings.flatMap(({ problem, fix }) => [
-          ...paragraph("!", problem, "warning"),
-          ...paragraph(" ", fix, "muted"),
-        ]);
-  const rows: { text: ReactNode; aside?: ReactNode }[] = [
-    ...systemRows,
-    { text: "" },
-    ...healthRows.map((text) => ({ text })),
-  ];
-  const { visible, position } = useScroll(rows, body.rows);
+  const { index } = useSelection(systems.length + findings.length, Math.floor(host.rows / 4), props.initial);
+  const system = systems[index];
+  const enter = system ? system.opens : (findings[index - systems.length]?.action?.label ?? "how to fix");
+  const hints = [hint.move("move"), ...(enter ? [hint.confirm(enter)] : []), hint.cancel("close")];
+  const { columns, rows } = usePanelBody(hints);
   useKeys((data) => {
-    if (isAction(data, "tui.select.cancel") || isAction(data, "tui.select.confirm")) onClose();
+    if (host.isAction(data, "tui.select.cancel")) props.onClose();
+    else if (enter && host.isAction(data, "tui.select.confirm")) props.onPick(index);
   });
 
+  const nameColumns = Math.max(...systems.map(({ name }) => name.length)) + 2;
+  const items = [
+    ...systems.map((each, at) => systemRows(host, each, at === index, nameColumns, columns)),
+    ...findings.map((each, at) => findingRows(host, each, systems.length + at === index, columns)),
+  ];
+  const healthy = findings.every(({ optional }) => optional);
+  const verdict = healthy ? [{ text: <Span tone="success">{"  ✓ No problems found"}</Span> }] : [];
+  items[systems.length - 1]?.push({ text: "" }, ...verdict);
+  const { visible, position } = rowsAround(items, index, rows);
   return (
-    <Panel title="Sidekicks" note={position || "this session"} hints={position ? hints : hints.slice(1)}>
-      {visible.map(({ text, aside }, index) => (
-        <Line key={index} aside={aside}>
+    <Panel title="Sidekicks" note={position} hints={hints}>
+      {visible.map(({ text, aside }, at) => (
+        <Line key={at} aside={aside}>
           {text}
         </Line>
       ))}
+    </Panel>
+  );
+}
+
+function systemRows(host: Host, system: SystemRow, selected: boolean, nameColumns: number, columns: number): Row[] {
+  const { name, enabled, state, spent, spentIn, commands } = system;
+  const wide = columns >= WIDE_COLUMNS;
+  const tokens = wide && spent.tokens > 0 ? `${count(spent.tokens)} tokens · ` : "";
+  const spend = enabled ? `${tokens}${dollars(spent.cost)} ${spentIn}` : "";
+  const indent = MARGIN + (wide ? nameColumns : 0);
+  const states = paragraphRows(host, state, columns - indent - (wide ? spend.length + 2 : 0));
+  const heading = (
+    <>
+      <Choice selected={selected} />
+      <Span tone={enabled ? "success" : "dim"}>{enabled ? "● " : "○ "}</Span>
+      <Span tone={selected ? "accent" : undefined} bold>
+        {wide ? name.padEnd(nameColumns) : name}
+      </Span>
+      {wide && states.shift()}
+    </>
+  );
+  const rest = [...states, ...paragraphRows(host, commands.join("  "), columns - indent, "muted")];
+  return [{ text: heading, aside: <Span tone="muted">{spend}</Span> }, ...rest.map((text) => indented(indent, text))];
+}
+
+function findingRows(host: Host, finding: Finding, selected: boolean, columns: number): Row[] {
+  const tone = toneOf(finding);
+  const [first, ...rest] = paragraphRows(host, finding.problem, columns - MARGIN, tone);
+  const heading = (
+    <>
+      <Choice selected={selected} />
+      <Span tone={tone ?? "accent"}>{finding.optional ? "+ " : "! "}</Span>
+      {first}
+    </>
+  );
+  // Enter shows a fix by hand too, where the list has too little room for it.
+  const fix = finding.action ? [] : paragraphRows(host, finding.fix, columns - MARGIN, "muted");
+  return [{ text: heading }, ...[...rest, ...fix].map((text) => indented(MARGIN, text))];
+}
+
+function indented(columns: number, text: ReactNode): Row {
+  return {
+    text: (
+      <>
+        {" ".repeat(columns)}
+        {text}
+      </>
+    ),
+  };
+}
+
+function toneOf({ optional }: Finding): Tone | undefined {
+  return optional ? undefined : "warning";
+}
+
+/** Says what a fix will change, and asks. A finding with no action has only its advice. */
+function FindingPage({
+  finding,
+  onApply,
+  onBack,
+}: {
+  finding: Finding;
+  onApply: () => void;
+  onBack: () => void;
+}): ReactNode {
+  const host = useHost();
+  const hint = useHints();
+  const { action } = finding;
+  const hints = [hint.move("scroll"), ...(action ? [hint.confirm(action.label)] : []), hint.cancel("back")];
+  const { columns, rows } = usePanelBody(hints);
+  const { visible, position } = useScroll(
+    [
+      ...paragraphRows(host, finding.problem, columns, toneOf(finding)),
+      "",
+      ...paragraphRows(host, action?.change ?? finding.fix, columns),
+    ],
+    rows,
+  );
+  useKeys((data) => {
+    if (host.isAction(data, "tui.select.cancel")) onBack();
+    else if (action && host.isAction(data, "tui.select.confirm")) onApply();
+  });
+  return (
+    <Panel title="Sidekicks" note={position} hints={position ? hints : hints.slice(1)}>
+      <Rows rows={visible} />
     </Panel>
   );
 }

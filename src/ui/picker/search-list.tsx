@@ -1,7 +1,8 @@
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useMemo } from "react";
 import { useKeys, useStep } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { type Hint, Panel, usePanelBody } from "../kit/panel.tsx";
+import { Choice, useSelection } from "../kit/selection.tsx";
 import { TextInput, useTextField } from "../kit/text-input.tsx";
 import { Line, Span } from "../kit/text.tsx";
 
@@ -35,20 +36,22 @@ export function SearchList<T extends ListItem>(props: Props<T>): ReactNode {
   const height = Math.max(1, Math.min(MOST_ROWS, items.length, body.rows - (wide ? 1 : 2)));
   const query = useTextField();
   const matches = useMemo(() => filter(items, query.value, (item) => item.keywords), [filter, items, query.value]);
-  const [index, setIndex] = useState(() => Math.max(0, items.map((item) => item.id).indexOf(props.initial ?? "")));
+  const { index, select } = useSelection(
+    matches.length,
+    height,
+    items.findIndex(({ id }) => id === props.initial),
+  );
   const selected = matches[index];
   const step = useStep(height);
 
   useKeys((data) => {
-    const delta = step(data);
     const save = isKey(data, "ctrl+s");
     if (save || isAction(data, "tui.select.confirm")) {
       if (selected) props.onPick(selected, save);
     } else if (isAction(data, "tui.select.cancel")) props.onCancel();
-    else if (delta !== 0) setIndex(move(index, delta, matches.length));
-    else {
+    else if (step(data) === 0) {
       query.handle(data);
-      if (query.editor.value() !== query.value) setIndex(0);
+      if (query.editor.value() !== query.value) select(0);
     }
   });
 
@@ -62,10 +65,7 @@ export function SearchList<T extends ListItem>(props: Props<T>): ReactNode {
     const room = body.columns - 2 - measure(currentMark + savedMark) - (aside ? measure(aside) + 1 : 0);
     return (
       <Line key={position} aside={aside && <Span tone="muted">{aside}</Span>}>
-        <Span tone={item === selected ? "accent" : undefined} bold={item === selected}>
-          {item === selected ? "→ " : "  "}
-          {truncate(oneLine(item.id), Math.max(1, room))}
-        </Span>
+        <Choice selected={item === selected}>{truncate(oneLine(item.id), Math.max(1, room))}</Choice>
         <Span tone="success">{currentMark}</Span>
         <Span tone="warning">{savedMark}</Span>
       </Line>
@@ -79,10 +79,4 @@ export function SearchList<T extends ListItem>(props: Props<T>): ReactNode {
       {wide ? null : <Line>{selected && <Span tone="muted">{detail(selected).trim().replace(/ +/g, " ")}</Span>}</Line>}
     </Panel>
   );
-}
-
-/** Single steps wrap around, as in Pi's own lists. Pages stop at the ends. */
-function move(index: number, delta: number, length: number): number {
-  if (length === 0) return 0;
-  return Math.abs(delta) === 1 ? (index + delta + length) % length : Math.max(0, Math.min(length - 1, index + delta));
 }
