@@ -5,14 +5,18 @@ import { onStop } from "../../host/keys.ts";
 import { fail, printResult, refuse, returnToEditor, say } from "../../host/output.ts";
 import { watchShell } from "../../host/shell.ts";
 import type { Suite } from "../../host/suite.ts";
-import { type Choice, PICKER_OPEN } from "./choice.ts";
-import { ALREADY_INVESTIGATING, CANCEL_WORD, type Desk } from "./desk.ts";
-import type { Escalation } from "./escalation.ts";
+import { type OracleSelection, PICKER_OPEN } from "../../engine/escalate/oracle-selection.ts";
+import {
+  ALREADY_INVESTIGATING,
+  CANCEL_WORD,
+  type InvestigationRunner,
+} from "../../engine/escalate/investigation-runner.ts";
+import type { Escalation } from "../../engine/escalate/escalation.ts";
 
 export async function oracleCommand(
   suite: Suite,
-  choice: Choice,
-  desk: Desk,
+  selection: OracleSelection,
+  runner: InvestigationRunner,
   escalation: Escalation,
   args: string,
 ): Promise<void> {
@@ -23,16 +27,16 @@ export async function oracleCommand(
   if (request === "") return refuse(ctx, "Say what to investigate: /oracle <request>");
   if (request.toLowerCase() === "set") return refuse(ctx, "Choose the oracle with /escalate set.");
   if (CANCEL_WORD.test(request)) {
-    if (!desk.cancel()) say(ctx, "The oracle is not investigating.");
+    if (!runner.cancel()) say(ctx, "The oracle is not investigating.");
     return;
   }
-  if (choice.isPicking) return refuse(ctx, PICKER_OPEN, typed);
-  const oracle = await choice.obtain(typed);
+  if (selection.isPicking) return refuse(ctx, PICKER_OPEN, typed);
+  const oracle = await selection.obtain(typed);
   if (!oracle) return;
-  if (desk.isBusy) return refuse(ctx, ALREADY_INVESTIGATING, typed);
+  if (runner.isBusy) return refuse(ctx, ALREADY_INVESTIGATING, typed);
   if (escalation.isBriefing()) return refuse(ctx, "/escalate is about to consult the oracle. Wait for it.", typed);
 
-  const work = ask(suite, desk, oracle, request);
+  const work = ask(suite, runner, oracle, request);
   // A headless Pi exits when the command returns. The TUI holds typed prompts until it does.
   if (!ctx.hasUI) return work;
   work.catch((error: unknown) => {
@@ -40,19 +44,19 @@ export async function oracleCommand(
   });
 }
 
-async function ask(suite: Suite, desk: Desk, oracle: Oracle, question: string): Promise<void> {
+async function ask(suite: Suite, runner: InvestigationRunner, oracle: Oracle, question: string): Promise<void> {
   const { session } = suite;
   const { ctx } = session;
-  const stopListening = cancelOnEscape(suite, desk);
+  const stopListening = cancelOnEscape(suite, runner);
   const giveBack = (): void => returnToEditor(ctx, `/oracle ${question}`);
   session.closed.addEventListener("abort", giveBack);
-  const result = await desk.consult({ oracle, question: { question }, billTo: "escalate" }).finally(() => {
+  const result = await runner.consult({ oracle, question: { question }, billTo: "escalate" }).finally(() => {
     stopListening();
     session.closed.removeEventListener("abort", giveBack);
   });
   if (session.closed.aborted) return;
   if (result.kind === "report") {
-    desk.share({ model: modelId(oracle.model), question, answer: result.answer, truncated: result.truncated });
+    runner.share({ model: modelId(oracle.model), question, answer: result.answer, truncated: result.truncated });
     if (ctx.mode === "print") await printResult(result.answer);
     return;
   }
@@ -61,12 +65,12 @@ async function ask(suite: Suite, desk: Desk, oracle: Oracle, question: string): 
 }
 
 /** Escape belongs to whatever else is running: the main agent, a compaction, or a `!` command started since. */
-function cancelOnEscape(suite: Suite, desk: Desk): () => void {
+function cancelOnEscape(suite: Suite, runner: InvestigationRunner): () => void {
   const { ctx, coordinator } = suite.session;
   const shell = watchShell(suite);
   const stopListening = onStop(
     suite.session,
-    () => ctx.isIdle() && !coordinator.owner && !shell.takesEscape() && desk.cancel(),
+    () => ctx.isIdle() && !coordinator.owner && !shell.takesEscape() && runner.cancel(),
   );
   return () => {
     shell.stop();

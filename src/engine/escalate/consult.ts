@@ -3,7 +3,7 @@ import type { SideCallHost } from "../../host/provider/side-call.ts";
 import { createBoundary } from "../read-only/boundary.ts";
 import { checkCitations, type Doubts } from "./citations.ts";
 import { type Investigation, investigate, type Unanswered } from "./investigate.ts";
-import { LIMITS } from "./limits.ts";
+import { LIMITS } from "./policy.ts";
 import { mentionedPaths } from "./mentions.ts";
 import type { Question } from "./permit.ts";
 import { ORACLE_PROMPT, questionPrompt } from "./prompts.ts";

@@ -9,7 +9,7 @@ import {
 import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../../host/provider/side-call.ts";
 import { sumUsage } from "../usage.ts";
 import type { Boundary } from "../read-only/boundary.ts";
-import { LIMITS } from "./limits.ts";
+import { LIMITS } from "./policy.ts";
 import type { Evidence } from "../read-only/tool-output.ts";
 import { FINAL_REQUEST } from "./prompts.ts";
 import type { Oracle } from "./settings.ts";

@@ -1,4 +1,4 @@
-import { LIMITS } from "./limits.ts";
+import { LIMITS } from "./policy.ts";
 
 /** What one /escalate command authorizes. */
 export interface Grant {

@@ -1,7 +1,7 @@
 import { asData } from "../../text/plain.ts";
 import type { AdviceRequest, AuditRequest } from "../audit.ts";
 import type { Diff } from "../git/diff.ts";
-import { LIMITS } from "./limits.ts";
+import { LIMITS } from "./policy.ts";
 import type { Grant, Question } from "./permit.ts";
 
 const GROUND_RULES = `You have four read-only tools: read, grep, find and ls. They see the working directory and nothing else; give paths relative to it. You cannot run commands or tests, or change files, so never claim that you did.

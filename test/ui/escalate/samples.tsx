@@ -1,4 +1,4 @@
-import { LIMITS } from "../../../src/engine/escalate/limits.ts";
+import { LIMITS } from "../../../src/engine/escalate/policy.ts";
 import { createStore } from "../../../src/engine/store.ts";
 import { OracleProgress } from "../../../src/ui/escalate/oracle-progress.tsx";
 import { ReportCard } from "../../../src/ui/escalate/report-card.tsx";

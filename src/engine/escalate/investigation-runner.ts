@@ -1,9 +1,9 @@
 import type { Usage } from "@earendil-works/pi-ai";
-import { type Consultation, consult } from "../../engine/escalate/consult.ts";
-import type { Progress } from "../../engine/escalate/investigate.ts";
-import type { Question } from "../../engine/escalate/permit.ts";
-import { consultationMessage } from "../../engine/escalate/prompts.ts";
-import { describeOracle, type Oracle } from "../../engine/escalate/settings.ts";
+import { type Consultation, consult } from "./consult.ts";
+import type { Progress } from "./investigate.ts";
+import type { Question } from "./permit.ts";
+import { consultationMessage } from "./prompts.ts";
+import { describeOracle, type Oracle } from "./settings.ts";
 import type { SideCall } from "../../host/provider/side-call.ts";
 import type { ReportCardProps } from "../../ui/escalate/report-card.tsx";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
@@ -20,7 +20,7 @@ interface Job {
 }
 
 /** Runs the investigation that the user is watching, and shows what comes of it. */
-export interface Desk {
+export interface InvestigationRunner {
   readonly isBusy: boolean;
   consult(job: Job): Promise<Consultation>;
   /** Returns whether there was anything to cancel. */
@@ -34,7 +34,7 @@ export interface Desk {
 export const CANCEL_WORD = /^(cancel|stop)$/i;
 export const ALREADY_INVESTIGATING = "The oracle is already investigating. Wait for it, or run /oracle cancel.";
 
-export function createDesk(suite: Suite, reportType: string): Desk {
+export function createRunner(suite: Suite, reportType: string): InvestigationRunner {
   const { pi, session } = suite;
   let running: AbortController | undefined;
 

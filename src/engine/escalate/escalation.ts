@@ -1,20 +1,13 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Usage } from "@earendil-works/pi-ai";
-import {
-  admit,
-  type Grant,
-  nextPermit,
-  type Permit,
-  type PermitEvent,
-  type Question,
-} from "../../engine/escalate/permit.ts";
-import { dispatchMessage } from "../../engine/escalate/prompts.ts";
-import { modelId } from "../../engine/models.ts";
+import { admit, type Grant, nextPermit, type Permit, type PermitEvent, type Question } from "./permit.ts";
+import { dispatchMessage } from "./prompts.ts";
+import { modelId } from "../models.ts";
 import { fail, refuse, say } from "../../host/output.ts";
 import type { Suite } from "../../host/suite.ts";
-import { openBill } from "./bill.ts";
-import { type Choice, explain, PICKER_OPEN } from "./choice.ts";
-import { ALREADY_INVESTIGATING, CANCEL_WORD, type Desk } from "./desk.ts";
+import { trackToolUsage } from "./tool-usage.ts";
+import { type OracleSelection, explain, PICKER_OPEN } from "./oracle-selection.ts";
+import { ALREADY_INVESTIGATING, CANCEL_WORD, type InvestigationRunner } from "./investigation-runner.ts";
 import { codemodeFinding } from "./health.ts";
 
 /** /escalate, and the one tool call that it permits. */
@@ -25,14 +18,14 @@ export interface Escalation {
   call(id: string, input: Question, signal: AbortSignal | undefined): Promise<AgentToolResult<undefined>>;
 }
 
-export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Escalation {
+export function createEscalation(suite: Suite, selection: OracleSelection, runner: InvestigationRunner): Escalation {
   const { pi, session } = suite;
   const { coordinator } = session;
   let permit: Permit = { kind: "none" };
   const advance = (event: PermitEvent): void => void (permit = nextPermit(permit, event));
 
   function busy(): string | undefined {
-    if (choice.isPicking) return PICKER_OPEN;
+    if (selection.isPicking) return PICKER_OPEN;
     if (session.ctx.hasPendingMessages()) return "Messages are queued. Let Pi handle them first.";
     if (coordinator.owner || !session.ctx.isIdle()) return "Pi is busy. Wait for it, or press Escape.";
     return undefined;
@@ -40,9 +33,9 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
 
   function obstacle(): string | undefined {
     const reason = busy();
-    if (reason) return choice.isPicking ? reason : `${reason} /oracle <request> works meanwhile.`;
+    if (reason) return selection.isPicking ? reason : `${reason} /oracle <request> works meanwhile.`;
     if (coordinator.held) return "A side thread is open. Close it with /nvm or /merge, or use /oracle <request>.";
-    if (desk.isBusy) return ALREADY_INVESTIGATING;
+    if (runner.isBusy) return ALREADY_INVESTIGATING;
     const finding = codemodeFinding(pi);
     return finding && explain(finding);
   }
@@ -50,10 +43,10 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
   async function configure(extra: string, typed: string): Promise<void> {
     const { ctx } = session;
     if (extra) return refuse(ctx, '/escalate set takes no arguments. A request cannot begin with "set".', typed);
-    if (ctx.mode !== "tui") return refuse(ctx, `/escalate set needs Pi's terminal UI. Edit ${choice.file} instead.`);
+    if (ctx.mode !== "tui") return refuse(ctx, `/escalate set needs Pi's terminal UI. Edit ${selection.file} instead.`);
     const reason = busy();
     if (reason) return refuse(ctx, reason);
-    await choice.pick();
+    await selection.pick();
   }
 
   async function command(args: string): Promise<void> {
@@ -65,7 +58,7 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     if (CANCEL_WORD.test(args.trim())) return refuse(ctx, "Escape stops an escalation, and so does /oracle cancel.");
     let reason = obstacle();
     if (!reason) {
-      if (!(await choice.obtain(typed))) return;
+      if (!(await selection.obtain(typed))) return;
       // The picker may have been open for a while.
       reason = obstacle();
     }
@@ -102,13 +95,19 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
     const admission = admit(coordinator.owner === "escalate" ? permit : { kind: "none" }, input);
     advance({ kind: "call" });
     if (admission.kind === "denied") return failure(admission.reason);
-    const chosen = choice.current();
+    const chosen = selection.current();
     if (chosen.kind !== "ready") return failure(explain(chosen));
-    if (desk.isBusy) return failure(ALREADY_INVESTIGATING);
+    if (runner.isBusy) return failure(ALREADY_INVESTIGATING);
 
     const { oracle } = chosen;
-    const bill = openBill(suite, id, oracle.model);
-    const result = await desk.consult({ oracle, question: admission, billTo: "caller", signal, onUsage: bill.update });
+    const bill = trackToolUsage(suite, id, oracle.model);
+    const result = await runner.consult({
+      oracle,
+      question: admission,
+      billTo: "caller",
+      signal,
+      onUsage: bill.update,
+    });
     const usage = bill.close(signal);
     if (result.kind === "cancelled" || session.closed.aborted)
       return failure("The investigation was cancelled.", usage);
@@ -117,7 +116,7 @@ export function createEscalation(suite: Suite, choice: Choice, desk: Desk): Esca
       return failure(result.reason, usage);
     }
     const { answer, truncated } = result;
-    desk.show({ model: modelId(oracle.model), answer, truncated });
+    runner.show({ model: modelId(oracle.model), answer, truncated });
     const content = [{ type: "text" as const, text: answer }];
     return { content, structuredContent: { answer, truncated }, details: undefined, usage };
   }

@@ -1,15 +1,19 @@
 import { join } from "node:path";
 import { type ExtensionAPI, getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
-import { describeOracle } from "../../engine/escalate/settings.ts";
-import { findSearchBinary, SEARCH_BINARIES } from "../../engine/read-only/search-binaries.ts";
-import type { Finding, SystemReport } from "../../engine/systems.ts";
-import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import { describeOracle } from "./settings.ts";
+import { findSearchBinary, SEARCH_BINARIES } from "../read-only/search-binaries.ts";
+import type { Finding, SystemReport } from "../systems.ts";
+import { isBilledTo, spendOf } from "../usage.ts";
 import type { Suite } from "../../host/suite.ts";
-import type { Choice } from "./choice.ts";
-import type { Desk } from "./desk.ts";
+import type { OracleSelection } from "./oracle-selection.ts";
+import type { InvestigationRunner } from "./investigation-runner.ts";
 
-export function checkHealth({ pi, session }: Suite, choice: Choice, desk: Desk): SystemReport {
-  const chosen = choice.current();
+export function checkHealth(
+  { pi, session }: Suite,
+  selection: OracleSelection,
+  runner: InvestigationRunner,
+): SystemReport {
+  const chosen = selection.current();
   const findings = [codemodeFinding(pi), chosen.kind === "ready" ? undefined : chosen];
   for (const program of ["rg", "fd"] as const) {
     if (findSearchBinary(program)) continue;
@@ -19,7 +23,7 @@ export function checkHealth({ pi, session }: Suite, choice: Choice, desk: Desk):
   const idle =
     chosen.kind === "ready" ? describeOracle(chosen.oracle) : chosen.kind === "unset" ? "no oracle" : "invalid oracle";
   return {
-    state: desk.isBusy ? "investigating" : idle,
+    state: runner.isBusy ? "investigating" : idle,
     spent: spendOf(session.ctx.sessionManager.getEntries().filter(paysForOracle)),
     findings: findings.filter((finding) => finding !== undefined),
   };

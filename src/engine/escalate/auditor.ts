@@ -1,15 +1,15 @@
-import type { AuditModel, Auditor } from "../../engine/audit.ts";
-import { createBoundary } from "../../engine/read-only/boundary.ts";
-import { type Answer, investigate, type Unanswered } from "../../engine/escalate/investigate.ts";
-import { ADVICE_PROMPT, advicePrompt, AUDIT_PROMPT, auditPrompt } from "../../engine/escalate/prompts.ts";
-import { resolveOracle, settingsOf } from "../../engine/escalate/settings.ts";
-import { verdictOf } from "../../engine/escalate/verdict.ts";
+import type { AuditModel, Auditor } from "../audit.ts";
+import { createBoundary } from "../read-only/boundary.ts";
+import { type Answer, investigate, type Unanswered } from "./investigate.ts";
+import { ADVICE_PROMPT, advicePrompt, AUDIT_PROMPT, auditPrompt } from "./prompts.ts";
+import { resolveOracle, settingsOf } from "./settings.ts";
+import { verdictOf } from "./verdict.ts";
 import { errorText } from "../../text/plain.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Suite } from "../../host/suite.ts";
-import { type Choice, explain } from "./choice.ts";
+import { type OracleSelection, explain } from "./oracle-selection.ts";
 
-export function createAuditor(suite: Suite, choice: Choice): Auditor {
+export function createAuditor(suite: Suite, selection: OracleSelection): Auditor {
   const { session } = suite;
   async function ask(
     settings: AuditModel,
@@ -38,7 +38,7 @@ export function createAuditor(suite: Suite, choice: Choice): Auditor {
   return {
     async settle() {
       if (session.closed.aborted) return { kind: "unavailable", reason: "The session has ended." };
-      const chosen = choice.current();
+      const chosen = selection.current();
       if (chosen.kind === "ready") return { kind: "ready", oracle: settingsOf(chosen.oracle) };
       return { kind: "unavailable", reason: explain(chosen) };
     },

@@ -1,9 +1,9 @@
 import type { Api, Model, Usage } from "@earendil-works/pi-ai";
-import { noUsage, usageKind } from "../../engine/usage.ts";
+import { noUsage, usageKind } from "../usage.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Suite } from "../../host/suite.ts";
 
-interface Bill {
+interface ToolUsage {
   readonly update: (usage: Usage) => void;
   /** The usage for the tool result, or nothing if it has been recorded in the session instead. */
   close(signal: AbortSignal | undefined): Usage | undefined;
@@ -13,7 +13,7 @@ interface Bill {
  * Counts the cost of one `tools.escalate` call exactly once. Pi adds a nested call's usage to the script's result,
  * but drops it if the script ends first: on an abort, on a timeout, or because the call was not awaited.
  */
-export function openBill(suite: Suite, callId: string, model: Model<Api>): Bill {
+export function trackToolUsage(suite: Suite, callId: string, model: Model<Api>): ToolUsage {
   const { pi, session } = suite;
   const host = sideCallHost(suite);
   let usage = noUsage();

@@ -1,8 +1,8 @@
-import type { Progress } from "../../engine/escalate/investigate.ts";
-import { LIMITS } from "../../engine/escalate/limits.ts";
-import type { Oracle } from "../../engine/escalate/settings.ts";
-import { modelId } from "../../engine/models.ts";
-import { createStore } from "../../engine/store.ts";
+import type { Progress } from "./investigate.ts";
+import { LIMITS } from "./policy.ts";
+import type { Oracle } from "./settings.ts";
+import { modelId } from "../models.ts";
+import { createStore } from "../store.ts";
 import { dollars, duration } from "../../text/format.ts";
 import { oneLine } from "../../text/plain.ts";
 import { showWidget } from "../../host/show.ts";

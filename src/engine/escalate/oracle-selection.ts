@@ -7,10 +7,10 @@ import {
   readSettings,
   resolveOracle,
   settingsOf,
-} from "../../engine/escalate/settings.ts";
-import { type ModelChoice, modelOptions } from "../../engine/models.ts";
-import type { Finding } from "../../engine/systems.ts";
-import { saveFile } from "../../engine/save-file.ts";
+} from "./settings.ts";
+import { type ModelChoice, modelOptions } from "../models.ts";
+import type { Finding } from "../systems.ts";
+import { saveFile } from "../save-file.ts";
 import { errorText } from "../../text/plain.ts";
 import { openPanel } from "../../host/show.ts";
 import { NO_CREDENTIALS, refuse, returnToEditor, say } from "../../host/output.ts";
@@ -19,7 +19,7 @@ import type { Suite } from "../../host/suite.ts";
 type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);
 
 /** Which model is the oracle: this session's choice, or else the saved one. */
-export interface Choice {
+export interface OracleSelection {
   /** The path of pi-escalate.json. */
   readonly file: string;
   readonly isPicking: boolean;
@@ -37,7 +37,7 @@ export function explain({ problem, fix }: Finding): string {
   return `${problem} ${fix}`;
 }
 
-export function createChoice({ session }: Suite): Choice {
+export function createOracleSelection({ session }: Suite): OracleSelection {
   const file = join(getAgentDir(), "pi-escalate.json");
   let override: OracleSettings | undefined;
   let isPicking = false;
