@@ -1,4 +1,4 @@
-import type { ProviderHeaders } from "@earendil-works/pi-ai";
+import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Coordinator } from "../engine/coordinator.ts";
@@ -16,6 +16,8 @@ export interface Session {
   readonly closed: AbortSignal;
   /** The headers of the latest main request to each provider. */
   readonly mainHeaders: ReadonlyMap<string, ProviderHeaders>;
+  /** The status and headers that answered the latest main request, for `readFailure`. A WebSocket gives none. */
+  readonly mainResponse: ProviderResponse | undefined;
   /** Wraps a dynamic import, so that its code loads on first use. `load` must not wait for another Lazy. */
   lazy<T>(load: () => Promise<T>): Lazy<T>;
   /** A passive view for a message or entry renderer, with the props that were stored. */

@@ -34,6 +34,9 @@ export interface Reply {
   stop?: "length" | "error";
   /** Answers with this HTTP status, and `text` as the error's message. */
   status?: number;
+  /** With `status`, the whole body in place of `text`. A string is sent as it is. See provider-errors.ts. */
+  body?: string | object;
+  headers?: Record<string, string>;
   /** Streams the text, and ends only when this settles. Pass `forever` to hang. */
   until?: Promise<unknown>;
   /** Streams the text word by word. */
@@ -93,10 +96,11 @@ export async function startModelServer(script: Script = () => "ok") {
     const answer = await api.script(request);
     const reply: Reply = typeof answer === "string" ? { text: answer } : answer;
     if (reply.status) {
-      response.writeHead(reply.status, { "content-type": "application/json" });
-      return response.end(JSON.stringify({ error: { message: reply.text ?? `scripted ${reply.status}` } }));
+      const error = reply.body ?? { error: { message: reply.text ?? `scripted ${reply.status}` } };
+      response.writeHead(reply.status, { "content-type": "application/json", ...reply.headers });
+      return response.end(typeof error === "string" ? error : JSON.stringify(error));
     }
-    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.writeHead(200, { "content-type": "text/event-stream", ...reply.headers });
     if (reply.fault === "malformed") return response.end("event: message_start\ndata: {not json\n\n");
     const writer = wire.writer((data) => response.write(data));
     writer.start();

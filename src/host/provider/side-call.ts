@@ -6,11 +6,13 @@ import {
   createAssistantMessageEventStream,
   type Model,
   type ModelThinkingLevel,
+  type ProviderResponse,
   type SimpleStreamOptions,
   type Usage,
 } from "@earendil-works/pi-ai";
 import type { SystemName } from "../../engine/systems.ts";
 import { noUsage, usageKind } from "../../engine/usage.ts";
+import { withHttp } from "./failure.ts";
 
 export interface SideCallHost {
   sessionId: string;
@@ -30,7 +32,7 @@ export interface SideCall {
   thinking: ModelThinkingLevel;
   timeoutMs: number;
   signal?: AbortSignal;
-  options?: Omit<SimpleStreamOptions, "signal" | "sessionId" | "reasoning">;
+  options?: Omit<SimpleStreamOptions, "signal" | "sessionId" | "reasoning" | "onResponse">;
 }
 
 /** The `errorMessage` of a response that passed its deadline. */
@@ -45,6 +47,7 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
   const request = new AbortController();
   const cancellation = AbortSignal.any(call.signal ? [host.closed, call.signal] : [host.closed]);
   let latest = emptyResponse(call.model);
+  let http: ProviderResponse | undefined;
   let ended = false;
 
   const end = (message: AssistantMessage): void => {
@@ -57,7 +60,7 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
       host.recordUsage({ kind: usageKind(call.billTo), provider, model, usage });
     }
     if (stopReason === "error" || stopReason === "aborted") {
-      output.push({ type: "error", reason: stopReason, error: message });
+      output.push({ type: "error", reason: stopReason, error: http ? withHttp(message, http) : message });
     } else {
       output.push({ type: "done", reason: stopReason === "pending" ? "stop" : stopReason, message });
     }
@@ -70,7 +73,9 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
   const deadline = setTimeout(() => fail("error", TIMED_OUT), call.timeoutMs);
 
   const forward = async (): Promise<void> => {
-    for await (const event of host.stream(call.model, call.context, requestOptions(host, call, request.signal))) {
+    const onResponse = (response: ProviderResponse): void => void (http = response);
+    const options = { ...requestOptions(host, call, request.signal), onResponse };
+    for await (const event of host.stream(call.model, call.context, options)) {
       if (ended) return;
       if (event.type === "done") return end(event.message);
       if (event.type === "error") return end(event.error);

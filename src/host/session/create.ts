@@ -1,5 +1,5 @@
 // The entry of dist/session.js. Nothing that it imports may import a package of Pi's at run time.
-import type { ProviderHeaders } from "@earendil-works/pi-ai";
+import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Coordinator } from "../../engine/coordinator.ts";
 import type { SystemName } from "../../engine/systems.ts";
@@ -25,6 +25,7 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   const starting = Promise.withResolvers<void>();
   const closing = new AbortController();
   const mainHeaders = new Map<string, ProviderHeaders>();
+  let mainResponse: ProviderResponse | undefined;
   let bound: ExtensionCommandContext | undefined;
   const session: Session = {
     coordinator: new Coordinator(coordinatorHost(pi, () => session.ctx)),
@@ -35,6 +36,9 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
     started: starting.promise,
     closed: closing.signal,
     mainHeaders,
+    get mainResponse() {
+      return mainResponse;
+    },
     lazy,
     card: (view, data) => {
       void starting.promise.then(() => cards.get());
@@ -82,7 +86,9 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   });
   pi.on("before_provider_headers", (event, ctx) => {
     if (ctx.model) mainHeaders.set(ctx.model.provider, event.headers);
+    mainResponse = undefined;
   });
+  pi.on("after_provider_response", (event) => void (mainResponse = event));
   pi.on("session_shutdown", () => {
     closing.abort();
     session.coordinator.close();
