@@ -1,17 +1,15 @@
 // What happens when the model claims that the goal is complete.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Auditor } from "../../engine/audit.ts";
 import { spentBudget } from "../../engine/goal/budget.ts";
-import { type Checker, describeFailure, judgeClaim, type Judgement } from "../../engine/goal/checks.ts";
+import type { CheckRun, Judgement } from "../../engine/goal/proof.ts";
 import { asReason, type Goal, isLive } from "../../engine/goal/goal.ts";
 import { BOUNDS, retryDelay } from "../../engine/goal/machine.ts";
 import { stateSentence } from "../../engine/goal/status.ts";
 import { asData } from "../../text/plain.ts";
 import type { Driver } from "./driver.ts";
-import { runVerify } from "./verify.ts";
 
 /** Returns what the model is told. Throws if the claim could not be checked to the end. */
-export async function checkClaim(driver: Driver, auditor: Auditor, goal: Goal, run?: AbortSignal): Promise<string> {
+export async function checkClaim(driver: Driver, goal: Goal, run?: AbortSignal): Promise<string> {
   if (driver.state.briefing === "lost") {
     const advice = "Not complete: check the work against the objective as it now stands, then call update_goal again.";
     // A run that serves the goal gets the objective after this step.
@@ -19,32 +17,31 @@ export async function checkClaim(driver: Driver, auditor: Auditor, goal: Goal, r
     driver.dispatch({ type: "context-read", briefing: "current" });
     return `${advice}\n${asData("objective", goal.objective)}`;
   }
-  const judgement = await judge(driver, auditor, goal, run);
-  const { kind, checks } = judgement;
-  const reason = kind === "unjudged" && asReason(`the audit gave no verdict. ${judgement.reason}`);
+  const { claim, feedback } = await judge(driver, goal, run);
+  const reason = claim.outcome === "unjudged" && asReason(`the audit gave no verdict. ${claim.reason}`);
   if (reason) driver.dispatch({ type: "pause", cause: "error", reason });
-  driver.dispatch({ type: "claim-checked", checks, passed: kind === "passed" });
+  driver.dispatch({ type: "claim-checked", claim });
   if (reason) return `Not complete: ${reason}`;
-  if (kind === "passed") return "The goal is complete. Sum up the result for the user.";
+  if (claim.outcome === "passed") return "The goal is complete. Sum up the result for the user.";
   const next = isLive(driver.goal)
     ? "The objective stands. Fix this, then call update_goal again."
     : stateSentence(driver.goal);
-  return `${describeFailure(checks, goal.terms.verify)}\n${next}`;
+  return `${feedback}\n${next}`;
 }
 
 /** Runs the checks. They end, and count for nothing, when the run is aborted or the goal is changed under them. */
-async function judge(driver: Driver, auditor: Auditor, goal: Goal, run?: AbortSignal): Promise<Judgement> {
+async function judge(driver: Driver, goal: Goal, run?: AbortSignal): Promise<Judgement> {
   const { closed } = driver.suite.session;
   const outdated = new AbortController();
   const signal = AbortSignal.any([closed, outdated.signal, ...(run ? [run] : [])]);
   const unsubscribe = driver.status.subscribe(() => {
     const now = driver.goal;
-    const sameChecks = now?.terms.verify === goal.terms.verify && now?.terms.oracle === goal.terms.oracle;
+    const sameChecks = now?.options.verify === goal.options.verify && now?.options.oracle === goal.options.oracle;
     const halted = isLive(goal) && !isLive(now);
     if (now?.id !== goal.id || now.objective !== goal.objective || !sameChecks || halted) outdated.abort();
   });
   try {
-    const judgement = await judgeClaim(goal, createChecker(driver, auditor, signal));
+    const judgement = await driver.proof.check(goal, createChecker(driver, signal));
     if (signal.aborted) throw new Error("Not complete: the goal was stopped or changed during the checks.");
     return judgement;
   } finally {
@@ -53,19 +50,20 @@ async function judge(driver: Driver, auditor: Auditor, goal: Goal, run?: AbortSi
   }
 }
 
-function createChecker(driver: Driver, auditor: Auditor, signal: AbortSignal): Checker {
+function createChecker(driver: Driver, signal: AbortSignal): CheckRun {
+  let failures = 0;
   /** An audit takes no turn, and the scheduler watches the time. */
   const keepBudget = (): void => {
-    const limits = driver.goal?.terms.limits;
+    const limits = driver.goal?.options.limits;
     const spent = limits && !signal.aborted && spentBudget({ ...limits, turns: 0, ms: 0 }, driver.totals());
     if (spent) driver.dispatch({ type: "pause", cause: "budget", reason: spent });
   };
   return {
-    runCommand: (command) => runVerify(driver, command, signal),
-    audit: (oracle, objective) => auditor.audit(oracle, { objective }, signal, keepBudget),
+    signal,
+    beforeRequest: keepBudget,
     onStage: (stage) => signal.aborted || driver.showErrand(stage),
-    async awaitRetry(failures) {
-      if (!driver.goal?.terms.retry || failures > BOUNDS.retries || signal.aborted) return false;
+    async awaitRetry({ transient }) {
+      if (!transient || !driver.goal?.options.retry || ++failures > BOUNDS.retries || signal.aborted) return false;
       driver.showErrand("audit-retry");
       const delay = retryDelay(driver.settings.retryDelaySeconds * 1000, failures - 1);
       return sleep(delay, true, { signal }).catch(() => false);

@@ -8,7 +8,7 @@ import {
   newGoal,
   objectiveProblem,
   sessionName,
-  type Terms,
+  type GoalOptions,
 } from "../../engine/goal/goal.ts";
 import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
 import { isPhysical } from "../../engine/models.ts";
@@ -58,7 +58,7 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
     case "resume":
       return resume(driver, auditor, goal, request.flags);
     case "handoff":
-      return revive(driver, goal.terms, () => driver.dispatch({ type: "hand-off" }));
+      return revive(driver, goal.options, () => driver.dispatch({ type: "hand-off" }));
     case "edit":
       return edit(driver, goal);
   }
@@ -82,9 +82,9 @@ function describeEnd({ phase }: Goal): string {
 async function start(driver: Driver, auditor: Auditor, objective: string, flags: Flags): Promise<Refusal> {
   const { pi, session } = driver.suite;
   const { ctx, closed } = session;
-  const terms = await applyFlags(driver.defaultTerms(), flags, auditor);
+  const options = await applyFlags(driver.defaultOptions(), flags, auditor);
   if (closed.aborted) return undefined;
-  if ("reason" in terms) return terms;
+  if ("reason" in options) return options;
   const old = driver.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
@@ -96,39 +96,43 @@ async function start(driver: Driver, auditor: Auditor, objective: string, flags:
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
   for (const { problem, fix } of driver.findings) say(ctx, `${problem} ${fix}`, "warning");
-  if (terms.limits.cost > 0 && ctx.model && isPhysical(ctx.model) && ctx.model.cost.output === 0) {
+  if (options.limits.cost > 0 && ctx.model && isPhysical(ctx.model) && ctx.model.cost.output === 0) {
     say(ctx, `${ctx.model.id} has no price, so --max-cost does not count its responses. Use --max-tokens.`, "warning");
   }
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) pi.setSessionName(sessionName(objective, 1));
-  return driver.begin("start", newGoal(objective, terms));
+  return driver.begin("start", newGoal(objective, options));
 }
 
 async function resume(driver: Driver, auditor: Auditor, goal: Goal, flags: Flags): Promise<Refusal> {
-  const terms = await applyFlags(goal.terms, flags, auditor);
+  const options = await applyFlags(goal.options, flags, auditor);
   if (driver.suite.session.closed.aborted) return undefined;
-  if ("reason" in terms) return terms;
-  return revive(driver, terms, () => driver.dispatch({ type: "resume", terms }));
+  if ("reason" in options) return options;
+  return revive(driver, options, () => driver.dispatch({ type: "resume", options }));
 }
 
 /** Sets the goal going, unless it would stop again at once. */
-function revive(driver: Driver, terms: Terms, go: () => void): Refusal {
+function revive(driver: Driver, options: GoalOptions, go: () => void): Refusal {
   const totals = driver.totals();
-  const spent = spentBudget(terms.limits, totals);
+  const spent = spentBudget(options.limits, totals);
   if (spent)
-    return { reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(terms.limits, totals)}` };
+    return { reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(options.limits, totals)}` };
   if (!isLive(driver.goal)) driver.reorient();
   return go();
 }
 
-async function applyFlags(terms: Terms, flags: Flags, auditor: Auditor): Promise<Terms | { reason: string }> {
+async function applyFlags(
+  options: GoalOptions,
+  flags: Flags,
+  auditor: Auditor,
+): Promise<GoalOptions | { reason: string }> {
   const settled = flags.audit && (await auditor.settle());
   if (settled?.kind === "unavailable") return { reason: `--audit needs the oracle. ${settled.reason}` };
   return {
-    limits: { ...terms.limits, ...flags.limits },
-    retry: flags.retry ?? terms.retry,
-    verify: flags.verify ?? terms.verify,
-    oracle: settled?.oracle ?? terms.oracle,
+    limits: { ...options.limits, ...flags.limits },
+    retry: flags.retry ?? options.retry,
+    verify: flags.verify ?? options.verify,
+    oracle: settled?.oracle ?? options.oracle,
   };
 }
 

@@ -2,7 +2,6 @@ import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
 import { raiseCommand } from "../../engine/goal/budget.ts";
-import { isLive } from "../../engine/goal/goal.ts";
 import { describeSpend, describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
 import { clip, oneLine, plainText } from "../../text/plain.ts";
 import { showWidget } from "../../host/show.ts";
@@ -50,7 +49,7 @@ export function blindBudgetWarning(driver: Driver): (message: AgentMessage) => v
   let announced = false;
   return (message) => {
     const { goal, run } = driver.state;
-    const counted = goal && run?.role === "serving" && goal.terms.limits.tokens + goal.terms.limits.cost > 0;
+    const counted = goal && run?.role === "serving" && goal.options.limits.tokens + goal.options.limits.cost > 0;
     if (announced || !counted || message.role !== "assistant" || message.usage.totalTokens > 0) return;
     if (message.stopReason === "error" || message.stopReason === "aborted") return;
     announced = true;
@@ -61,16 +60,7 @@ export function blindBudgetWarning(driver: Driver): (message: AgentMessage) => v
 
 /** Says once that the goal has stopped or begun to wait, and why. */
 export function announceStops(driver: Driver): void {
-  let announced = driver.goal?.phase;
-  driver.status.subscribe(() => {
-    const status = driver.status.get();
-    const { run, beforeAbort } = driver.state;
-    if (!status || announced === status.goal.phase) return;
-    // An abort may yet turn out to be /compact, and the model's summary still adds to a completed goal's totals.
-    if (beforeAbort || (run && status.goal.phase.kind === "complete")) return;
-    announced = status.goal.phase;
-    announce(driver, status);
-  });
+  driver.onStop((status) => announce(driver, status));
 }
 
 function announce(driver: Driver, status: GoalStatus): void {
@@ -79,11 +69,10 @@ function announce(driver: Driver, status: GoalStatus): void {
   const { phase } = goal;
   // No command waits for a goal that the model created, and its exit code has to be right too.
   if (!ctx.hasUI && phase.kind !== "moved") process.exitCode = exitCode(goal);
-  if (isLive(goal) && phase.kind !== "waiting") return;
   // A closed session's screen is about to go, and a headless Pi reports success on standard output.
   if (ctx.hasUI ? closed.aborted : phase.kind === "complete") return;
   const state = `Goal ${describeState(status)}`;
   if (phase.kind !== "paused")
     return say(ctx, phase.kind === "complete" ? `${state}. Used: ${describeSpend(status)}` : state);
-  say(ctx, `${state}\nTo go on: ${raiseCommand(goal.terms.limits, status.totals)}`, "warning");
+  say(ctx, `${state}\nTo go on: ${raiseCommand(goal.options.limits, status.totals)}`, "warning");
 }

@@ -1,8 +1,11 @@
 import { existsSync } from "node:fs";
 import { calculateContextTokens } from "@earendil-works/pi-coding-agent";
+import type { Auditor } from "../../engine/audit.ts";
+import type { Checks } from "../../engine/goal/evidence.ts";
+import type { Proof } from "../../engine/goal/proof.ts";
 import { fullness } from "../../engine/goal/context.ts";
 import { STATE_ENTRY } from "../../engine/goal/entry.ts";
-import { type Checks, type Goal, isLive, NOTHING, type Terms, type Totals } from "../../engine/goal/goal.ts";
+import { type Goal, isLive, NOTHING, type GoalOptions, type Totals } from "../../engine/goal/goal.ts";
 import { Journal } from "../../engine/goal/journal.ts";
 import { INITIAL, interruption, transition } from "../../engine/goal/machine.ts";
 import { Meter } from "../../engine/goal/meter.ts";
@@ -16,6 +19,7 @@ import { createStore } from "../../engine/store.ts";
 import type { Finding } from "../../engine/systems.ts";
 import type { Suite } from "../../host/suite.ts";
 import { ContextGauge } from "./gauge.ts";
+import { createProof } from "./proof.ts";
 
 export const TREE_MOVE = "you moved in the session tree";
 
@@ -31,6 +35,7 @@ export class Driver {
   readonly suite: Suite;
   readonly settings: GoalSettings;
   readonly findings: Finding[];
+  readonly proof: Proof;
   readonly gauge: ContextGauge;
   /** Renewed after every event. */
   readonly status = createStore<GoalStatus | undefined>(undefined);
@@ -47,11 +52,12 @@ export class Driver {
   #errand: Errand | undefined;
   #ticking = false;
 
-  constructor(suite: Suite) {
+  constructor(suite: Suite, auditor: Auditor) {
     const { settings, findings } = readSettings((suite.pi.getSettings() as { goal?: unknown }).goal);
     this.suite = suite;
     this.settings = settings;
     this.findings = findings;
+    this.proof = createProof(suite, settings, auditor);
     this.gauge = new ContextGauge(suite, settings.handoffPercent);
     this.#meter = new Meter(suite.session.ctx.sessionManager);
     this.#journal = new Journal((data) => suite.pi.appendEntry(STATE_ENTRY, data));
@@ -73,7 +79,7 @@ export class Driver {
     return this.#meter.totals;
   }
 
-  defaultTerms(turns = this.settings.maxTurns): Terms {
+  defaultOptions(turns = this.settings.maxTurns): GoalOptions {
     return { limits: { ...NOTHING, turns }, retry: false };
   }
 
@@ -87,6 +93,20 @@ export class Driver {
     if (event.type === "settled") this.#journal.recordTotals(facts.totals);
     if (effect) this.#perform(effect);
     this.publish();
+  }
+
+  /** Hears once of each stop, wait and move to a later session. */
+  onStop(listener: (status: GoalStatus) => void): void {
+    let announced = this.goal?.phase;
+    this.status.subscribe(() => {
+      const status = this.status.get();
+      const { run, beforeAbort } = this.#state;
+      if (!status || announced === status.goal.phase) return;
+      // An abort may yet turn out to be /compact, and the model's summary still adds to a completed goal's totals.
+      if (beforeAbort || (run && status.goal.phase.kind === "complete")) return;
+      announced = status.goal.phase;
+      if (!isLive(status.goal) || announced.kind === "waiting") listener(status);
+    });
   }
 
   /** Dispatches the user's pause or clear, now or once the handoff under way has ended. */
@@ -141,7 +161,7 @@ export class Driver {
   }
 
   stored(): Stored | undefined {
-    return readGoal(this.suite.session.ctx.sessionManager.getBranch(), this.defaultTerms());
+    return readGoal(this.suite.session.ctx.sessionManager.getBranch(), this.defaultOptions());
   }
 
   /** Shows what the goal is busy with outside the state machine. */

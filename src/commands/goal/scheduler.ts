@@ -32,7 +32,7 @@ export function schedule(driver: Driver, relay: Relay): void {
     pending = [];
     const status = driver.status.get();
     if (!status || !isLive(status.goal) || closed.aborted) return;
-    const limit = coordinator.held ? 0 : status.goal.terms.limits.ms;
+    const limit = coordinator.held ? 0 : status.goal.options.limits.ms;
     const timeLeft = limit > 0 ? limit - status.totals.ms : Infinity;
     pending = [next(status, timeLeft), limit > 0 ? after(timeLeft + OVERTIME_MS, "overdue") : undefined];
   });

@@ -20,7 +20,7 @@ export interface GoalSystem {
 
 export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): GoalSystem {
   const { ctx } = suite.session;
-  const driver = new Driver(suite);
+  const driver = new Driver(suite, auditor);
   const sessionId = ctx.sessionManager.getSessionId();
   driver.restore("it was running when this session was last open");
   const welcome = relay.get(sessionId);
@@ -35,7 +35,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): 
   announceStops(driver);
   return {
     command: (args) => runCommand(driver, auditor, args),
-    tools: createTools(driver, auditor),
+    tools: createTools(driver),
     drawCall,
     report: () => {
       const status = driver.status.get();

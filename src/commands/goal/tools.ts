@@ -1,5 +1,4 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
-import type { Auditor } from "../../engine/audit.ts";
 import { asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../../engine/goal/goal.ts";
 import { RULES } from "../../engine/goal/prompts.ts";
 import { mustStop } from "../../engine/goal/state.ts";
@@ -23,7 +22,7 @@ export interface GoalTools {
 const MAX_HANDOFF_BYTES = 32 * 1024;
 const OBJECTIVE_PREVIEW = 400;
 
-export function createTools(driver: Driver, auditor: Auditor): GoalTools {
+export function createTools(driver: Driver): GoalTools {
   const reply = (text: string): Result => ({
     content: [{ type: "text", text }],
     details: undefined,
@@ -38,7 +37,7 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       return reply(describeStatus(status, driver.state.briefing === "current" ? OBJECTIVE_PREVIEW : Infinity));
     },
 
-    create_goal: (input) => {
+    create_goal: async (input) => {
       const objective = withoutEscapes(input.objective).trim();
       const problem = objectiveProblem(objective);
       if (problem) throw new Error(problem);
@@ -47,12 +46,12 @@ export function createTools(driver: Driver, auditor: Auditor): GoalTools {
       if (driver.state.run?.role !== "bystander" || driver.suite.session.coordinator.held) {
         throw new Error("A goal can only be created in answer to the user's own prompt.");
       }
-      driver.begin("create", newGoal(objective, driver.defaultTerms(driver.settings.maxTurnsWhenModelCreated)));
+      const options = driver.defaultOptions(driver.settings.maxTurnsWhenModelCreated);
+      driver.begin("create", { ...newGoal(objective, options), baseline: await driver.proof.baseline(options) });
       return reply(`The goal is active. ${RULES}`);
     },
 
-    update_goal: async (_input, signal) =>
-      reply(await checkClaim(driver, auditor, ownGoal(driver, isUnfinished), signal)),
+    update_goal: async (_input, signal) => reply(await checkClaim(driver, ownGoal(driver, isUnfinished), signal)),
 
     goal_handoff: (input) => {
       ownGoal(driver, isLive);

@@ -1,17 +1,20 @@
 import { createLocalBashOperations, SettingsManager } from "@earendil-works/pi-coding-agent";
 import { type CommandResult, EVIDENCE_LENGTH } from "../../engine/goal/checks.ts";
 import { errorText } from "../../text/plain.ts";
-import type { Driver } from "./driver.ts";
+import type { Suite } from "../../host/suite.ts";
 
 /** Enough for the evidence even where most of the output is colour codes. */
 const KEPT_BYTES = EVIDENCE_LENGTH * 16;
 
 /** Runs the verify command as Pi's bash tool would. A time-out or an abort ends its whole process tree. */
-export async function runVerify(driver: Driver, command: string, signal: AbortSignal): Promise<CommandResult> {
-  const { pi, session } = driver.suite;
+export async function runVerify(
+  { pi, session }: Suite,
+  command: string,
+  seconds: number,
+  signal: AbortSignal,
+): Promise<CommandResult> {
   const settings = SettingsManager.inMemory(pi.getSettings());
   const [shellPath, shellCommandPrefix] = [settings.getShellPath(), settings.getShellCommandPrefix()];
-  const seconds = driver.settings.verifyTimeoutSeconds;
   let output = Buffer.alloc(0);
   let failure: string | undefined;
   try {

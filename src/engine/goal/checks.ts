@@ -1,6 +1,8 @@
 import { asData, clip, plainText } from "../../text/plain.ts";
-import type { AuditModel, AuditResult } from "../audit.ts";
-import type { CheckResult, Checks, Goal } from "./goal.ts";
+import type { Auditor, AuditResult } from "../audit.ts";
+import type { CheckResult, Checks } from "./evidence.ts";
+import type { Goal } from "./goal.ts";
+import type { CheckRun, Judgement } from "./proof.ts";
 
 export const EVIDENCE_LENGTH = 4000;
 const SUMMARY_LENGTH = 400;
@@ -11,50 +13,45 @@ export interface CommandResult {
   output: string;
 }
 
-export interface Checker {
-  runCommand(command: string): Promise<CommandResult>;
-  audit(oracle: AuditModel, objective: string): Promise<AuditResult>;
-  onStage(stage: keyof Checks): void;
-  /** Waits out a rate limit or a server error. Resolves with whether to audit again. */
-  awaitRetry(failures: number): Promise<boolean>;
-}
-
-export type Judgement =
-  | { kind: "passed" | "failed"; checks: Checks }
-  /** The auditor gave no verdict, which must never count as a pass. */
-  | { kind: "unjudged"; checks: Checks; reason: string };
-
 /** Tests a claim of completion. The audit costs money, so it runs only once the command has passed. */
-export async function judgeClaim(goal: Goal, checker: Checker): Promise<Judgement> {
-  const { verify, oracle } = goal.terms;
+export async function judgeClaim(
+  goal: Goal,
+  run: CheckRun,
+  auditor: Auditor,
+  runCommand: (command: string) => Promise<CommandResult>,
+): Promise<Judgement> {
+  const { verify, oracle } = goal.options;
   const checks: Checks = {};
+  const rejected = (): Judgement => ({
+    claim: { outcome: "rejected", checks },
+    feedback: describeFailure(checks, verify),
+  });
   if (verify) {
-    checker.onStage("verify");
-    const { failure, output } = await checker.runCommand(verify);
+    run.onStage("verify");
+    const { failure, output } = await runCommand(verify);
     checks.verify = {
       passed: !failure,
       summary: failure ?? "exited with code 0",
       evidence: failure ? tail(output) : "",
     };
-    if (failure) return { kind: "failed", checks };
+    if (failure) return rejected();
   }
   if (oracle) {
     let result: AuditResult;
-    let failures = 0;
     do {
-      checker.onStage("audit");
-      result = await checker.audit(oracle, goal.objective);
-    } while (result.kind === "failed" && result.transient && (await checker.awaitRetry(++failures)));
-    if (result.kind === "failed") return { kind: "unjudged", checks, reason: result.reason };
+      run.onStage("audit");
+      result = await auditor.audit(oracle, { objective: goal.objective }, run.signal, run.beforeRequest);
+    } while (result.kind === "failed" && (await run.awaitRetry(result)));
+    if (result.kind === "failed") return { claim: { outcome: "unjudged", checks, reason: result.reason } };
     const evidence = clip(result.missing.map((item) => `- ${item}`).join("\n"), EVIDENCE_LENGTH);
     checks.audit = { passed: result.met, summary: clip(result.summary, SUMMARY_LENGTH), evidence };
-    if (!result.met) return { kind: "failed", checks };
+    if (!result.met) return rejected();
   }
-  return { kind: "passed", checks };
+  return { claim: { outcome: "passed", checks } };
 }
 
 /** What the model is told about a claim that failed. */
-export function describeFailure({ verify, audit }: Checks, command = ""): string {
+function describeFailure({ verify, audit }: Checks, command = ""): string {
   const report = (lead: string, { summary, evidence }: CheckResult): string =>
     `${lead}\n${asData("evidence", `${summary}\n${evidence}`.trim())}`;
   if (audit) return report("Not complete: the auditor found the objective unmet.", audit);

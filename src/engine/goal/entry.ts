@@ -1,48 +1,96 @@
-import { type Static, Type } from "typebox";
+import { type Static, type TObject, Type } from "typebox";
 import { Check } from "typebox/value";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { THINKING_LEVELS } from "../models.ts";
-import { PAUSE_CAUSES } from "./goal.ts";
+import { Baseline, Checks, Claim } from "./evidence.ts";
+import { STEP_STATUSES } from "./plan.ts";
 
 export const STATE_ENTRY = "pi-goal:state";
 
 const optionalText = Type.Optional(Type.String());
 const amount = Type.Number({ minimum: 0 });
 const totals = Type.Object({ turns: amount, tokens: amount, cost: amount, ms: amount });
-const check = Type.Optional(Type.Object({ passed: Type.Boolean(), summary: Type.String(), evidence: Type.String() }));
+const oracle = Type.Object({ model: Type.String(), reasoningLevel: Type.Enum([...THINKING_LEVELS]) });
 
 /** The fields that pi-goal defined, less the ones that are worked out afresh. */
 const Base = Type.Object({
   version: Type.Literal(1),
   event: Type.String(),
   goalId: Type.String(),
-  status: Type.Optional(Type.Enum(["active", "paused", "budget_limited", "handoff_started", "complete", "cleared"])),
+  status: optionalText,
   objective: optionalText,
   sessionIndex: Type.Optional(Type.Integer({ minimum: 1 })),
   parentSession: optionalText,
   handoffPrompt: optionalText,
 });
 
-/** Our additions, under the key `sidekicks`. */
-const Extra = Type.Object({
-  terms: Type.Object({
-    limits: totals,
-    retry: Type.Boolean(),
-    verify: optionalText,
-    oracle: Type.Optional(Type.Object({ model: Type.String(), reasoningLevel: Type.Enum([...THINKING_LEVELS]) })),
-  }),
-  totals,
-  checks: Type.Object({ verify: check, audit: check }),
-  pause: Type.Optional(Type.Object({ cause: Type.Enum(PAUSE_CAUSES), reason: Type.String() })),
-  movedTo: optionalText,
-  ancestors: Type.Optional(Type.Array(Type.String())),
+const Options = Type.Object({
+  limits: totals,
+  retry: Type.Boolean(),
+  verify: Type.String(),
+  oracle,
+  noPlan: Type.Boolean(),
+  protect: Type.Array(Type.String()),
+  consult: Type.Object({ oracle, times: amount }),
 });
 
-export type StateData = Static<typeof Base> & { sidekicks?: Static<typeof Extra> };
+/** Our additions, under the key `sidekicks`. An entry holds those that changed, and the last four only what is new. */
+const Extra = Type.Object({
+  totals,
+  checks: Checks,
+  pause: Type.Object({ cause: Type.String(), reason: Type.String() }),
+  movedTo: Type.String(),
+  consulted: amount,
+  startedAt: amount,
+  baseline: Baseline,
+  ancestors: Type.Array(Type.String()),
+  earlier: Type.Array(
+    Type.Object({ index: Type.Integer(), file: optionalText, totals: Type.Optional(totals), notes: optionalText }),
+  ),
+  omittedQuotes: amount,
+  steps: Type.Array(
+    Type.Object({
+      id: Type.Integer({ minimum: 1 }),
+      text: Type.String(),
+      status: Type.Enum(STEP_STATUSES),
+      note: optionalText,
+      author: Type.Enum(["user", "model"]),
+    }),
+  ),
+  quotes: Type.Array(Type.Object({ kind: Type.Enum(["prompt", "reply", "message"]), text: Type.String() })),
+  claims: Type.Array(Claim),
+});
 
-/** The data of a valid state entry. One whose additions are damaged reads as pi-goal's own would. */
+export type ExtraData = Partial<Static<typeof Extra>> & { terms?: Partial<Static<typeof Options>> };
+export type StateData = Static<typeof Base> & { sidekicks?: ExtraData };
+
+export function isStateEntry(entry: SessionEntry): entry is SessionEntry & { type: "custom" } {
+  return entry.type === "custom" && entry.customType === STATE_ENTRY;
+}
+
+/** The data of a valid state entry. A field that is damaged, or from a later release, costs only that field. */
 export function stateData(entry: SessionEntry): StateData | undefined {
-  if (entry.type !== "custom" || entry.customType !== STATE_ENTRY || !Check(Base, entry.data)) return undefined;
+  if (!isStateEntry(entry) || !Check(Base, entry.data)) return undefined;
   const { sidekicks } = entry.data as { sidekicks?: unknown };
-  return { ...entry.data, sidekicks: Check(Extra, sidekicks) ? sidekicks : undefined };
+  if (!isRecord(sidekicks)) return { ...entry.data, sidekicks: undefined };
+  const terms = isRecord(sidekicks.terms) ? readOptions(sidekicks.terms) : undefined;
+  return { ...entry.data, sidekicks: { ...validFields(Extra, sidekicks), terms } };
+}
+
+function readOptions(stored: Record<string, unknown>): ExtraData["terms"] {
+  const options = validFields(Options, stored);
+  // A thinking level that this release does not know must not switch the audit off.
+  if (!options.oracle && isRecord(stored.oracle) && typeof stored.oracle.model === "string") {
+    options.oracle = { model: stored.oracle.model, reasoningLevel: "high" };
+  }
+  return options;
+}
+
+function validFields<Schema extends TObject>(schema: Schema, data: Record<string, unknown>): Partial<Static<Schema>> {
+  const fields = Object.entries(schema.properties).filter(([key, field]) => key in data && Check(field, data[key]));
+  return Object.fromEntries(fields.map(([key]) => [key, data[key]])) as Partial<Static<Schema>>;
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
 }

@@ -1,5 +1,8 @@
 import { clip, oneLine } from "../../text/plain.ts";
 import type { AuditModel } from "../audit.ts";
+import type { Baseline, Checks, Claim } from "./evidence.ts";
+import type { Plan } from "./plan.ts";
+import { NO_WORDS, type UserWords } from "./user-words.ts";
 
 /** What a goal has used, or may use. As a limit, 0 means none. */
 export interface Totals {
@@ -27,37 +30,52 @@ export type Phase =
   | { kind: "moved"; to?: string }
   | { kind: "complete" };
 
-export interface CheckResult {
-  passed: boolean;
-  summary: string;
-  /** The end of the command's output, or what the auditor found missing. */
-  evidence: string;
-}
-
-export interface Checks {
-  verify?: CheckResult;
-  audit?: CheckResult;
-}
-
 /** What the user's flags set. */
-export interface Terms {
+export interface GoalOptions {
   limits: Totals;
   retry: boolean;
   verify?: string;
+  /** The auditor. */
   oracle?: AuditModel;
+  noPlan?: boolean;
+  /** Globs of files that must not differ from the start. */
+  protect?: string[];
+  /** Who advises a model that is stuck, and how often at most. */
+  consult?: { oracle: AuditModel; times: number };
+}
+
+/** A session that has handed the goal on. Version 0.1 and pi-goal recorded only its file. */
+export interface EarlierSession {
+  index: number;
+  file?: string;
+  /** The goal's totals when the session ended, those of the sessions before it included. */
+  totals?: Totals;
+  /** The start of the handoff that it wrote. */
+  notes?: string;
 }
 
 export interface Goal {
   id: string;
   objective: string;
   phase: Phase;
-  terms: Terms;
+  options: GoalOptions;
   /** The results of the latest claim of completion. */
   checks: Checks;
+  /** The latest claims of completion, oldest first. */
+  claims: readonly Claim[];
+  plan: Plan;
+  words: UserWords;
+  baseline?: Baseline;
+  /** How often the oracle has been consulted. */
+  consulted: number;
+  /** In epoch milliseconds. */
+  startedAt: number;
+  /** When it paused or completed, while it stands still. */
+  stoppedAt?: number;
   /** Starts at 1, and grows with each handoff. */
   sessionIndex: number;
-  /** The files of the sessions before this one, oldest first. */
-  ancestors: string[];
+  /** Oldest first. */
+  earlier: readonly EarlierSession[];
   /** The handoff that this session began with. */
   inherited?: string;
   /** The handoff written for the next session. */
@@ -66,9 +84,16 @@ export interface Goal {
 
 export const MAX_OBJECTIVE_BYTES = 64 * 1024;
 
-export function newGoal(objective: string, terms: Terms): Goal {
-  const id = `goal_${Date.now().toString(36)}_${Math.random().toString(36).slice(2, 8)}`;
-  return { id, objective, phase: { kind: "working" }, terms, checks: {}, sessionIndex: 1, ancestors: [] };
+const KEPT_CLAIMS = 50;
+
+export function newGoal(objective: string, options: GoalOptions, now = Date.now()): Goal {
+  const id = `goal_${now.toString(36)}_${Math.random().toString(36).slice(2, 8)}`;
+  const empty = { checks: {}, claims: [], plan: [], words: NO_WORDS, consulted: 0, earlier: [] };
+  return { ...empty, id, objective, phase: { kind: "working" }, options, startedAt: now, sessionIndex: 1 };
+}
+
+export function withClaims(claims: readonly Claim[], added: readonly Claim[]): readonly Claim[] {
+  return [...claims, ...added].slice(-KEPT_CLAIMS);
 }
 
 /** Why this text cannot be an objective. */

@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import type { StateData } from "./entry.ts";
+import { clip } from "../../text/plain.ts";
+import type { ExtraData, StateData } from "./entry.ts";
 import { type Goal, isLive, type Phase, type Totals } from "./goal.ts";
 
-const STATUS: Record<Phase["kind"], StateData["status"]> = {
+const KEPT_NOTES = 4000;
+
+const STATUS: Record<Phase["kind"], string> = {
   working: "active",
   waiting: "active",
   handoff: "active",
@@ -33,8 +36,11 @@ export class Journal {
     const before = this.#goal;
     this.#goal = goal;
     if (before && before.id !== goal?.id) this.#append({ ...header(before, "cleared"), status: "cleared" });
-    const change = goal && goal !== before && describeChange(before, goal);
-    if (change) this.#write({ ...snapshot(goal, totals), ...change }, totals);
+    if (!goal || goal === before) return;
+    const change = describeChange(before, goal);
+    const added = additions(before?.id === goal.id ? before : undefined, goal);
+    if (change) this.#write({ ...snapshot(goal, totals, added), ...change }, totals);
+    else if (Object.keys(added).length > 0) this.#append({ ...header(goal, "updated"), sidekicks: added });
   }
 
   /** Entries after a stop are not counted when the session is read again, so a stopped goal stores its last totals. */
@@ -51,16 +57,35 @@ export class Journal {
 
 /** The first entry of the session that takes over from `parentSession`. */
 export function successorData(goal: Goal, totals: Totals, handoff: string, parentSession?: string): StateData {
-  const data = snapshot({ ...goal, phase: { kind: "working" }, sessionIndex: goal.sessionIndex + 1 }, totals);
-  const ancestors = parentSession ? [...goal.ancestors, parentSession] : goal.ancestors;
-  return {
-    ...data,
-    event: "handoff_completed",
-    objective: goal.objective,
-    handoffPrompt: handoff,
-    parentSession,
-    sidekicks: { ...data.sidekicks, ancestors },
+  const left = { index: goal.sessionIndex, file: parentSession, totals, notes: clip(handoff, KEPT_NOTES) };
+  const earlier = [...goal.earlier, left];
+  const next: Goal = { ...goal, phase: { kind: "working" }, sessionIndex: goal.sessionIndex + 1 };
+  const history = {
+    ...additions(undefined, goal),
+    startedAt: goal.startedAt,
+    omittedQuotes: goal.words.omitted,
+    earlier,
+    // Version 0.1 reads the earlier sessions from here.
+    ancestors: earlier.flatMap(({ file }) => file ?? []),
   };
+  const opening = { event: "handoff_completed", objective: goal.objective, handoffPrompt: handoff, parentSession };
+  return { ...snapshot(next, totals, history), ...opening };
+}
+
+/** What `goal` has that `before` had not. A step's update stores that step, and not the plan. */
+function additions(before: Goal | undefined, goal: Goal): ExtraData {
+  const fresh = <T>(now: readonly T[], then: readonly T[] = []): T[] | undefined => {
+    const items = now === then ? [] : now.filter((item) => !then.includes(item));
+    return items.length > 0 ? items : undefined;
+  };
+  const added: ExtraData = {
+    steps: fresh(goal.plan, before?.plan),
+    quotes: fresh(goal.words.quotes, before?.words.quotes),
+    claims: fresh(goal.claims, before?.claims),
+    baseline: goal.baseline === before?.baseline ? undefined : goal.baseline,
+    consulted: goal.consulted === (before?.consulted ?? 0) ? undefined : goal.consulted,
+  };
+  return Object.fromEntries(Object.entries(added).filter(([, value]) => value !== undefined));
 }
 
 function describeChange(before: Goal | undefined, goal: Goal): Partial<StateData> | undefined {
@@ -69,7 +94,7 @@ function describeChange(before: Goal | undefined, goal: Goal): Partial<StateData
   if (before.objective !== objective) return { event: "edited", objective };
   if (handoff !== undefined && handoff !== before.handoff)
     return { event: "handoff_requested", handoffPrompt: handoff };
-  const lasting = (of: Goal): unknown => [STATUS[of.phase.kind], isLive(of) || of.phase, of.terms, of.checks];
+  const lasting = (of: Goal): unknown => [STATUS[of.phase.kind], isLive(of) || of.phase, of.options, of.checks];
   if (isDeepStrictEqual(lasting(before), lasting(goal))) return undefined;
   return phase.kind === "complete" ? { event: "completed" } : {};
 }
@@ -78,10 +103,10 @@ function header(goal: Goal, event: string): StateData & { timestamp: number; thr
   return { version: 1, event, goalId: goal.id, timestamp: Date.now(), thresholdPercent: 95 };
 }
 
-function snapshot(goal: Goal, totals: Totals): StateData & Required<Pick<StateData, "sidekicks">> {
-  const { phase, terms, checks, sessionIndex } = goal;
+function snapshot(goal: Goal, totals: Totals, added?: ExtraData): StateData {
+  const { phase, options, checks, sessionIndex } = goal;
   const pause = phase.kind === "paused" ? { cause: phase.cause, reason: phase.reason } : undefined;
   const movedTo = phase.kind === "moved" ? phase.to : undefined;
-  const sidekicks = { terms, totals, checks, pause, movedTo };
+  const sidekicks = { terms: options, totals, checks, pause, movedTo, ...added };
   return { ...header(goal, "status_changed"), status: STATUS[phase.kind], sessionIndex, sidekicks };
 }

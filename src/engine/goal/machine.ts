@@ -1,6 +1,8 @@
 import type { RunOwner } from "../coordinator.ts";
 import { spentBudget } from "./budget.ts";
-import { type Checks, isLive, isUnfinished, type PauseCause, type Phase } from "./goal.ts";
+import type { Claim } from "./evidence.ts";
+import { withClaims, isLive, isUnfinished, type PauseCause, type Phase } from "./goal.ts";
+import { withSteps } from "./plan.ts";
 import type { Step } from "./progress.ts";
 import {
   type Ask,
@@ -39,6 +41,9 @@ type Outcome = State & { effect?: Effect };
 
 export function transition(state: State, event: Event, facts: Facts): { state: State; effect?: Effect } {
   const { effect, ...next } = apply(state, event, facts);
+  const { goal } = next;
+  const changed = goal && goal.phase.kind !== state.goal?.phase.kind && event.type !== "restored";
+  if (changed) next.goal = { ...goal, stoppedAt: isLive(goal) ? undefined : facts.now };
   return { state: next, effect };
 }
 
@@ -53,7 +58,10 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "create":
       return withRun({ ...INITIAL, goal: event.goal, run, briefing: "current" }, { role: "serving" });
     case "resume":
-      return goal && isUnfinished(goal) ? resume({ ...state, goal: { ...goal, terms: event.terms } }) : state;
+      if (!goal || !isUnfinished(goal)) return state;
+      return resume({ ...state, goal: { ...goal, options: event.options, baseline: event.baseline ?? goal.baseline } });
+    case "steps-changed":
+      return goal ? { ...state, goal: { ...goal, plan: withSteps(goal.plan, event.steps) } } : state;
     case "arrived":
       return { ...resume(state), streaks: event.streaks };
     case "hand-off": {
@@ -78,7 +86,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       if (!goal || !isLive(goal)) return state;
       return switchSession({ ...state, goal: { ...goal, handoff: event.prompt } });
     case "claim-checked":
-      return claimChecked(state, event.checks, event.passed, facts);
+      return claimChecked(state, event.claim, facts);
     case "run-began":
       return run ? state : runBegan(keepBudget(state, facts), event.owner);
     case "request":
@@ -135,7 +143,7 @@ function tally(state: State, streak: keyof Streaks): State {
 }
 
 function keepBudget(state: State, { totals }: Facts): State {
-  const spent = state.goal && spentBudget(state.goal.terms.limits, totals);
+  const spent = state.goal && spentBudget(state.goal.options.limits, totals);
   return spent ? pause(state, "budget", spent) : state;
 }
 
@@ -176,12 +184,13 @@ function wait(state: State, reason: string, seconds: number, { now }: Facts): St
   return enter(tally(state, "waits"), { kind: "waiting", cause: "model", reason, until });
 }
 
-function claimChecked(state: State, checks: Checks, passed: boolean, facts: Facts): State {
+function claimChecked(state: State, claim: Omit<Claim, "at" | "sessionIndex">, facts: Facts): State {
   const { goal } = state;
   if (!goal || !isUnfinished(goal)) return state;
-  const checked = { ...state, goal: { ...goal, checks }, beforeAbort: undefined };
-  if (passed) {
-    const grace = spentBudget(goal.terms.limits, facts.totals) ? 0 : BOUNDS.closingResponses;
+  const claims = withClaims(goal.claims, [{ ...claim, at: facts.now, sessionIndex: goal.sessionIndex }]);
+  const checked = { ...state, goal: { ...goal, checks: claim.checks, claims }, beforeAbort: undefined };
+  if (claim.outcome === "passed") {
+    const grace = spentBudget(goal.options.limits, facts.totals) ? 0 : BOUNDS.closingResponses;
     return withRun(enter(checked, { kind: "complete" }), { grace });
   }
   const failed = tally(checked, "failedClaims");
@@ -276,7 +285,7 @@ function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: F
   if (outcome === "aborted") return { ...pause(state, "user", STOPPED), beforeAbort: goal.phase };
   if (outcome !== "completed") {
     if (end.fault === "overflow" && goal.phase.kind === "handoff") return switchSession(state);
-    return end.fault === "transient" && goal.terms.retry
+    return end.fault === "transient" && goal.options.retry
       ? retry(state, end.error, facts)
       : pause(state, "error", end.error);
   }

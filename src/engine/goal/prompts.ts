@@ -68,7 +68,7 @@ function heading({ sessionIndex }: Goal): string {
 
 function briefingText(goal: Goal, briefing: Briefing, ask: Ask | undefined): string {
   const handoff = briefing === "never" && goal.inherited;
-  const { verify, oracle } = goal.terms;
+  const { verify, oracle } = goal.options;
   return [
     heading(goal),
     asData("objective", goal.objective),

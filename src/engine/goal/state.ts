@@ -1,6 +1,8 @@
 import type { RunEnd, RunOwner } from "../coordinator.ts";
 import type { Fullness } from "./context.ts";
-import { type Checks, type Goal, isLive, type PauseCause, type Phase, type Terms, type Totals } from "./goal.ts";
+import { type Goal, isLive, type PauseCause, type Phase, type GoalOptions, type Totals } from "./goal.ts";
+import type { Baseline, Claim } from "./evidence.ts";
+import type { Plan } from "./plan.ts";
 import type { Step } from "./progress.ts";
 
 /** The Pi run that is under way. */
@@ -39,16 +41,17 @@ export interface State {
 export type Event =
   // From the user.
   | { type: "start"; goal: Goal }
-  | { type: "resume"; terms: Terms }
+  | { type: "resume"; options: GoalOptions; baseline?: Baseline }
   | { type: "hand-off" }
   | { type: "edit"; objective: string }
   | { type: "clear" }
+  | { type: "steps-changed"; steps: Plan }
   | { type: "user-spoke" }
   // From the model's tools.
   | { type: "create"; goal: Goal }
   | { type: "wait"; reason: string; seconds: number }
   | { type: "handoff-written"; prompt: string }
-  | { type: "claim-checked"; checks: Checks; passed: boolean }
+  | { type: "claim-checked"; claim: Omit<Claim, "at" | "sessionIndex"> }
   // From Pi.
   | { type: "run-began"; owner: RunOwner }
   | { type: "request"; userWaiting: boolean }

@@ -2,7 +2,8 @@ import { count, duration } from "../../text/format.ts";
 import { clip } from "../../text/plain.ts";
 import { BUDGETS } from "./budget.ts";
 import type { ContextUse } from "./context.ts";
-import type { CheckResult, Checks, Goal, PauseCause, Totals } from "./goal.ts";
+import type { CheckResult, Checks } from "./evidence.ts";
+import type { Goal, PauseCause, Totals } from "./goal.ts";
 
 export type GoalAction = "pause" | "resume" | "handoff" | "clear";
 
@@ -102,7 +103,7 @@ export function stateSentence(goal: Goal | undefined): string {
 }
 
 export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "totals">): string {
-  const { limits } = goal.terms;
+  const { limits } = goal.options;
   const parts = BUDGETS.map((budget) => {
     const limit = limits[budget.key];
     return `${budget.show(totals[budget.key])}${limit > 0 ? ` of ${budget.show(limit)}` : ""}`;
@@ -113,7 +114,7 @@ export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "total
 /** The panel as plain text. `objectiveLength` clips the objective, for a model that has it already. */
 export function describeStatus(status: GoalStatus, objectiveLength = Infinity): string {
   const { goal, context, sessionFile } = status;
-  const { verify, oracle } = goal.terms;
+  const { verify, oracle } = goal.options;
   const tokens = context?.tokens === undefined ? "unknown" : count(context.tokens);
   return [
     `Goal ${describeState(status)}`,
@@ -122,7 +123,7 @@ export function describeStatus(status: GoalStatus, objectiveLength = Infinity): 
     context && `Context: ${tokens} of ${count(context.window)} tokens, handoff at ${count(context.mark)}`,
     verify && `Verify (${verify}): ${describeCheck(goal.checks.verify)}`,
     oracle && `Audit (${oracle.model}): ${describeCheck(goal.checks.audit)}`,
-    `Session ${goal.sessionIndex}: ${[...goal.ancestors, sessionFile ?? "not saved"].join(" > ")}`,
+    `Session ${goal.sessionIndex}: ${[...goal.earlier.flatMap(({ file }) => file ?? []), sessionFile ?? "not saved"].join(" > ")}`,
     goal.phase.kind === "moved" && goal.phase.to && `Next session: ${goal.phase.to}`,
   ]
     .filter(Boolean)

@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import type { KeyId } from "@earendil-works/pi-tui";
 import { type ReactNode, useMemo, useState } from "react";
-import type { CheckResult, Totals } from "../../engine/goal/goal.ts";
+import type { CheckResult } from "../../engine/goal/evidence.ts";
+import type { Totals } from "../../engine/goal/goal.ts";
 import type { GoalAction, GoalStatus } from "../../engine/goal/status.ts";
 import type { Store } from "../../engine/store.ts";
 import { useKeys, useScroll, useStore } from "../kit/hooks.ts";
@@ -88,7 +89,7 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
   const { wrap } = useHost();
   const { state, figure } = useReading(status);
   const { goal, context, history } = status;
-  const { verify, oracle } = goal.terms;
+  const { verify, oracle } = goal.options;
   const { mark, tone } = MOODS[status.mood];
   const wide = columns >= WIDE_COLUMNS;
   const room = Math.max(2, columns - LABEL_COLUMNS);
@@ -159,8 +160,8 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
 
 function lineage({ goal, sessionFile }: GoalStatus): string[] {
   const next = goal.phase.kind === "moved" && goal.phase.to ? [goal.phase.to] : [];
-  const first = goal.sessionIndex - goal.ancestors.length;
-  return [...goal.ancestors, sessionFile ?? "not saved", ...next].map(
-    (file, index) => `${index === goal.ancestors.length ? "→" : " "} ${first + index} ${basename(file, ".jsonl")}`,
+  const first = goal.sessionIndex - goal.earlier.length;
+  return [...goal.earlier.map(({ file }) => file ?? "not saved"), sessionFile ?? "not saved", ...next].map(
+    (file, index) => `${index === goal.earlier.length ? "→" : " "} ${first + index} ${basename(file, ".jsonl")}`,
   );
 }

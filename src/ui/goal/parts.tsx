@@ -37,7 +37,7 @@ export function useReading(status: GoalStatus): { state: string; figure: (key: k
   return {
     state: until === undefined ? status.state : `${status.state} ${duration(Math.max(0, until - now) + 999)}`,
     figure: (key) => {
-      const limit = status.goal.terms.limits[key];
+      const limit = status.goal.options.limits[key];
       return {
         used: FORMATS[key](totals[key]),
         limit: limit > 0 ? FORMATS[key](limit).replace(/\.00$/, "") : "",

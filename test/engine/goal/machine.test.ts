@@ -6,8 +6,8 @@ import { Journal } from "../../../src/engine/goal/journal.ts";
 import { BOUNDS, INITIAL, transition } from "../../../src/engine/goal/machine.ts";
 import { readGoal } from "../../../src/engine/goal/restore.ts";
 
-const terms = { limits: { ...NOTHING, turns: 50 }, retry: true };
-const goal = (id = "a") => ({ ...newGoal("ship it", terms), id });
+const options = { limits: { ...NOTHING, turns: 50 }, retry: true };
+const goal = (id = "a") => ({ ...newGoal("ship it", options), id });
 const FACTS = { now: 0, totals: NOTHING, context: "roomy", retryDelayMs: 30_000 };
 const failedCheck = { verify: { passed: false, summary: "exited with code 1", evidence: "" } };
 
@@ -19,12 +19,14 @@ const events = fc.oneof(
   ),
   { arbitrary: kind("due"), weight: 4 },
   kind("start", { goal: fc.uuid().map(goal) }),
-  { arbitrary: kind("resume", { terms: fc.constant(terms) }), weight: 2 },
+  { arbitrary: kind("resume", { options: fc.constant(options) }), weight: 2 },
   kind("edit", { objective: fc.constantFrom("ship it", "ship it well") }),
   kind("pause", { cause: fc.constantFrom("user", "blocked", "error"), reason: fc.constant("because") }),
   kind("wait", { reason: fc.constant("CI"), seconds: fc.nat() }),
   kind("handoff-written", { prompt: fc.constant("notes") }),
-  kind("claim-checked", { checks: fc.constant(failedCheck), passed: fc.nat(5).map((n) => n === 0) }),
+  kind("claim-checked", {
+    claim: fc.nat(5).map((n) => ({ outcome: n === 0 ? "passed" : "rejected", checks: failedCheck })),
+  }),
   kind("compacted", { requestFollows: fc.boolean() }),
   { arbitrary: kind("run-began", { owner: fc.constantFrom("goal", "goal", "user", "side", "escalate") }), weight: 4 },
   { arbitrary: kind("request", { userWaiting: fc.boolean() }), weight: 3 },
@@ -68,11 +70,11 @@ test("in any order of events, only the user sets a stopped goal going, and only 
       event.type !== "start" &&
       (before.goal?.phase.kind === "complete") !== (after.goal?.phase.kind === "complete")
     ) {
-      expect(event.type === "clear" || (event.type === "claim-checked" && event.passed)).toBe(true);
+      expect(event.type === "clear" || (event.type === "claim-checked" && event.claim.outcome === "passed")).toBe(true);
     }
     if (effect?.type === "open") {
       expect([event.type, before.run, isLive(after.goal)]).toEqual(["due", undefined, true]);
-      expect(spentBudget(terms.limits, totals)).toBeUndefined();
+      expect(spentBudget(options.limits, totals)).toBeUndefined();
     }
     if (
       event.type === "settled" &&
@@ -96,13 +98,13 @@ test("in any order of events, the entries read back as the goal that was written
     const journal = new Journal((data) => {
       entries.push(JSON.parse(JSON.stringify({ type: "custom", customType: "pi-goal:state", timestamp: "", data })));
     });
-    const lasting = (of) => of && [of.id, of.objective, of.terms, of.checks, isLive(of) || of.phase];
+    const lasting = (of) => of && [of.id, of.objective, of.options, of.checks, isLive(of) || of.phase];
     return ({ after, totals }) => {
       const written = entries.length;
       journal.record(after.goal, totals);
       expect(entries.length - written).toBeLessThanOrEqual(2);
       const current = entries.slice(entries.findLastIndex(({ data }) => data.event === "created"));
-      expect(lasting(readGoal(current, terms)?.goal)).toEqual(lasting(after.goal));
+      expect(lasting(readGoal(current, options)?.goal)).toEqual(lasting(after.goal));
     };
   });
 });
@@ -111,7 +113,7 @@ test("whatever a model does, without progress the goal stops after a bounded num
   const moves = fc.constantFrom("talk", "repeat", "wait", "claim", "handoff");
   const tools = {
     wait: { type: "wait", reason: "CI", seconds: 5 },
-    claim: { type: "claim-checked", checks: failedCheck, passed: false },
+    claim: { type: "claim-checked", claim: { outcome: "rejected", checks: failedCheck } },
     handoff: { type: "handoff-written", prompt: "notes" },
   };
   const stops = fc.property(fc.array(moves, { minLength: 1 }), fc.constantFrom("roomy", "full"), (habit, context) => {
@@ -166,7 +168,7 @@ test("a wait lasts an hour at most", () => {
 });
 
 test("a step that outlasts the time budget is aborted", () => {
-  const timed = { ...goal(), terms: { ...terms, limits: { ...NOTHING, ms: 1000 } } };
+  const timed = { ...goal(), options: { ...options, limits: { ...NOTHING, ms: 1000 } } };
   const running = transition({ ...INITIAL, goal: timed }, { type: "run-began", owner: "goal" }, FACTS).state;
   const { state, effect } = transition(running, { type: "overdue" }, { ...FACTS, totals: { ...NOTHING, ms: 61_000 } });
   expect([state.goal.phase.cause, effect]).toEqual(["budget", { type: "halt" }]);

@@ -3,7 +3,7 @@ import { NOTHING } from "../../../src/engine/goal/goal.ts";
 import { readGoal } from "../../../src/engine/goal/restore.ts";
 import { noUsage } from "../../../src/engine/usage.ts";
 
-const terms = { limits: NOTHING, retry: false };
+const options = { limits: NOTHING, retry: false };
 const at = (seconds: number) => new Date(seconds * 1000).toISOString();
 const state = (data: object, seconds = 0) => ({
   type: "custom",
@@ -17,7 +17,7 @@ const response = (seconds: number) => ({
   message: { role: "assistant", stopReason: "stop", usage: { ...noUsage(), totalTokens: 100 } },
 });
 const created = state({ event: "created", status: "active", objective: "first" });
-const read = (...branch) => readGoal(branch, terms);
+const read = (...branch) => readGoal(branch, options);
 
 test.each([
   [{ status: "paused" }, "paused"],
@@ -38,7 +38,11 @@ test("pi-goal's later session keeps its index, its parent and its handoff", () =
     parentSession: "/a",
     handoffPrompt: "notes",
   };
-  expect(read(state(data))!.goal).toMatchObject({ sessionIndex: 2, ancestors: ["/a"], inherited: "notes" });
+  expect(read(state(data))!.goal).toMatchObject({
+    sessionIndex: 2,
+    earlier: [{ index: 1, file: "/a" }],
+    inherited: "notes",
+  });
 });
 
 test("entries that are damaged, of another version or of an unknown goal are skipped", () => {
@@ -50,7 +54,7 @@ test("entries that are damaged, of another version or of an unknown goal are ski
     state({ status: "complete", objective: 7 }),
     state({ status: "active", sidekicks: { terms: { verify: 7 } } }),
   )!;
-  expect(goal).toMatchObject({ objective: "first", phase: { kind: "working" }, terms });
+  expect(goal).toMatchObject({ objective: "first", phase: { kind: "working" }, options });
 });
 
 test("totals come from the entries made while the goal ran", () => {

@@ -7,21 +7,21 @@ import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";
 /** A goal in its second session, with every budget and both checks. */
 export function sampleStatus(text: string, phase: object = { kind: "working" }, changes = {}) {
   const limits = { turns: 50, tokens: 2e6, cost: 5, ms: 7_200_000 };
-  const terms = {
+  const options = {
     limits,
     retry: false,
     verify: `npm test ${text}`,
     oracle: { model: `big/${text}`, reasoningLevel: "high" },
   };
   const goal = {
-    ...newGoal(`Port the parser ${text}`, terms),
+    ...newGoal(`Port the parser ${text}`, options),
     phase,
     checks: {
       verify: { passed: true, summary: "exited with code 0", evidence: "" },
       audit: { passed: false, summary: `Nearly ${text}`, evidence: `- B is missing ${text}` },
     },
     sessionIndex: 2,
-    ancestors: [`/sessions/first ${text}.jsonl`],
+    earlier: [{ index: 1, file: `/sessions/first ${text}.jsonl` }],
   };
   return {
     ...headline(goal),

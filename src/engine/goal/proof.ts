@@ -1,0 +1,30 @@
+import type { OracleFailure } from "../audit.ts";
+import type { Baseline, Checks, Claim } from "./evidence.ts";
+import type { Goal, GoalOptions } from "./goal.ts";
+
+/** What a check gets from the goal's runtime. */
+export interface CheckRun {
+  /** Aborted when the goal is stopped or changed. The judgement then counts for nothing. */
+  signal: AbortSignal;
+  onStage(stage: keyof Checks): void;
+  /** For the auditor: aborts `signal` if a budget is spent. */
+  beforeRequest: () => void;
+  /** Waits out a failed audit if `--retry` covers it. Resolves with whether to audit again. */
+  awaitRetry(failure: OracleFailure): Promise<boolean>;
+}
+
+export interface Judgement {
+  claim: Omit<Claim, "at" | "sessionIndex">;
+  /** What the model is told about a claim that did not pass. */
+  feedback?: string;
+}
+
+/** What the goal's runtime needs to know of the files. No function rejects. */
+export interface Proof {
+  /** Records the files before the goal's first step. */
+  baseline(options: GoalOptions): Promise<Baseline | undefined>;
+  /** A digest that is equal whenever the files are. Undefined where changes are not tracked. */
+  fingerprint(goal: Goal): Promise<string | undefined>;
+  /** Tests a claim of completion. The plan has no open step by now. */
+  check(goal: Goal, run: CheckRun): Promise<Judgement>;
+}
