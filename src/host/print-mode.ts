@@ -1,5 +1,4 @@
-import { responseOf } from "../engine/qq/stored.ts";
-import { renewMessages } from "../commands/qq/catch-up.ts";
+import { renewMessages } from "./session-edit/resync.ts";
 import type { Suite } from "./suite.ts";
 
 /** After a command, `pi -p` prints the branch's last answer, even one from before that command. */
@@ -8,7 +7,9 @@ export async function withoutOldAnswer(
   command: () => Promise<void>,
 ): Promise<void> {
   const { ctx, closed } = suite.session;
-  const lastAnswer = (): string | undefined => ctx.sessionManager.getBranch().findLast(responseOf)?.id;
+  const lastAnswer = (): string | undefined =>
+    ctx.sessionManager.getBranch().findLast((entry) => entry.type === "message" && entry.message.role === "assistant")
+      ?.id;
   const before = lastAnswer();
   await command();
   if (!closed.aborted && before !== undefined && lastAnswer() === before) renewMessages(suite);

@@ -1,9 +1,9 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
 import { buildSessionContext, copyToClipboard } from "@earendil-works/pi-coding-agent";
 import { isPhysical } from "../../engine/models.ts";
-import { type MainRequest, mainContext } from "../../engine/qq/btw-context.ts";
-import { BtwChat, type BtwHost, handOver } from "../../engine/qq/btw.ts";
-import { responseOf } from "../../engine/qq/stored.ts";
+import { type MainRequest, mainContext } from "../../engine/qq/btw/context.ts";
+import { BtwChat, type BtwHost, handOver } from "../../engine/qq/btw/chat.ts";
+import { responseOf } from "../../engine/qq/markers.ts";
 import { streamSide } from "../../host/provider/side-call.ts";
 import { errorText, withoutEscapes } from "../../text/plain.ts";
 import { openPanel } from "../../host/show.ts";
@@ -11,7 +11,7 @@ import { onStop } from "../../host/keys.ts";
 import { NO_CREDENTIALS, NO_MODEL, refuse, returnToEditor, say, showText } from "../../host/output.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Suite } from "../../host/suite.ts";
-import { watchMainActivity } from "./main-activity.ts";
+import { watchMainActivity } from "../../engine/qq/btw/main-activity.ts";
 
 const ANSWER_LIMIT_MS = 10 * 60_000;
 

@@ -1,12 +1,12 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import type { MainRequest } from "../../engine/qq/btw-context.ts";
+import type { MainRequest } from "../../engine/qq/btw/context.ts";
 import type { Suite } from "../../host/suite.ts";
 
 export function registerQq(suite: Suite): void {
   const { pi, session } = suite;
-  const thread = session.lazy(async () => (await import("./side-thread.ts")).createSideThread(suite));
+  const thread = session.lazy(async () => (await import("../../engine/qq/side-thread.ts")).createSideThread(suite));
   const btw = session.lazy(() => import("./btw.ts"));
-  const report = session.lazy(() => import("./report.ts"));
+  const report = session.lazy(() => import("../../engine/qq/report.ts"));
   const main: MainRequest = {};
 
   pi.registerCommand("qq", {

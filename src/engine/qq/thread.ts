@@ -1,8 +1,8 @@
 // The life of a side thread, from the question to its merge or dismissal.
 import type { ImageContent } from "@earendil-works/pi-ai";
 import { POLICIES, type Policy } from "./policy.ts";
-import type { Thread } from "./stored.ts";
-import type { ThreadCommand, Typed } from "./typed.ts";
+import type { Thread } from "./markers.ts";
+import type { ThreadCommand, Typed } from "./thread-commands.ts";
 
 export interface Question {
   policy: Policy;

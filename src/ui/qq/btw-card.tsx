@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
-import type { Exchange } from "../../engine/qq/btw.ts";
+import type { Exchange } from "../../engine/qq/btw/chat.ts";
 import { type Host, useHost } from "../kit/host.ts";
 import { Rule } from "../kit/panel.tsx";
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from "react";
-import type { Exchange } from "../../engine/qq/btw.ts";
+import type { Exchange } from "../../engine/qq/btw/chat.ts";
 import type { Store } from "../../engine/store.ts";
 import { errorText } from "../../text/plain.ts";
 import { useKeys, useScroll, useStep, useStore } from "../kit/hooks.ts";

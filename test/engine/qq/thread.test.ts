@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { choiceFor, Typing } from "../../../src/commands/qq/choice-keys.ts";
+import { choiceFor, Typing } from "../../../src/engine/qq/choice-keys.ts";
 import { CLOSED, eventForLine, transition } from "../../../src/engine/qq/thread.ts";
-import { classify } from "../../../src/engine/qq/typed.ts";
+import { classify } from "../../../src/engine/qq/thread-commands.ts";
 
 const question = { policy: "qq", text: "why?", typed: "/qq why?" };
 const served = (markerId) => ({ kind: "served", markerId });

@@ -1,20 +1,9 @@
 // Decides what goes when a thread is dropped, and what stays.
-import { randomUUID } from "node:crypto";
 import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { sumUsage, usageKind, usageOf } from "../usage.ts";
-import { markerOf, PIN, positions, responseOf } from "./stored.ts";
-
-export interface Removal {
-  /** The entry before the thread. */
-  homeId: string | null;
-  /** The thread's own entries, those of its failed questions included. */
-  own: ReadonlySet<string>;
-  /** What others added to the current branch meanwhile, in order. */
-  carried: SessionEntry[];
-  /** Why the entries cannot be taken out of the file. */
-  obstacle?: string;
-}
+import { sumUsage, usageKind, usageOf } from "../../usage.ts";
+import { type BranchEdit, childOf, PIN } from "../../../host/session-edit/edit-branch.ts";
+import { markerOf, positions, responseOf } from "../markers.ts";
 
 const KNOWN_TYPES = new Set([
   "message",
@@ -31,8 +20,8 @@ const KNOWN_TYPES = new Set([
 /** The custom types of what a dismissal itself leaves, and of what a side turn's scripts store. */
 const OWN_TYPES = new Set([PIN, "codemode-store"]);
 
-/** Plans the removal of `root` and all that hangs from it. `entries` are in file order, and `leafId` is under `root`. */
-export function planRemoval(entries: readonly SessionEntry[], root: SessionEntry, leafId: string | null): Removal {
+/** Plans the deletion of `root` and all that hangs from it. `entries` are in file order, and `leafId` is under `root`. */
+export function planDeletion(entries: readonly SessionEntry[], root: SessionEntry, leafId: string | null): BranchEdit {
   const subtree = new Map([[root.id, root]]);
   for (const entry of entries) if (subtree.has(entry.parentId ?? "")) subtree.set(entry.id, entry);
   const onBranch = new Set<string>();
@@ -53,10 +42,11 @@ export function planRemoval(entries: readonly SessionEntry[], root: SessionEntry
   const where = positions(members);
   const branches = members.some(({ id }) => !onBranch.has(id) && where.get(id)?.kind === "outside");
   const unknown = members.find(({ type }) => !KNOWN_TYPES.has(type));
+  const carried = members.filter(({ id }) => onBranch.has(id) && !own.has(id));
   return {
-    homeId: root.parentId,
-    own,
-    carried: members.filter(({ id }) => onBranch.has(id) && !own.has(id)),
+    root,
+    carried,
+    rewrite: (tail) => withoutThread(tail, own, carried.at(-1)?.id ?? root.parentId),
     obstacle: branches
       ? "another branch grows out of it"
       : unknown && `it holds an entry of the unknown type "${unknown.type}"`,
@@ -79,23 +69,27 @@ function turnContext(subtree: ReadonlyMap<string, SessionEntry>): string[] {
  * What takes the place of `tail`, the file's entries from the thread's first on. Survivors keep their ids and order,
  * and move up to their nearest surviving ancestor. The last entry is the new leaf, and the thread's cost stays.
  */
-export function withoutThread(tail: readonly SessionEntry[], removal: Removal): SessionEntry[] {
+function withoutThread(
+  tail: readonly SessionEntry[],
+  own: ReadonlySet<string>,
+  branchEnd: string | null,
+): SessionEntry[] {
   const heirs = new Map<string | null, string | null>();
   const kept: SessionEntry[] = [];
   for (const entry of tail) {
     const heir = heirs.get(entry.parentId);
     const parentId = heir === undefined ? entry.parentId : heir;
-    if (removal.own.has(entry.id)) heirs.set(entry.id, parentId);
+    if (own.has(entry.id)) heirs.set(entry.id, parentId);
     else kept.push(parentId === entry.parentId ? entry : { ...entry, parentId });
   }
 
-  let leafId = removal.carried.at(-1)?.id ?? removal.homeId;
-  const next = (): { id: string; parentId: string | null; timestamp: string } => {
-    const parentId = leafId;
-    leafId = randomUUID();
-    return { id: leafId, parentId, timestamp: new Date().toISOString() };
+  let leafId = branchEnd;
+  const next = (): ReturnType<typeof childOf> => {
+    const place = childOf(leafId);
+    leafId = place.id;
+    return place;
   };
-  for (const cost of costs(tail.filter(({ id }) => removal.own.has(id)))) {
+  for (const cost of costs(tail.filter(({ id }) => own.has(id)))) {
     kept.push({ type: "usage", ...next(), kind: usageKind("qq"), ...cost });
   }
   if (kept.at(-1)?.id !== leafId) kept.push({ type: "custom", customType: PIN, ...next() });

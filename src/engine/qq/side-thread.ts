@@ -1,7 +1,7 @@
 // Connects the thread's state machine to Pi.
 import type { InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
-import type { Policy } from "../../engine/qq/policy.ts";
-import { findThread } from "../../engine/qq/stored.ts";
+import type { Policy } from "./policy.ts";
+import { findThread } from "./markers.ts";
 import {
   CLOSED,
   type Effect,
@@ -12,16 +12,16 @@ import {
   threadOf,
   type ThreadState,
   transition,
-} from "../../engine/qq/thread.ts";
-import { classify } from "../../engine/qq/typed.ts";
+} from "./thread.ts";
+import { classify } from "./thread-commands.ts";
 import { duration } from "../../text/format.ts";
 import { errorText } from "../../text/plain.ts";
 import { onEditorInput, onEscape } from "../../host/keys.ts";
 import { printResult, refuse, returnToEditor, say } from "../../host/output.ts";
 import type { Suite } from "../../host/suite.ts";
 import { choiceFor, Typing } from "./choice-keys.ts";
-import { Dropper } from "./dropper.ts";
-import { Mailbox } from "./mailbox.ts";
+import { Deleter } from "./deletion/deleter.ts";
+import { DeferredMessages } from "./deferred-messages.ts";
 import { runSideTurn } from "./side-turn.ts";
 import { createThreadScreen } from "./thread-screen.ts";
 
@@ -34,8 +34,8 @@ export function createSideThread(suite: Suite): SideThread {
 class SideThread {
   readonly #suite: Suite;
   readonly #surface: Surface;
-  readonly #dropper: Dropper;
-  readonly #mailbox: Mailbox;
+  readonly #deleter: Deleter;
+  readonly #deferred: DeferredMessages;
   readonly #updateScreen: () => void;
   readonly #typing = new Typing();
   #state: ThreadState = CLOSED;
@@ -52,8 +52,8 @@ class SideThread {
     const { mode } = session.ctx;
     this.#suite = suite;
     this.#surface = mode === "tui" || mode === "print" ? mode : "client";
-    this.#dropper = new Dropper(suite);
-    this.#mailbox = new Mailbox(suite);
+    this.#deleter = new Deleter(suite);
+    this.#deferred = new DeferredMessages(suite);
     this.#updateScreen = createThreadScreen(session, () => this.#state);
     session.closed.addEventListener("abort", () => {
       this.#exitState?.();
@@ -81,7 +81,7 @@ class SideThread {
     // Print and JSON modes exit when the command returns.
     await coordinator.atRest();
     await this.#turn;
-    await this.#dropper.done;
+    await this.#deleter.done;
   }
 
   /** Reopens the thread that the session ends in. A fork has taken it over as conversation. */
@@ -94,7 +94,7 @@ class SideThread {
 
   input(input: InputEvent): InputEventResult | undefined {
     const { text, images, source } = input;
-    this.#dropper.catchUpNow();
+    this.#deleter.resyncNow();
     if (source === "extension" && this.#overtaken && this.#suite.session.coordinator.owner === "side") {
       this.#overtaken = false;
       return { action: "handled" };
@@ -102,7 +102,7 @@ class SideThread {
     if (source === "extension" && "question" in this.#state) {
       // The side question itself arrives this way, before its turn has begun.
       if (this.#state.kind === "queued" || !input.streamingBehavior) return undefined;
-      this.#mailbox.postpone(input);
+      this.#deferred.postpone(input);
       return { action: "handled" };
     }
     if (!threadOf(this.#state)) return undefined;
@@ -123,7 +123,7 @@ class SideThread {
 
   treeMoved(): void {
     const thread = threadOf(this.#state);
-    if (!thread || this.#dropper.navigating) return;
+    if (!thread || this.#deleter.navigating) return;
     const branch = this.#suite.session.ctx.sessionManager.getBranch();
     this.#dispatch({ kind: "left", absorbed: branch.some(({ id }) => id === thread.rootId) });
   }
@@ -149,7 +149,7 @@ class SideThread {
         return undefined;
       case "refuse":
         // A drop's redraw would wipe the notice.
-        void this.#dropper.done.then(() => closed.aborted || refuse(ctx, effect.reason, effect.typed));
+        void this.#deleter.done.then(() => closed.aborted || refuse(ctx, effect.reason, effect.typed));
         return undefined;
       case "mark":
         // This can run in a key listener, where an exception ends Pi.
@@ -161,8 +161,8 @@ class SideThread {
         return undefined;
       case "delete":
       case "rewind": {
-        const failure = this.#dropper.drop(effect.kind, effect.rootId);
-        this.#mailbox.returnBorrowed();
+        const failure = this.#deleter.drop(effect.kind, effect.rootId);
+        this.#deferred.returnBorrowed();
         return failure;
       }
     }
@@ -200,7 +200,7 @@ class SideThread {
       // Older hosts start some runs without before_agent_start.
       pi.on("agent_start", () => this.runBegan()),
       pi.on("session_compact", () => this.#dispatch({ kind: "left", absorbed: true })),
-      () => this.#mailbox.keepBorrowed(),
+      () => this.#deferred.keepBorrowed(),
       session.coordinator.hold(),
     ];
     return () => endings.forEach((end) => end());
@@ -252,7 +252,7 @@ class SideThread {
     const { session } = this.#suite;
     const { answer, problem, borrowed } = await runSideTurn(this.#suite, question);
     if (session.closed.aborted || this.#state.kind !== "asking" || this.#state.markerId !== markerId) return;
-    this.#mailbox.borrow(markerId, borrowed);
+    this.#deferred.borrow(markerId, borrowed);
     if (answer) {
       if (problem) refuse(session.ctx, `The side answer is incomplete: ${problem}.`);
       if (this.#surface === "print") await printResult(answer);
@@ -261,7 +261,7 @@ class SideThread {
       const reason = `The side question got no answer: ${problem ?? "the reply was empty"}.`;
       this.#dispatch({ kind: "failed", reason });
     }
-    await this.#dropper.done;
-    if (!session.closed.aborted) this.#mailbox.sendPostponed();
+    await this.#deleter.done;
+    if (!session.closed.aborted) this.#deferred.sendPostponed();
   }
 }

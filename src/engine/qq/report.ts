@@ -1,8 +1,8 @@
-import { statusOf } from "../../engine/qq/status.ts";
-import { positions } from "../../engine/qq/stored.ts";
-import type { ThreadState } from "../../engine/qq/thread.ts";
-import type { SystemReport } from "../../engine/systems.ts";
-import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import { statusOf } from "./status.ts";
+import { positions } from "./markers.ts";
+import type { ThreadState } from "./thread.ts";
+import type { SystemReport } from "../systems.ts";
+import { isBilledTo, spendOf } from "../usage.ts";
 import type { Session } from "../../host/suite.ts";
 
 export function describeQq(session: Session, state: ThreadState | undefined): SystemReport {

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { replaceTail } from "../../../src/engine/qq/session-file.ts";
+import { replaceTail } from "../../../src/host/session-edit/rewrite-file.ts";
 
 const line = (id, fields = {}) => `${JSON.stringify({ id, ...fields })}\n`;
 const OLD = line("a") + line("b") + line("c");

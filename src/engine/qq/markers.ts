@@ -14,9 +14,6 @@ export interface Thread {
 
 type Marker = { kind: "question"; policy: Policy; question: string } | { kind: "fork" } | { kind: "closed" };
 
-/** An entry with no content. Pi resumes at a file's last line, so one of these fixes where that is. */
-export const PIN = "sidekicks:qq-pin";
-
 /** Where an entry stands, given the entries before it on its branch. */
 type Position =
   | { kind: "outside" }

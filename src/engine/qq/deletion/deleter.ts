@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorText } from "../../text/plain.ts";
-import { say } from "../../host/output.ts";
-import type { Suite } from "../../host/suite.ts";
-import { navigateToLeaf, renewMessages } from "./catch-up.ts";
-import { type Cut, deleteFrom, managerOf, rewindFrom } from "./cut.ts";
+import { errorText } from "../../../text/plain.ts";
+import { say } from "../../../host/output.ts";
+import type { Suite } from "../../../host/suite.ts";
+import { navigateToLeaf, renewMessages } from "../../../host/session-edit/resync.ts";
+import { deleteEntries, type EditResult, rewind } from "../../../host/session-edit/edit-branch.ts";
+import { planDeletion } from "./plan.ts";
 
 /** Drops threads and failed questions, and sees to it that no run starts on Pi's old copy of the messages. */
-export class Dropper {
+export class Deleter {
   readonly #suite: Suite;
   readonly #toldObstacles = new Set<string>();
   #stale = false;
@@ -23,16 +24,17 @@ export class Dropper {
   drop(how: "delete" | "rewind", rootId: string): string | undefined {
     const { session } = this.#suite;
     if (!session.ctx.isIdle()) return "Pi is busy";
-    const manager = managerOf(session);
+    const manager = session.ctx.sessionManager;
     const root = manager.getBranch().find(({ id }) => id === rootId);
     if (!root) return undefined;
-    const cut = (how === "delete" ? deleteFrom : rewindFrom)(manager, root);
-    if (cut.kind === "failed") return cut.reason;
+    const plan = planDeletion(manager.getEntries(), root, manager.getLeafId());
+    const result = (how === "delete" ? deleteEntries : rewind)(manager, plan);
+    if (result.kind === "failed") return result.reason;
     this.#stale = true;
     const release = session.coordinator.hold();
     this.done = this.done
-      .then(() => this.#catchUp())
-      .then(() => (how === "delete" ? this.#report(cut) : undefined))
+      .then(() => this.#resync())
+      .then(() => (how === "delete" ? this.#report(result) : undefined))
       .catch((error: unknown) => {
         if (!session.closed.aborted) say(session.ctx, `The screen is out of date: ${errorText(error)}`, "error");
       })
@@ -41,30 +43,30 @@ export class Dropper {
   }
 
   /** For a prompt that arrives before the navigation could happen. */
-  catchUpNow(): void {
+  resyncNow(): void {
     if (!this.#stale) return;
     this.#stale = false;
     renewMessages(this.#suite);
   }
 
-  async #catchUp(): Promise<void> {
+  async #resync(): Promise<void> {
     const { closed } = this.#suite.session;
     // Pi refuses to navigate until the input hook that asked for the drop has returned.
     await sleep(0);
     if (closed.aborted || !this.#stale) return;
     this.navigating = true;
     if (await navigateToLeaf(this.#suite).finally(() => (this.navigating = false))) this.#stale = false;
-    if (!closed.aborted) this.catchUpNow();
+    if (!closed.aborted) this.resyncNow();
   }
 
   /** Comes after the navigation, which clears the screen's notices. */
-  #report(cut: Cut): void {
+  #report(result: EditResult): void {
     const { ctx, closed } = this.#suite.session;
     if (closed.aborted) return;
-    if (cut.kind === "rewound" && cut.obstacle && !this.#toldObstacles.has(cut.obstacle)) {
-      this.#toldObstacles.add(cut.obstacle);
+    if (result.kind === "rewound" && result.obstacle && !this.#toldObstacles.has(result.obstacle)) {
+      this.#toldObstacles.add(result.obstacle);
       const where = "It is out of the context, and stays in the file as a dead branch that /tree shows.";
-      say(ctx, `The side thread was rewound, not deleted: ${cut.obstacle}. ${where}`, "warning");
-    } else if (ctx.hasUI) say(ctx, cut.kind === "deleted" ? "Side thread deleted." : "Side thread dismissed.");
+      say(ctx, `The side thread was rewound, not deleted: ${result.obstacle}. ${where}`, "warning");
+    } else if (ctx.hasUI) say(ctx, result.kind === "deleted" ? "Side thread deleted." : "Side thread dismissed.");
   }
 }

@@ -1,3 +1,4 @@
+// Pi has no API for a title on its editor. Written for Pi 0.99.1 to 1.10.0.
 import {
   type Component,
   stripTerminalSequences,
@@ -5,9 +6,9 @@ import {
   type TUI,
   visibleWidth,
 } from "@earendil-works/pi-tui";
-import type { Session } from "../../host/suite.ts";
+import type { Session } from "./suite.ts";
 
-const WIDGET = "sidekicks:qq-title";
+const WIDGET = "sidekicks:editor-title";
 
 /**
  * Draws a title on the editor's top border, until the returned function is called. Replacing the editor would lose

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { deleteFrom } from "../../../src/commands/qq/cut.ts";
-import { planRemoval } from "../../../src/engine/qq/removal.ts";
+import { deleteEntries } from "../../../src/host/session-edit/edit-branch.ts";
+import { planDeletion } from "../../../src/engine/qq/deletion/plan.ts";
 import { spendOf } from "../../../src/engine/usage.ts";
 import { answer, chain, custom, note, question, tokens, toolResult, user } from "./entries.ts";
 
@@ -80,7 +80,8 @@ test("in any session tree, deletion removes the thread's entries and changes no 
         Object.assign(manager, { _setSessionFile: undefined, setSessionFile: load });
       }
 
-      expect(deleteFrom(manager, manager.getEntry([...own][0])!)).toEqual({ kind: "deleted" });
+      const plan = planDeletion(manager.getEntries(), manager.getEntry([...own][0])!, leafId);
+      expect(deleteEntries(manager, plan)).toEqual({ kind: "deleted" });
 
       const text = readFileSync(file, "utf8");
       const reopened = SessionManager.open(file);
@@ -106,10 +107,10 @@ test("labels and edits go with the entries that they point at", () => {
     { type: "context_edit", targetId },
   ]);
   const entries = chain(user("hello"), question("a"), answer(), pointers);
-  expect(planRemoval(entries, entries[1], "7").carried.map(({ id }) => id)).toEqual(["4", "5"]);
+  expect(planDeletion(entries, entries[1], "7").carried.map(({ id }) => id)).toEqual(["4", "5"]);
 });
 
 test("an entry of an unknown type rules deletion out", () => {
   const entries = chain(question("a"), answer(), { type: "checkpoint" });
-  expect(planRemoval(entries, entries[0], "3").obstacle).toContain('unknown type "checkpoint"');
+  expect(planDeletion(entries, entries[0], "3").obstacle).toContain('unknown type "checkpoint"');
 });

@@ -3,7 +3,7 @@ import type { Suite } from "../../host/suite.ts";
 import type { CustomMessage } from "./side-turn.ts";
 
 /** Keeps what other extensions meant for the main conversation from being deleted with a side turn. */
-export class Mailbox {
+export class DeferredMessages {
   readonly #suite: Suite;
   readonly #prompts: InputEvent[] = [];
   /** By the marker of the question whose turn took them. */

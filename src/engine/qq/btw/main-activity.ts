@@ -1,7 +1,7 @@
-import { runningCalls } from "../../engine/qq/btw-context.ts";
-import { createStore, type Store } from "../../engine/store.ts";
-import { clip } from "../../text/plain.ts";
-import type { Suite } from "../../host/suite.ts";
+import { runningCalls } from "./context.ts";
+import { createStore, type Store } from "../../store.ts";
+import { clip } from "../../../text/plain.ts";
+import type { Suite } from "../../../host/suite.ts";
 
 const DETAIL_LIMIT = 200;
 

@@ -1,9 +1,9 @@
-import { statusOf, type ThreadStatus } from "../../engine/qq/status.ts";
-import type { ThreadState } from "../../engine/qq/thread.ts";
+import { statusOf, type ThreadStatus } from "./status.ts";
+import type { ThreadState } from "./thread.ts";
 import { type Draw, loadDraw, statusLine } from "../../host/show.ts";
 import type { Session } from "../../host/suite.ts";
 import { threadAutocomplete } from "./autocomplete.ts";
-import { showEditorTitle } from "./editor-title.ts";
+import { showEditorTitle } from "../../host/editor.ts";
 
 /** Returns a function that brings the footer status and the editor's title up to date with `state`. */
 export function createThreadScreen(session: Session, state: () => ThreadState): () => void {

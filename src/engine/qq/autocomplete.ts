@@ -1,6 +1,6 @@
 import type { AutocompleteProvider } from "@earendil-works/pi-tui";
-import { ownsEditor, type ThreadState, threadOf } from "../../engine/qq/thread.ts";
-import { classify, threadCommand } from "../../engine/qq/typed.ts";
+import { ownsEditor, type ThreadState, threadOf } from "./thread.ts";
+import { classify, threadCommand } from "./thread-commands.ts";
 
 /** Hides /qq and /qqro inside a thread, and keeps Enter from completing /ro to /roles, or /mrege to a skill. */
 export function threadAutocomplete(inner: AutocompleteProvider, state: () => ThreadState): AutocompleteProvider {

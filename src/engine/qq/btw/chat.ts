@@ -1,10 +1,10 @@
 // A /btw conversation. It lives in memory only.
 import { type AssistantMessageEventStream, contentText, type Message } from "@earendil-works/pi-ai";
-import { asData, plainText } from "../../text/plain.ts";
-import type { Note } from "../coordinator.ts";
-import { createStore } from "../store.ts";
-import { toolResult } from "./btw-context.ts";
-import { blockedReason, POLICIES } from "./policy.ts";
+import { asData, plainText } from "../../../text/plain.ts";
+import type { Note } from "../../coordinator.ts";
+import { createStore } from "../../store.ts";
+import { toolResult } from "./context.ts";
+import { blockedReason, POLICIES } from "../policy.ts";
 
 export type Exchange = { question: string; answer: string } & (
   | { status: "streaming" | "answered" }

@@ -1,7 +1,7 @@
-// Pi keeps a copy of the branch's messages, and draws another. After a cut both are out of date.
-import { PIN } from "../../engine/qq/stored.ts";
-import type { Suite } from "../../host/suite.ts";
-import { deleteFrom, managerOf, moveLeaf } from "./cut.ts";
+// Pi keeps a copy of the branch's messages, and draws another. After an edit both are out of date.
+// Written for Pi 0.99.1 to 1.10.0.
+import type { Suite } from "../suite.ts";
+import { childOf, deleteEntries, moveLeaf, PIN } from "./edit-branch.ts";
 
 /**
  * Lets Pi, its screen and other extensions see the branch as it now is, by navigating the last step to the leaf.
@@ -10,7 +10,7 @@ import { deleteFrom, managerOf, moveLeaf } from "./cut.ts";
 export async function navigateToLeaf(suite: Suite): Promise<boolean> {
   const { pi, session } = suite;
   if (!session.ctx.isIdle()) return false;
-  const manager = managerOf(session);
+  const manager = session.ctx.sessionManager;
   const tools = pi.getActiveTools();
   // Navigating to a message would reopen it in the editor.
   if (manager.getLeafEntry()?.type !== "usage" && !endsInPin(suite)) pi.appendEntry(PIN);
@@ -39,10 +39,12 @@ export async function navigateToLeaf(suite: Suite): Promise<boolean> {
  */
 export function renewMessages({ pi, session }: Pick<Suite, "pi" | "session">): void {
   if (!session.ctx.isIdle()) return;
-  const manager = managerOf(session);
+  const manager = session.ctx.sessionManager;
   pi.sendMessage({ customType: PIN, content: [], display: false }, { triggerTurn: false });
   const blank = manager.getLeafEntry();
-  if (blank?.type === "custom_message" && blank.customType === PIN) deleteFrom(manager, blank);
+  if (blank?.type !== "custom_message" || blank.customType !== PIN) return;
+  const pin = { type: "custom" as const, customType: PIN, ...childOf(blank.parentId) };
+  deleteEntries(manager, { root: blank, carried: [], rewrite: () => [pin] });
 }
 
 function endsInPin({ session }: Suite): boolean {

@@ -1,5 +1,5 @@
 import * as tui from "@earendil-works/pi-tui";
-import type { Choice } from "../../engine/qq/thread.ts";
+import type { Choice } from "./thread.ts";
 
 /** Keys for reading the answer, which the user must be able to do before deciding. */
 const READING: readonly tui.Keybinding[] = [

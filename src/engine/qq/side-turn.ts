@@ -1,7 +1,7 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { MessageEndEvent } from "@earendil-works/pi-coding-agent";
-import { blockedReason, POLICIES, questionPrompt } from "../../engine/qq/policy.ts";
-import type { Question } from "../../engine/qq/thread.ts";
+import { blockedReason, POLICIES, questionPrompt } from "./policy.ts";
+import type { Question } from "./thread.ts";
 import { duration } from "../../text/format.ts";
 import { say } from "../../host/output.ts";
 import type { Suite } from "../../host/suite.ts";

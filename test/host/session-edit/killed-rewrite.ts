@@ -1,6 +1,6 @@
 // Rewrites the file given as the first argument, and kills itself before the nth file operation.
 import fs from "node:fs";
-import { replaceTail } from "../../../src/engine/qq/session-file.ts";
+import { replaceTail } from "../../../src/host/session-edit/rewrite-file.ts";
 
 const [file, step] = process.argv.slice(2);
 let remaining = Number(step);
