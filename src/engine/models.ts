@@ -1,4 +1,5 @@
 import { type Api, getSupportedThinkingLevels, type Model, type ModelThinkingLevel } from "@earendil-works/pi-ai";
+import { findNamed } from "../text/names.ts";
 
 export const THINKING_LEVELS: readonly ModelThinkingLevel[] = [
   "off",
@@ -23,6 +24,27 @@ export interface ModelOption {
 export interface ModelChoice {
   model: string;
   level: string;
+}
+
+export interface ModelDirectory {
+  getAll(): Model<Api>[];
+  /** The models that have credentials. */
+  getAvailable(): Model<Api>[];
+}
+
+export type ResolvedModel =
+  | { kind: "ready"; model: Model<Api> }
+  | { kind: "unusable"; reason: "not found" }
+  | { kind: "unusable"; reason: "no credentials"; model: Model<Api> };
+
+/** Finds `provider/id` or a bare id, in any letter case. A bare id means the first such model with credentials. */
+export function resolveModel(reference: string, directory: ModelDirectory): ResolvedModel {
+  const among = (models: Model<Api>[]): Model<Api> | undefined =>
+    findNamed(models, reference, reference.includes("/") ? modelId : ({ id }) => id);
+  const ready = among(directory.getAvailable());
+  if (ready) return { kind: "ready", model: ready };
+  const model = among(directory.getAll());
+  return model ? { kind: "unusable", reason: "no credentials", model } : { kind: "unusable", reason: "not found" };
 }
 
 export function modelId(model: Pick<Model<Api>, "provider" | "id">): string {

@@ -33,20 +33,6 @@ export function rivalFindings(ours: readonly string[], all: readonly SlashComman
   });
 }
 
-export function switchFindings(block: unknown, systems: readonly string[]): Finding[] {
-  if (block === undefined) return [];
-  const fix = `Use true or false for ${systems.join(", ")}, as in "sidekicks": { "scout": false }.`;
-  if (typeof block !== "object" || block === null || Array.isArray(block)) {
-    return [{ problem: 'The setting "sidekicks" is not an object.', fix }];
-  }
-  return Object.entries(block).flatMap(([key, value]) => {
-    if (!systems.includes(key)) return [{ problem: `The setting "sidekicks.${key}" is unknown.`, fix }];
-    return typeof value === "boolean"
-      ? []
-      : [{ problem: `"sidekicks.${key}" is not true or false, so it is on.`, fix }];
-  });
-}
-
 export function describeOverview({ systems, findings }: Overview): string {
   return [
     ...systems.map(({ name, state, spent, spentIn, commands }) =>

@@ -51,7 +51,7 @@ test("the health check names each problem and its fix", async () => {
     /gone\/model.*\/roles/,
     /scout\.timeoutMs/,
     /"sidekicks.scuot" is unknown/,
-    /"sidekicks.goal" is not true or false/,
+    /"sidekicks.goal" is "no".*true or false/,
     /rival\.ts also registers \/goal\. Stop loading/,
   ]) {
     expect(stdout).toMatch(finding);

@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { describeOverview, type Overview, rivalFindings, switchFindings } from "../../engine/overview.ts";
+import { describeOverview, type Overview, rivalFindings } from "../../engine/overview.ts";
+import { readSwitches } from "../../engine/settings/switches.ts";
 import type { SystemName, SystemReport } from "../../engine/systems.ts";
 import { showText } from "../../host/output.ts";
 import { openPanel } from "../../host/show.ts";
@@ -50,9 +51,7 @@ async function survey(pi: ExtensionAPI, systems: Systems): Promise<Overview> {
     });
     overview.findings.push(...findings, ...rivalFindings(commands, pi.getCommands()));
   }
-  overview.findings.push(
-    ...switchFindings((pi.getSettings() as { sidekicks?: unknown }).sidekicks, [...systems.keys()]),
-  );
+  overview.findings.push(...readSwitches(pi.getSettings(), systems.keys()).findings);
   overview.findings.sort((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false));
   return overview;
 }

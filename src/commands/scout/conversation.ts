@@ -2,7 +2,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { type BeforeAgentStartEvent, type ExtensionContext, parseSkillBlock } from "@earendil-works/pi-coding-agent";
 import { isAck } from "../../engine/scout/ack.ts";
-import { isObject } from "../../engine/scout/fields.ts";
+import { isObject } from "../../engine/json.ts";
 import type { AckRule } from "../../engine/scout/settings.ts";
 
 /** What the user asked. Pi expands `/skill:name` into the skill's whole text, which would drown the request. */

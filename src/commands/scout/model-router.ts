@@ -2,11 +2,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
-import { modelId, THINKING_LEVELS } from "../../engine/models.ts";
-import { isObject, type JsonObject } from "../../engine/scout/fields.ts";
+import { modelId, resolveModel, THINKING_LEVELS } from "../../engine/models.ts";
+import { isObject, type JsonObject } from "../../engine/json.ts";
 import { planRoute, type Selection } from "../../engine/scout/model-route.ts";
 import type { Routing } from "../../engine/scout/report.ts";
-import { resolveModel, type Role, roleOfModel, type Roles } from "../../engine/scout/roles.ts";
+import { type Role, roleOfModel, type Roles } from "../../engine/scout/roles.ts";
 import type { Suite } from "../../host/suite.ts";
 import { holdsImage, tokensIn } from "./conversation.ts";
 

@@ -46,8 +46,7 @@ export function registerScout(suite: Suite): void {
   const warmUp = async (): Promise<void> => (await awake(session.ctx.getSystemPromptOptions().skills))?.skills.warmUp();
 
   pi.on("session_start", () => {
-    const settings = pi.getSettings();
-    configured = "scout" in settings || "modelRoles" in settings;
+    configured = Object.keys(pi.getSettings()).some((key) => /^\s*(scout|modelRoles)\s*(\.|$)/i.test(key));
     // Skills that other extensions supply arrive after this event. The first prompt reports a failure to load.
     const timer = setTimeout(() => void warmUp().catch(() => {}));
     session.closed.addEventListener("abort", () => clearTimeout(timer));

@@ -1,8 +1,6 @@
-import { join } from "node:path";
-import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { type ModelChoice, modelOptions, THINKING_LEVELS } from "../../engine/models.ts";
-import { type RoleChoice, saveRole } from "../../engine/scout/role-file.ts";
 import { describeRoles, listRoles, OWN_LEVEL, OWN_MODEL, type RoleList } from "../../engine/scout/role-list.ts";
+import { saveSettings } from "../../host/settings.ts";
 import { openPanel } from "../../host/show.ts";
 import { refuse, say, showText } from "../../host/output.ts";
 import type { Session } from "../../host/suite.ts";
@@ -34,27 +32,30 @@ export async function showRoles(session: Session, scout: Scout, args: string): P
       alwaysSave: true,
       onDone: close,
     }));
-    if (choice && !session.closed.aborted) save(session, scout, row.name, choice);
+    if (choice && !session.closed.aborted) await save(session, scout, row.name, choice);
   }
 }
 
-function save({ ctx }: Session, { config, side }: Scout, name: string, { model, level }: ModelChoice): void {
-  const path = join(getAgentDir(), "settings.json");
-  const choice: RoleChoice = {
+async function save(
+  { ctx }: Session,
+  { config, side }: Scout,
+  name: string,
+  { model, level }: ModelChoice,
+): Promise<void> {
+  const choice = {
     model: model === OWN_MODEL ? null : model,
     thinking: THINKING_LEVELS.find((known) => known === level),
   };
-  const result = saveRole(path, name, choice);
-  if (result.kind === "failed") {
-    return say(
-      ctx,
-      `The role was not saved, and ${path} is unchanged: ${result.reason}. Fix the file, then try again.`,
-      "error",
-    );
-  }
+  const fields = ["model", "thinking"] as const;
+  const result = await saveSettings(
+    fields.map((field) => ({ path: ["modelRoles", "roles", name, field], change: () => choice[field] })),
+  );
+  if (result.kind === "failed") return say(ctx, `The role was not saved. ${result.problem}`, "error");
   // Pi reads its settings again only at /reload.
-  const overridden = Object.keys(choice).filter((field) => config.setByProject(name, field));
-  const applied = Object.fromEntries(Object.entries(choice).filter(([field]) => !overridden.includes(field)));
+  const overridden = fields.filter((field) => config.setByProject(name, field));
+  const applied = Object.fromEntries(
+    fields.filter((field) => !overridden.includes(field)).map((field) => [field, choice[field]]),
+  );
   const all = config.roles.all.map((role) => (role.name === name ? { ...role, ...applied } : role));
   config.roles = { ...config.roles, all };
   side.forgetFailures();

@@ -2,7 +2,7 @@ import type { Api, Model, Usage } from "@earendil-works/pi-ai";
 import { modelId } from "../../engine/models.ts";
 import { afterAnswer, type Breaker, restLeft } from "../../engine/scout/breaker.ts";
 import type { Means } from "../../engine/scout/decide.ts";
-import { resolveModel, type Role, type RoleModel, roleOrDefault } from "../../engine/scout/roles.ts";
+import { modelOfRole, type Role, type RoleModel, roleOrDefault } from "../../engine/scout/roles.ts";
 import { failure, readAnswer, sideCall } from "../../engine/scout/side-model.ts";
 import { streamSide } from "../../host/provider/side-call.ts";
 import { duration } from "../../text/format.ts";
@@ -72,7 +72,7 @@ export class SideAgent {
   #resolve(own: Model<Api> | undefined): { role: Role | undefined; resolved: RoleModel } {
     const { roles, settings } = this.#config;
     const role = roleOrDefault(roles, settings.sideAgentRole);
-    const resolved = resolveModel(role?.model, this.#suite.session.ctx.modelRegistry);
+    const resolved = modelOfRole(role, this.#suite.session.ctx.modelRegistry);
     const borrows = resolved.kind === "own" && settings.modules.modelRouter && own;
     return { role, resolved: borrows ? { kind: "ready", model: own } : resolved };
   }

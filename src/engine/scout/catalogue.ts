@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { stripFrontmatter } from "@earendil-works/pi-coding-agent";
 import { ends } from "./excerpt.ts";
-import { findNamed } from "./fields.ts";
+import { findNamed } from "../../text/names.ts";
 import { commonScript, scriptOf } from "./script.ts";
 import { type Ranking, SkillIndex } from "./search.ts";
 

@@ -1,5 +1,6 @@
 import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
-import { type ModelDirectory, resolveModel, type Role } from "./roles.ts";
+import type { ModelDirectory } from "../models.ts";
+import { modelOfRole, type Role } from "./roles.ts";
 
 export interface Selection {
   model: Model<Api>;
@@ -32,7 +33,7 @@ export function planRoute(role: Role | undefined, situation: Situation, director
   // An earlier route must not strand a turn on a model that cannot take it.
   const fallback = unfit(current.model, situation) && !unfit(own.model, situation) ? own : undefined;
   if (!role) return { to: fallback };
-  const resolved = resolveModel(role.model, directory);
+  const resolved = modelOfRole(role, directory);
   if (resolved.kind === "unusable") return { to: fallback, declined: resolved.reason };
   const model = resolved.kind === "ready" ? resolved.model : own.model;
   const staying = model.provider === current.model.provider && model.id === current.model.id;

@@ -1,5 +1,5 @@
-import { modelId } from "../models.ts";
-import { type ModelDirectory, resolveModel, roleOrDefault, type Roles } from "./roles.ts";
+import { type ModelDirectory, modelId } from "../models.ts";
+import { modelOfRole, roleOrDefault, type Roles } from "./roles.ts";
 
 export interface RoleRow {
   name: string;
@@ -22,7 +22,7 @@ export const OWN_LEVEL = "unchanged";
 export function listRoles(roles: Roles, sideAgentRole: string, directory: ModelDirectory): RoleList {
   const side = roleOrDefault(roles, sideAgentRole);
   const rows = roles.all.map((role): RoleRow => {
-    const resolved = resolveModel(role.model, directory);
+    const resolved = modelOfRole(role, directory);
     return {
       name: role.name,
       model: resolved.kind === "ready" ? modelId(resolved.model) : (role.model ?? OWN_MODEL),

@@ -1,7 +1,9 @@
 import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
-import { modelId, THINKING_LEVELS } from "../models.ts";
+import { findNamed } from "../../text/names.ts";
+import { type ModelDirectory, modelId, type ResolvedModel, resolveModel, THINKING_LEVELS } from "../models.ts";
+import { block, named, type Read, readBlock, value } from "../settings/schema.ts";
+import { flag, oneOf, text } from "../settings/values.ts";
 import type { Finding } from "../systems.ts";
-import { Fields, findNamed, FLAG, type Kind, TEXT } from "./fields.ts";
 
 export interface Role {
   name: string;
@@ -18,16 +20,7 @@ export interface Roles {
   defaultRole: string;
 }
 
-export interface ModelDirectory {
-  getAll(): Model<Api>[];
-  /** The models that have credentials. */
-  getAvailable(): Model<Api>[];
-}
-
-export type RoleModel =
-  | { kind: "own" }
-  | { kind: "ready"; model: Model<Api> }
-  | { kind: "unusable"; reason: "not found" | "no credentials" };
+export type RoleModel = { kind: "own" } | ResolvedModel;
 
 const BUILT_IN: readonly Omit<Role, "model">[] = [
   { name: "default", thinking: "medium", hidden: false, description: "Ordinary coding: features, fixes and tests" },
@@ -41,34 +34,37 @@ const BUILT_IN: readonly Omit<Role, "model">[] = [
   { name: "utility", thinking: "off", hidden: true, description: "Background chores, such as scout's own decisions" },
 ];
 
-const MODEL: Kind<string | null> = {
-  expected: '"provider/model-id" or null',
-  read: (value) => (value === null ? null : typeof value === "string" ? value.trim() || null : undefined),
-};
+const ROLE = block({
+  model: value(
+    '"provider/model-id" or null',
+    (given) => (given === null ? null : typeof given === "string" ? given.trim() || null : undefined),
+    undefined,
+  ),
+  thinking: oneOf(undefined, THINKING_LEVELS),
+  description: text(undefined),
+  hidden: flag(undefined),
+});
 
-const THINKING: Kind<ModelThinkingLevel> = {
-  expected: `one of ${THINKING_LEVELS.join(", ")}`,
-  read: (value) => (typeof value === "string" ? findNamed(THINKING_LEVELS, value, String) : undefined),
-};
+export const MODEL_ROLES = block({ defaultRole: text("default"), roles: named(ROLE) });
 
-/** Reads the `modelRoles` block over the built-in roles, and adds to `findings` what is wrong with it. */
-export function parseRoles(block: unknown, findings: Finding[]): Roles {
-  const modelRoles = new Fields({ modelRoles: block }, findings).block("modelRoles", ["defaultRole", "roles"]);
-  const roles = modelRoles.block("roles");
-  // A built-in role keeps the user's spelling, since that is the key under which /roles saves it.
-  const builtIn = BUILT_IN.map(({ name }) => findNamed(roles.keys, name, String) ?? name);
-  const all = [...new Set([...builtIn, ...roles.keys])].map((name): Role => {
+/** Reads the `modelRoles` block of a settings file over the built-in roles. */
+export function readRoles(file: unknown): Read<Roles> {
+  const { settings, findings } = readBlock(file, "modelRoles", MODEL_ROLES);
+  const given = [...settings.roles.keys()];
+  // A built-in role keeps the user's spelling.
+  const builtIn = BUILT_IN.map(({ name }) => findNamed(given, name) ?? name);
+  const all = [...new Set([...builtIn, ...given])].map((name): Role => {
     const base = BUILT_IN[builtIn.indexOf(name)];
-    const fields = roles.block(name, ["model", "thinking", "description", "hidden"]);
+    const fields = settings.roles.get(name);
     return {
       name,
-      model: fields.get("model", MODEL) ?? null,
-      thinking: fields.get("thinking", THINKING) ?? base?.thinking,
-      description: fields.get("description", TEXT) ?? base?.description ?? "",
-      hidden: fields.get("hidden", FLAG) ?? base?.hidden ?? false,
+      model: fields?.model ?? null,
+      thinking: fields?.thinking ?? base?.thinking,
+      description: fields?.description ?? base?.description ?? "",
+      hidden: fields?.hidden ?? base?.hidden ?? false,
     };
   });
-  return { all, defaultRole: modelRoles.get("defaultRole", TEXT) || "default" };
+  return { settings: { all, defaultRole: settings.defaultRole }, findings };
 }
 
 export function findRole(roles: readonly Role[], name: string): Role | undefined {
@@ -86,13 +82,8 @@ export function roleOfModel({ all, defaultRole }: Roles, model: Model<Api>): Rol
   return all.find((role) => role.model === modelId(model)) ?? findRole(unbound, defaultRole) ?? unbound[0];
 }
 
-export function resolveModel(reference: string | null | undefined, directory: ModelDirectory): RoleModel {
-  if (!reference) return { kind: "own" };
-  const among = (models: Model<Api>[]): Model<Api> | undefined =>
-    findNamed(models, reference, reference.includes("/") ? modelId : ({ id }) => id);
-  const model = among(directory.getAvailable());
-  if (model) return { kind: "ready", model };
-  return { kind: "unusable", reason: among(directory.getAll()) ? "no credentials" : "not found" };
+export function modelOfRole(role: Role | undefined, directory: ModelDirectory): RoleModel {
+  return role?.model ? resolveModel(role.model, directory) : { kind: "own" };
 }
 
 /** Settings that name a role which does not exist. */
@@ -111,8 +102,9 @@ export function unknownRoleFindings(roles: Roles, sideAgentRole: string): Findin
 }
 
 export function unusableModelFindings({ all }: Roles, directory: ModelDirectory): Finding[] {
-  return all.flatMap(({ name, model }) => {
-    const resolved = resolveModel(model, directory);
+  return all.flatMap((role) => {
+    const { name, model } = role;
+    const resolved = modelOfRole(role, directory);
     if (resolved.kind !== "unusable") return [];
     const fix = resolved.reason === "not found" ? "Choose one in /roles." : "Run /login, or choose another in /roles.";
     return [{ problem: `The role "${name}" cannot use its model ${model}: ${resolved.reason}.`, fix }];

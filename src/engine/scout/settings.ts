@@ -1,5 +1,5 @@
-import type { Finding } from "../systems.ts";
-import { Fields, FLAG, type Kind, TEXT } from "./fields.ts";
+import { block, type Setting } from "../settings/schema.ts";
+import { flag, number, strings, text } from "../settings/values.ts";
 
 export type ModuleName = "skillRouter" | "modelRouter" | "shortCircuit" | "localGate";
 export type Modules = Readonly<Record<ModuleName, boolean>>;
@@ -21,46 +21,24 @@ export interface ScoutSettings {
 }
 
 const DEFAULT_PICKS = 5;
-const LONGEST_TIMEOUT_MS = 600_000;
 
-const PHRASES: Kind<string[]> = {
-  expected: "a list of strings",
-  read: (value) => (Array.isArray(value) && value.every((item) => typeof item === "string") ? value : undefined),
-};
-
-function wholeNumber(expected: string, least = -Infinity, most = Infinity): Kind<number> {
-  return {
-    expected,
-    read: (value) =>
-      typeof value === "number" && Number.isInteger(value) && value >= least && value <= most ? value : undefined,
-  };
-}
-
-/** Reads the `scout` block, and adds to `findings` what is wrong with it. */
-export function parseSettings(block: unknown, findings: Finding[]): ScoutSettings {
-  const keys = ["enabled", "sideAgentRole", "maxSelectedSkills", "timeoutMs", "modules", "shortCircuit"];
-  const scout = new Fields({ scout: block }, findings).block("scout", keys);
-  const modules = scout.block("modules", ["skillRouter", "modelRouter", "shortCircuit", "localGate"]);
-  const ack = scout.block("shortCircuit", ["trivialAck", "maxAckLength", "ackPhrases"]);
-  const milliseconds = wholeNumber(`whole milliseconds from 1 to ${LONGEST_TIMEOUT_MS}`, 1, LONGEST_TIMEOUT_MS);
-  return {
-    enabled: scout.get("enabled", FLAG) ?? true,
-    sideAgentRole: scout.get("sideAgentRole", TEXT) || "utility",
-    maxSelectedSkills: Math.max(0, scout.get("maxSelectedSkills", wholeNumber("a whole number")) ?? DEFAULT_PICKS),
-    timeoutMs: scout.get("timeoutMs", milliseconds) ?? 4000,
-    modules: {
-      skillRouter: modules.get("skillRouter", FLAG) ?? true,
-      modelRouter: modules.get("modelRouter", FLAG) ?? false,
-      shortCircuit: modules.get("shortCircuit", FLAG) ?? true,
-      localGate: modules.get("localGate", FLAG) ?? true,
-    },
-    shortCircuit: {
-      trivialAck: ack.get("trivialAck", FLAG) ?? true,
-      maxAckLength: ack.get("maxAckLength", wholeNumber("a whole number, 0 or more", 0)) ?? 12,
-      ackPhrases: ack.get("ackPhrases", PHRASES) ?? [],
-    },
-  };
-}
+export const SCOUT_SETTINGS: Setting<ScoutSettings> = block({
+  enabled: flag(true),
+  sideAgentRole: text("utility"),
+  maxSelectedSkills: (...args) => Math.max(0, number(DEFAULT_PICKS, { whole: true })(...args)),
+  timeoutMs: number(4000, { min: 1, max: 600_000, whole: true }),
+  modules: block({
+    skillRouter: flag(true),
+    modelRouter: flag(false),
+    shortCircuit: flag(true),
+    localGate: flag(true),
+  }),
+  shortCircuit: block({
+    trivialAck: flag(true),
+    maxAckLength: number(12, { min: 0, whole: true }),
+    ackPhrases: strings(),
+  }),
+});
 
 /** The cap on picks wherever no model judges how many fit. */
 export function localCap({ maxSelectedSkills }: ScoutSettings): number {

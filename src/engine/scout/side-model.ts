@@ -1,7 +1,7 @@
 import { type Api, type AssistantMessage, clampThinkingLevel, type Model } from "@earendil-works/pi-ai";
 import { asData, clip, oneLine } from "../../text/plain.ts";
 import { type SideCall, TIMED_OUT } from "../../host/provider/side-call.ts";
-import { isObject } from "./fields.ts";
+import { isObject } from "../json.ts";
 import type { Role } from "./roles.ts";
 
 export interface Question {

@@ -2,6 +2,7 @@
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { Coordinator } from "../../engine/coordinator.ts";
+import { readSwitches } from "../../engine/settings/switches.ts";
 import type { SystemName } from "../../engine/systems.ts";
 import { coloursOnly } from "../../text/plain.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
@@ -77,9 +78,9 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
     for (const { name } of pi.getCommands()) {
       if (/^sidekicks(:\d+)?$/.test(name)) pi.sendUserMessage(`/${name} ${BIND}`, { expandPromptTemplates: true });
     }
-    const switches = (pi.getSettings() as { sidekicks?: Record<string, unknown> }).sidekicks;
+    const switches = readSwitches(pi.getSettings(), systems.keys()).settings;
     for (const [name, system] of systems) {
-      system.enabled = switches?.[name] !== false;
+      system.enabled = switches[name] !== false;
       // Settings cannot be read earlier. Tools registered this late also leave Pi able to start beside a rival.
       if (system.enabled) for (const tool of system.tools) pi.registerTool(tool);
     }

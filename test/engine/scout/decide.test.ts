@@ -3,9 +3,10 @@ import { afterAnswer, restLeft } from "../../../src/engine/scout/breaker.ts";
 import { buildCatalogue } from "../../../src/engine/scout/catalogue.ts";
 import { decide, shortCircuit } from "../../../src/engine/scout/decide.ts";
 import { netSaving, NO_SAVING, withMainRequest, withSideCall } from "../../../src/engine/scout/saving.ts";
-import { parseSettings } from "../../../src/engine/scout/settings.ts";
+import { SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
 import { failure, readAnswer } from "../../../src/engine/scout/side-model.ts";
 
+const parseSettings = (block, findings) => SCOUT_SETTINGS([block], "scout", findings);
 const turn = (prompt) => ({ prompt, previous: "", hasImages: false });
 const skipped = (prompt, rule = {}) =>
   shortCircuit(turn(prompt), parseSettings({ shortCircuit: rule }, [])) !== undefined;

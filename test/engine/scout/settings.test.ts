@@ -1,17 +1,16 @@
-import { chmodSync, lstatSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import * as fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
-import { saveRole } from "../../../src/engine/scout/role-file.ts";
-import {
-  parseRoles,
-  resolveModel,
-  roleOfModel,
-  roleOrDefault,
-  unknownRoleFindings,
-} from "../../../src/engine/scout/roles.ts";
-import { localCap, parseSettings } from "../../../src/engine/scout/settings.ts";
+import { expect, test } from "vitest";
+import { resolveModel } from "../../../src/engine/models.ts";
+import { readRoles, roleOfModel, roleOrDefault, unknownRoleFindings } from "../../../src/engine/scout/roles.ts";
+import { localCap, SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
+import { readBlock } from "../../../src/engine/settings/schema.ts";
+
+function collect({ settings, findings }, into) {
+  into.push(...findings);
+  return settings;
+}
+const parseSettings = (scout, findings) => collect(readBlock({ scout }, "scout", SCOUT_SETTINGS), findings);
+const parseRoles = (modelRoles, findings) => collect(readRoles({ modelRoles }), findings);
 
 const DEFAULTS = {
   enabled: true,
@@ -24,12 +23,12 @@ const DEFAULTS = {
 
 test.each([
   ["scout", []],
-  ["scout.enabled", { enabled: "false" }],
+  ["scout.enabled", { enabled: "never" }],
   ["scout.sideAgentRole", { sideAgentRole: 1 }],
   ["scout.maxSelectedSkills", { maxSelectedSkills: 2.5 }],
   ["scout.timeoutMs", { timeoutMs: 0 }],
   ["scout.timeoutMs", { timeoutMs: 2 ** 31 }],
-  ["scout.TimeoutMS", { TimeoutMS: 10 }],
+  ["scout.timeout", { timeout: 10 }],
   ["scout.modules", { modules: null }],
   ["scout.modules.modelRouter", { modules: { modelRouter: "on" } }],
   ["scout.shortCircuit.maxAckLength", { shortCircuit: { maxAckLength: -1 } }],
@@ -83,12 +82,11 @@ test("a model is found by provider and id, or by a bare id among those with cred
     ["b", "org/m"],
   ].map(([provider, id]) => ({ provider, id }));
   const directory = { getAll: () => [locked, open, nested], getAvailable: () => [open, nested] };
-  expect(["m", "b/org/m", "a/m", "c/m", null].map((name) => resolveModel(name, directory))).toEqual([
+  expect(["m", "b/org/m", "a/m", "c/m"].map((name) => resolveModel(name, directory))).toEqual([
     { kind: "ready", model: open },
     { kind: "ready", model: nested },
-    { kind: "unusable", reason: "no credentials" },
+    { kind: "unusable", reason: "no credentials", model: locked },
     { kind: "unusable", reason: "not found" },
-    { kind: "own" },
   ]);
 });
 
@@ -100,44 +98,3 @@ test("a model plays the role bound to it, else an unbound default role, else the
     "heavy",
   ]);
 });
-
-function settingsFile(content?: string) {
-  const folder = mkdtempSync(join(tmpdir(), "sidekicks-"));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  const path = join(folder, "settings.json");
-  if (content !== undefined) writeFileSync(path, content);
-  return path;
-}
-
-const CHOICE = { model: "a/m", thinking: "low" };
-
-test("saving a role keeps every other key, the indentation and the line ends", () => {
-  const text = (fast) =>
-    `${JSON.stringify({ z: 1, modelRoles: { roles: { fast, mine: {} } }, a: "é" }, null, "\t")}\n`.replaceAll(
-      "\n",
-      "\r\n",
-    );
-  const path = settingsFile(`\ufeff${text({ hidden: true, model: null })}`);
-  expect(saveRole(path, "fast", CHOICE)).toEqual({ kind: "saved" });
-  expect(readFileSync(path, "utf8")).toBe(text({ hidden: true, ...CHOICE }));
-});
-
-test("saving creates a missing file, and writes through a link with the file's mode", () => {
-  const target = settingsFile();
-  saveRole(target, "fast", CHOICE);
-  chmodSync(target, 0o600);
-  const link = settingsFile();
-  symlinkSync(target, link);
-  saveRole(link, "heavy", CHOICE);
-  expect(JSON.parse(readFileSync(target, "utf8"))).toEqual({ modelRoles: { roles: { fast: CHOICE, heavy: CHOICE } } });
-  expect([lstatSync(link).isSymbolicLink(), statSync(target).mode & 0o777]).toEqual([true, 0o600]);
-});
-
-test.each(['{ "a": 1, // note\n}', "[]", '{"modelRoles": {"roles": {"fast": "a/m:low"}}}'])(
-  "%j is left as it is",
-  (content) => {
-    const path = settingsFile(content);
-    expect(saveRole(path, "fast", CHOICE).kind).toBe("failed");
-    expect(readFileSync(path, "utf8")).toBe(content);
-  },
-);
