@@ -1,8 +1,9 @@
 // Builds the two parts that Node loads without Pi's loader: the views, whose JSX that loader cannot parse, and the
 // shared start-up code, which it would take too long to compile on a first start.
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, stop } from "esbuild";
 
 const inProject = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
@@ -30,3 +31,6 @@ await build({
   banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
   plugins: [standIns],
 });
+await stop();
+// Written last, so that it also says that the build is whole.
+writeFileSync(inProject("dist/version"), JSON.parse(readFileSync(inProject("package.json"), "utf8")).version);

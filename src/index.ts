@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerEscalate } from "./commands/escalate/register.ts";
@@ -6,8 +7,10 @@ import { registerGoal } from "./commands/goal/register.ts";
 import { registerQq } from "./commands/qq/register.ts";
 import { registerScout } from "./commands/scout/register.ts";
 
+const folder = fileURLToPath(new URL("..", import.meta.url));
+
 export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
-  const advice = obstacle(pi);
+  const advice = await obstacle(pi);
   if (advice) {
     pi.on("session_start", async (_event, ctx) => (await import("./host/output.ts")).say(ctx, advice, "error"));
     return;
@@ -24,11 +27,17 @@ export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
 }
 
 /** Why the suite cannot run. Pi itself still starts. */
-function obstacle(pi: ExtensionAPI): string | undefined {
-  const folder = new URL("..", import.meta.url);
-  if (!existsSync(new URL("dist/session.js", folder))) {
-    return `pi-sidekicks is not set up: run "npm install" in ${fileURLToPath(folder)}, then restart Pi.`;
-  }
+async function obstacle(pi: ExtensionAPI): Promise<string | undefined> {
   const missing = ["getSettings", "registerEntryRenderer", "registerMarkdownTransformer"].find((name) => !(name in pi));
-  return missing && `pi-sidekicks is off, because this Pi has no ${missing}(). Update Pi, on Node 22.19 or later.`;
+  if (missing) return `pi-sidekicks is off, because this Pi has no ${missing}(). Update Pi, on Node 22.19 or later.`;
+  return isBuilt() ? undefined : (await import("./host/self-build.ts")).build(folder);
+}
+
+/** pnpm and `ignore-scripts` skip the build at an install, and `git pull` leaves the last release's. */
+function isBuilt(): boolean {
+  const read = (path: string): string => readFileSync(join(folder, path), "utf8");
+  return (
+    ["session.js", "ui.js", "version"].every((name) => existsSync(join(folder, "dist", name))) &&
+    read("dist/version") === (JSON.parse(read("package.json")) as { version: string }).version
+  );
 }

@@ -1,5 +1,10 @@
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
-import type { ExtensionAPI, ExtensionCommandContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type {
+  ExtensionAPI,
+  ExtensionCommandContext,
+  MarkdownTransformer,
+  ToolDefinition,
+} from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Coordinator } from "../engine/coordinator.ts";
 import type { SystemHelp, SystemReport } from "../engine/systems.ts";
@@ -47,4 +52,5 @@ export interface SystemEntry {
   tools: ToolDefinition[];
   report?: () => Promise<SystemReport>;
   help?: Lazy<SystemHelp>;
+  transform?: MarkdownTransformer;
 }

@@ -13,9 +13,21 @@ export function plainText(text: string): string {
   return withoutEscapes(text).replaceAll("\t", "  ");
 }
 
-/** Disarms every escape sequence but colours, for Markdown in which Pi may already have coloured a diagram. */
-export function coloursOnly(markdown: string): string {
-  return markdown.replace(/\x1b(?!\[[\d;]*m)|[^\P{Cc}\t\n\r\x1b]/gu, "");
+const STYLE = String.raw`\x1b\[([\d;:]*)m`;
+const LINK = String.raw`\x1b\]8;\P{Cc}*(?:\x07|\x1b\\)`;
+const STYLE_LINK_OR_UNSAFE = new RegExp(`${STYLE}|(${LINK}|\r)|${UNSAFE.source}`, "gu");
+
+/**
+ * Disarms every escape sequence but styles and links, for Markdown in which Pi may already have coloured a diagram, or
+ * another extension have made a link. The style that hides text goes too.
+ */
+export function stylesOnly(markdown: string): string {
+  return markdown.replace(STYLE_LINK_OR_UNSAFE, (whole, style?: string, kept?: string) => {
+    if (style === undefined) return kept ?? "";
+    // Within a colour, an 8 is only a number.
+    const codes = style.replace(/(?<![^;])0*[345]8;(?:0*5;\d*|0*2(?:;\d*){3})/g, "").split(";");
+    return codes.some((code) => Number.parseInt(code) === 8) ? "" : whole;
+  });
 }
 
 export function oneLine(text: string): string {

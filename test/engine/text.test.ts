@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { count, dollars, duration } from "../../src/text/format.ts";
-import { asData, clip, plainText } from "../../src/text/plain.ts";
+import { asData, clip, plainText, stylesOnly } from "../../src/text/plain.ts";
 
 test("foreign text loses its escapes and keeps its words", () => {
   expect(plainText("a\x1b[2Jb\x1b]0;title\x07c\x9bd\r\n\u202e👨‍👩‍👧")).toMatch(/^abcd?\n👨‍👩‍👧$/u);
@@ -31,4 +31,12 @@ test("figures are short", () => {
     "-$0.50",
   ]);
   expect([42_000, 185_000, 7_200_000].map(duration)).toEqual(["42s", "3m05s", "2h"]);
+});
+
+test("Markdown keeps its colours and links, and loses what would hide or reorder text", () => {
+  const kept =
+    "\x1b[38;5;8ma\x1b[1;48;2;8;8;8mb\x1b[0m\r\n\x1b]8;;file:///a\x07a\x1b]8;;\x07\x1b]8;id=1;file:///b\x1b\\b";
+  expect(stylesOnly(kept)).toBe(kept);
+  expect(stylesOnly("a\x1b[8mb\x1b[1;08mc\x1b[38;5;1;8md\u202ee\u2066f")).toBe("abcdef");
+  expect(stylesOnly("\x1b]0;title\x07\x1b]8;;\x1b[2J\x07\x1b\x1b[8m[8m")).not.toMatch(/\p{Cc}/u);
 });

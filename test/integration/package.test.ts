@@ -1,6 +1,6 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { useWorkspace } from "../support/harness.ts";
 import { runPi } from "../support/pi-process.ts";
 import { startTerminal } from "../support/pi-terminal.ts";
-import { ROOT } from "../support/workspace.ts";
+import { ROOT, writeFiles } from "../support/workspace.ts";
 
 const run = promisify(execFile);
 
@@ -37,8 +37,24 @@ async function installAndOpen(workspace, source) {
 test("a clone without its dependencies says so in one line, and Pi still answers", async () => {
   const workspace = await useWorkspace();
   const { stdout, stderr } = await runPi(workspace, ["-e", copySources(workspace), "-p", "hello"], { bare: true });
-  expect(stderr).toMatch(/^pi-sidekicks is not set up: run "npm install" in .*\n$/);
+  expect(stderr).toMatch(/^pi-sidekicks is not set up: run "npm install .*npm run build" in .*\n$/);
   expect(stdout).toBe("ok\n");
+});
+
+test("a copy whose build is absent, incomplete or of another release builds itself", async () => {
+  const workspace = await useWorkspace();
+  const clone = copySources(workspace);
+  symlinkSync(join(ROOT, "node_modules"), join(clone, "node_modules"));
+  for (const damage of [
+    () => {},
+    () => rmSync(join(clone, "dist/ui.js")),
+    () => writeFiles(clone, { "dist/version": "0.0.1", "dist/session.js": "export {};" }),
+  ]) {
+    damage();
+    const { stdout, stderr } = await runPi(workspace, ["-e", clone, "-p", "/sidekicks"], { bare: true });
+    expect([stdout, stderr]).toEqual([expect.stringMatching(/^escalate: /), ""]);
+    expect(existsSync(join(clone, "dist/ui.js"))).toBe(true);
+  }
 });
 
 test("installs from a tarball, and draws its views", { timeout: 300_000 }, async () => {

@@ -40,6 +40,19 @@ test.each([
   expect(onDone.mock.calls).toEqual([[{ model: "b/beta", level: "low", save }]]);
 });
 
+test.each([
+  [[KEY.enter], { model: "b/beta", level: "low", save: true }],
+  [[KEY.down, KEY.enter], { model: "b/beta", level: "low", save: false }],
+  [[KEY.escape], undefined],
+])("a first choice ends with an offer to save it, answered with %j", (keys, result) => {
+  const onDone = vi.fn();
+  const { press, text } = renderView(<ModelPicker {...props} offerSave onDone={onDone} />);
+  press(KEY.enter, KEY.enter);
+  expect(text()).toContain("→ Save it as the default");
+  press(...keys);
+  expect(onDone.mock.calls).toEqual([[result]]);
+});
+
 test.each([[[KEY.escape]], [[KEY.ctrlS, KEY.escape]]])("Escape cancels after %j", (keys) => {
   const { press, onDone } = open();
   press(...keys);

@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { describeOverview, type Overview, rivalFindings } from "../../engine/overview.ts";
+import { describeOverview, type Overview } from "../../engine/overview.ts";
+import { rivalFindings } from "../../engine/rivals.ts";
 import { readSwitches } from "../../engine/settings/switches.ts";
 import type { SystemName, SystemReport } from "../../engine/systems.ts";
 import { showText } from "../../host/output.ts";

@@ -4,10 +4,10 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 import { Coordinator } from "../../engine/coordinator.ts";
 import { readSwitches } from "../../engine/settings/switches.ts";
 import type { SystemName } from "../../engine/systems.ts";
-import { coloursOnly } from "../../text/plain.ts";
+import { stylesOnly } from "../../text/plain.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
 import { lazy } from "./lazy.ts";
-import { catchLineBreaks } from "./line-break.ts";
+import { catchMissedCommands } from "./missed-commands.ts";
 import { coordinatorHost, reportRuns } from "../runs.ts";
 import { switchable } from "./switchable.ts";
 
@@ -95,8 +95,13 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
     session.coordinator.close();
   });
   // Objectives, questions and side answers are ordinary messages, whose escapes Pi would pass to the terminal.
-  pi.registerMarkdownTransformer(coloursOnly);
-  catchLineBreaks(pi, (name) => [...systems.values()].some(({ commands }) => commands.includes(name)));
+  pi.registerMarkdownTransformer((markdown, context) =>
+    stylesOnly([...systems.values()].reduce((text, system) => system.transform?.(text, context) ?? text, markdown)),
+  );
+  catchMissedCommands(
+    pi,
+    (name) => name === "sidekicks" || [...systems.values()].some(({ commands }) => commands.includes(name)),
+  );
   reportRuns(pi, session.coordinator);
 
   return (name) => {

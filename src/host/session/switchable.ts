@@ -20,6 +20,8 @@ export function switchable(
     on: ((event: string, handler: Handler) =>
       on(event, (payload, ctx) => (system.enabled ? handler(payload, ctx) : undefined))) as ExtensionAPI["on"],
     registerTool: (tool) => void system.tools.push(tool as unknown as ToolDefinition),
+    // Pi keeps one transformer for each extension, so the suite registers its own and calls these from there.
+    registerMarkdownTransformer: (transform) => void (system.transform = transform),
     registerCommand: (command, options) => {
       system.commands.push(command);
       const decline = async (_args: string, ctx: ExtensionContext): Promise<void> =>

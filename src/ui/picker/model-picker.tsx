@@ -2,6 +2,7 @@ import { type ReactNode, useMemo, useState } from "react";
 import type { ModelChoice, ModelOption } from "../../engine/models.ts";
 import { count } from "../../text/format.ts";
 import { type Hint, useHints } from "../kit/panel.tsx";
+import { SaveOffer } from "./save-offer.tsx";
 import { SearchList } from "./search-list.tsx";
 
 export interface ModelPickerProps {
@@ -12,14 +13,24 @@ export interface ModelPickerProps {
   saved?: ModelChoice;
   /** For a choice that has no session-only form: Enter saves too. */
   alwaysSave?: boolean;
-  /** Called with nothing when the user cancels on either screen. */
+  /** For a first choice: a last screen asks whether to save it. */
+  offerSave?: boolean;
+  /** Called with nothing when the user cancels on any screen. */
   onDone: (result?: ModelChoice & { save: boolean }) => void;
 }
 
 /** Two searchable screens: a model, then one of its thinking levels. */
-export function ModelPicker({ subject, models, current, saved, alwaysSave, onDone }: ModelPickerProps): ReactNode {
+export function ModelPicker({
+  subject,
+  models,
+  current,
+  saved,
+  alwaysSave,
+  offerSave,
+  onDone,
+}: ModelPickerProps): ReactNode {
   const hint = useHints();
-  const [picked, setPicked] = useState<{ model: ModelOption; save: boolean }>();
+  const [picked, setPicked] = useState<{ model: ModelOption; save: boolean; level?: string }>();
   const modelItems = useMemo(
     () => models.map((model) => ({ ...model, keywords: `${model.id} ${model.name}` })),
     [models],
@@ -53,7 +64,15 @@ export function ModelPicker({ subject, models, current, saved, alwaysSave, onDon
     );
   }
 
-  const { model } = picked;
+  const { model, level: pickedLevel } = picked;
+  if (pickedLevel !== undefined) {
+    return (
+      <SaveOffer
+        title={`${subject} · ${model.id}`}
+        onDone={(save) => onDone(save === undefined ? undefined : { model: model.id, level: pickedLevel, save })}
+      />
+    );
+  }
   const levelOn = (choice: ModelChoice | undefined): string | undefined =>
     choice?.model === model.id ? choice.level : undefined;
   return (
@@ -66,9 +85,13 @@ export function ModelPicker({ subject, models, current, saved, alwaysSave, onDon
       )}
       current={levelOn(current)}
       saved={levelOn(saved)}
-      hints={picked.save ? hints("save") : hints("this session", "save")}
+      hints={picked.save ? hints("save") : hints(offerSave ? "next" : "this session", "save")}
       detail={() => ""}
-      onPick={({ id }, save) => onDone({ model: model.id, level: id, save: save || picked.save })}
+      onPick={({ id }, save) =>
+        offerSave && !save && !picked.save
+          ? setPicked({ ...picked, level: id })
+          : onDone({ model: model.id, level: id, save: save || picked.save })
+      }
       onCancel={() => onDone()}
     />
   );
