@@ -30,6 +30,8 @@ export interface SystemReport {
   /** What `spent` covers, where that is not "this session". */
   spentIn?: string;
   findings: Finding[];
+  /** The top-level keys of settings.json that the system reads, where that is not its name alone. */
+  settingKeys?: readonly string[];
   /** Opens the system's own panel. Without one, Enter shows its help. */
   openView?: () => Promise<unknown>;
 }

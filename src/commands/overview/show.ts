@@ -1,6 +1,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { describeOverview, type Overview } from "../../engine/overview.ts";
 import { rivalFindings } from "../../engine/rivals.ts";
+import { strayKeyFindings } from "../../engine/settings/stray-keys.ts";
 import { readSwitches } from "../../engine/settings/switches.ts";
 import type { SystemName, SystemReport } from "../../engine/systems.ts";
 import { showText } from "../../host/output.ts";
@@ -34,13 +35,20 @@ export async function showOverview(pi: ExtensionAPI, session: Session, systems: 
 
 async function survey(pi: ExtensionAPI, systems: Systems): Promise<Overview> {
   const overview: Overview = { systems: [], findings: [] };
+  const blocks = ["sidekicks"];
   for (const [name, { enabled, report, commands, help }] of systems) {
     const silent: SystemReport = {
       state: enabled ? "on" : "switched off",
       spent: { tokens: 0, cost: 0 },
       findings: [],
     };
-    const { findings, spentIn = "this session", ...rest } = enabled && report ? await report() : silent;
+    const {
+      findings,
+      spentIn = "this session",
+      settingKeys = [name],
+      ...rest
+    } = enabled && report ? await report() : silent;
+    blocks.push(...settingKeys);
     overview.systems.push({
       ...rest,
       name,
@@ -52,7 +60,11 @@ async function survey(pi: ExtensionAPI, systems: Systems): Promise<Overview> {
     });
     overview.findings.push(...findings, ...rivalFindings(commands, pi.getCommands()));
   }
-  overview.findings.push(...readSwitches(pi.getSettings(), systems.keys()).findings);
+  const settings = pi.getSettings();
+  overview.findings.push(
+    ...readSwitches(settings, systems.keys()).findings,
+    ...strayKeyFindings(settings, blocks, [...systems.keys()]),
+  );
   overview.findings.sort((a, b) => Number(a.optional ?? false) - Number(b.optional ?? false));
   return overview;
 }
