@@ -66,8 +66,8 @@ test("installs from a tarball, and draws its views", { timeout: 300_000 }, async
   expect(screen).toContain("escalate");
 });
 
-test("installs from a git URL, and draws its views", { timeout: 300_000 }, async () => {
-  const workspace = await useWorkspace();
+test("installs from a git URL with ignore-scripts, and draws its views", { timeout: 300_000 }, async () => {
+  const workspace = await useWorkspace({ settings: { npmCommand: ["npm", "--ignore-scripts"] } });
   const cwd = copySources(workspace);
   await run("git", ["init", "--quiet"], { cwd });
   await run("git", ["add", "."], { cwd });
