@@ -61,6 +61,7 @@ test("a fix says what it will change, and is applied only by a second Enter", ()
 test("in a small terminal the selected row stays in view, and a page stops at the end", () => {
   const { press, text } = open(14);
   expect(text(40)).not.toContain("rg is missing");
+  expect(text(40)).toContain("2 problems");
   press(KEY.pageDown, KEY.pageDown, KEY.pageDown);
   expect(text(40)).toMatch(/→ ! rg is missing\.\s+Install ripgrep\.[^]*esc close/);
 });

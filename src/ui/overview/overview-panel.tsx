@@ -25,6 +25,9 @@ interface Row {
 const WIDE_COLUMNS = 64;
 /** The pointer and a mark. */
 const MARGIN = 4;
+/** Two rules, and the hints of a narrow panel. */
+const FRAME_ROWS = 4;
+const HELP_HINT = "Type help after a command to see its forms.";
 
 export function OverviewPanel({ overview, initial = 0, onDone }: Props): ReactNode {
   const [{ row, asking }, setState] = useState({ row: initial, asking: false });
@@ -49,26 +52,32 @@ function List(props: {
   const host = useHost();
   const hint = useHints();
   const { index } = useSelection(systems.length + findings.length, Math.floor(host.rows / 4), props.initial);
-  const system = systems[index];
-  const enter = system ? system.opens : (findings[index - systems.length]?.action?.label ?? "how to fix");
-  const hints = [hint.move("move"), ...(enter ? [hint.confirm(enter)] : []), hint.cancel("close")];
-  const { columns, rows } = usePanelBody(hints);
-  useKeys((data) => {
-    if (host.isAction(data, "tui.select.cancel")) props.onClose();
-    else if (enter && host.isAction(data, "tui.select.confirm")) props.onPick(index);
-  });
-
+  const { columns } = usePanelBody([]);
   const nameColumns = Math.max(...systems.map(({ name }) => name.length)) + 2;
   const items = [
     ...systems.map((each, at) => systemRows(host, each, at === index, nameColumns, columns)),
     ...findings.map((each, at) => findingRows(host, each, systems.length + at === index, columns)),
   ];
-  const healthy = findings.every(({ optional }) => optional);
-  const verdict = healthy ? [{ text: <Span tone="success">{"  ✓ No problems found"}</Span> }] : [];
-  items[systems.length - 1]?.push({ text: "" }, ...verdict);
-  const { visible, position } = rowsAround(items, index, rows);
+  const problems = findings.filter(({ optional }) => !optional).length;
+  items[systems.length - 1]?.push(
+    ...paragraphRows(host, HELP_HINT, columns - MARGIN, "dim").map((text) => indented(MARGIN, text)),
+    { text: "" },
+    ...(problems === 0 ? [indented(2, <Span tone="success">✓ No problems found</Span>)] : []),
+  );
+
+  const tooTall = (items[index]?.length ?? 0) > host.rows - FRAME_ROWS;
+  const finding = findings[index - systems.length];
+  const enter = finding ? (finding.action?.label ?? (tooTall && "read all")) : systems[index]?.opens;
+  const hints = [hint.move("move"), ...(enter ? [hint.confirm(enter)] : []), hint.cancel("close")];
+  const { visible, position } = rowsAround(items, index, usePanelBody(hints).rows);
+  useKeys((data) => {
+    if (host.isAction(data, "tui.select.cancel")) props.onClose();
+    else if (enter && host.isAction(data, "tui.select.confirm")) props.onPick(index);
+  });
+  // The problems come last, and may be out of view.
+  const tally = position && problems > 0 ? `${problems} ${problems === 1 ? "problem" : "problems"} · ` : "";
   return (
-    <Panel title="Sidekicks" note={position} hints={hints}>
+    <Panel title="Sidekicks" note={tally + position} hints={hints}>
       {visible.map(({ text, aside }, at) => (
         <Line key={at} aside={aside}>
           {text}
@@ -109,7 +118,6 @@ function findingRows(host: Host, finding: Finding, selected: boolean, columns: n
       {first}
     </>
   );
-  // Enter shows a fix by hand too, where the list has too little room for it.
   const fix = finding.action ? [] : paragraphRows(host, finding.fix, columns - MARGIN, "muted");
   return [{ text: heading }, ...[...rest, ...fix].map((text) => indented(MARGIN, text))];
 }
