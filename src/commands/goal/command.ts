@@ -1,5 +1,5 @@
-import type { Auditor } from "../../engine/audit.ts";
-import { type Flags, parseArguments, type Request } from "../../engine/goal/arguments.ts";
+import { parseArguments, type Request } from "../../engine/goal/arguments.ts";
+import type { Flags } from "../../engine/goal/flags.ts";
 import { raiseCommand, spentBudget } from "../../engine/goal/budget.ts";
 import {
   type Goal,
@@ -10,6 +10,7 @@ import {
   sessionName,
   type GoalOptions,
 } from "../../engine/goal/goal.ts";
+import { goalReport } from "../../engine/goal/report.ts";
 import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
 import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine, withoutEscapes } from "../../text/plain.ts";
@@ -23,10 +24,10 @@ type Refusal = { reason: string; keep?: string } | void;
 
 const NO_GOAL = "There is no goal. Start one with /goal <objective>.";
 
-export async function runCommand(driver: Driver, auditor: Auditor, args: string): Promise<void> {
+export async function runCommand(driver: Driver, args: string): Promise<void> {
   const { ctx, closed } = driver.suite.session;
   const request = parseArguments(args);
-  const refusal = await perform(driver, auditor, request);
+  const refusal = await perform(driver, request);
   if (closed.aborted) return;
   if (refusal) {
     const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
@@ -34,16 +35,17 @@ export async function runCommand(driver: Driver, auditor: Auditor, args: string)
   } else if (!ctx.hasUI && isLive(driver.goal)) await awaitOutcome(driver);
 }
 
-async function perform(driver: Driver, auditor: Auditor, request: Request): Promise<Refusal> {
+async function perform(driver: Driver, request: Request): Promise<Refusal> {
   const { ctx } = driver.suite.session;
   const { goal } = driver;
   if (request.kind === "invalid") return { reason: request.problem };
   const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
   const obstacle = goes && obstacleTo(driver);
   if (obstacle) return { reason: obstacle };
-  if (request.kind === "start") return start(driver, auditor, request.objective, request.flags);
-  if (request.kind === "status") return showPanel(driver, auditor);
+  if (request.kind === "start") return start(driver, request.objective, request.flags);
+  if (request.kind === "status") return showPanel(driver);
   if (!goal) return { reason: NO_GOAL };
+  if (request.kind === "log") return showReport(driver);
   if (request.kind === "clear") {
     driver.order({ type: "clear" });
     return say(ctx, "Goal cleared.");
@@ -56,7 +58,7 @@ async function perform(driver: Driver, auditor: Auditor, request: Request): Prom
     case "pause":
       return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
     case "resume":
-      return resume(driver, auditor, goal, request.flags);
+      return resume(driver, goal, request.flags);
     case "handoff":
       return revive(driver, goal.options, () => driver.dispatch({ type: "hand-off" }));
     case "edit":
@@ -79,12 +81,9 @@ function describeEnd({ phase }: Goal): string {
   return `The goal continues in a later session. Open it with /resume${phase.to ? `: ${phase.to}` : "."}`;
 }
 
-async function start(driver: Driver, auditor: Auditor, objective: string, flags: Flags): Promise<Refusal> {
+async function start(driver: Driver, objective: string, flags: Flags): Promise<Refusal> {
   const { pi, session } = driver.suite;
   const { ctx, closed } = session;
-  const options = await applyFlags(driver.defaultOptions(), flags, auditor);
-  if (closed.aborted) return undefined;
-  if ("reason" in options) return options;
   const old = driver.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
@@ -95,20 +94,28 @@ async function start(driver: Driver, auditor: Auditor, objective: string, flags:
     if (closed.aborted) return undefined;
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
-  for (const { problem, fix } of driver.findings) say(ctx, `${problem} ${fix}`, "warning");
+  const prepared = await driver.proof.prepareStart(objective, driver.defaultOptions(), flags);
+  if (closed.aborted) return undefined;
+  if ("reason" in prepared) return prepared;
+  const { options, baseline } = prepared;
+  const findings = driver.findings.map(({ problem, fix }) => `${problem} ${fix}`);
+  for (const warning of [...findings, ...prepared.warnings]) say(ctx, warning, "warning");
   if (options.limits.cost > 0 && ctx.model && isPhysical(ctx.model) && ctx.model.cost.output === 0) {
     say(ctx, `${ctx.model.id} has no price, so --max-cost does not count its responses. Use --max-tokens.`, "warning");
   }
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) pi.setSessionName(sessionName(objective, 1));
-  return driver.begin("start", newGoal(objective, options));
+  return driver.begin("start", { ...newGoal(objective, options), baseline });
 }
 
-async function resume(driver: Driver, auditor: Auditor, goal: Goal, flags: Flags): Promise<Refusal> {
-  const options = await applyFlags(goal.options, flags, auditor);
-  if (driver.suite.session.closed.aborted) return undefined;
-  if ("reason" in options) return options;
-  return revive(driver, options, () => driver.dispatch({ type: "resume", options }));
+async function resume(driver: Driver, goal: Goal, flags: Flags): Promise<Refusal> {
+  const { session } = driver.suite;
+  const prepared = await driver.proof.prepareResume(goal, flags);
+  if (session.closed.aborted) return undefined;
+  if ("reason" in prepared) return prepared;
+  const { options, baseline } = prepared;
+  for (const warning of prepared.warnings) say(session.ctx, warning, "warning");
+  return revive(driver, options, () => driver.dispatch({ type: "resume", options, baseline }));
 }
 
 /** Sets the goal going, unless it would stop again at once. */
@@ -119,21 +126,6 @@ function revive(driver: Driver, options: GoalOptions, go: () => void): Refusal {
     return { reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(options.limits, totals)}` };
   if (!isLive(driver.goal)) driver.reorient();
   return go();
-}
-
-async function applyFlags(
-  options: GoalOptions,
-  flags: Flags,
-  auditor: Auditor,
-): Promise<GoalOptions | { reason: string }> {
-  const settled = flags.audit && (await auditor.settle());
-  if (settled?.kind === "unavailable") return { reason: `--audit needs the oracle. ${settled.reason}` };
-  return {
-    limits: { ...options.limits, ...flags.limits },
-    retry: flags.retry ?? options.retry,
-    verify: flags.verify ?? options.verify,
-    oracle: settled?.oracle ?? options.oracle,
-  };
 }
 
 async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
@@ -150,7 +142,13 @@ async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
   return say(ctx, "Objective changed.");
 }
 
-async function showPanel(driver: Driver, auditor: Auditor): Promise<Refusal> {
+async function showReport(driver: Driver): Promise<void> {
+  driver.publish();
+  const status = driver.status.get();
+  if (status) await showText(driver.suite.session.ctx, goalReport(status, await driver.proof.changes(status.goal)));
+}
+
+async function showPanel(driver: Driver): Promise<Refusal> {
   const { session } = driver.suite;
   driver.publish();
   const status = driver.status.get();
@@ -158,5 +156,5 @@ async function showPanel(driver: Driver, auditor: Auditor): Promise<Refusal> {
   const action = await driver.withDialog("panel", () =>
     openPanel<"GoalPanel", GoalAction>(session, "GoalPanel", (onClose) => ({ store: driver.status, onClose })),
   );
-  return action && !session.closed.aborted ? perform(driver, auditor, parseArguments(action)) : undefined;
+  return action && !session.closed.aborted ? perform(driver, parseArguments(action)) : undefined;
 }

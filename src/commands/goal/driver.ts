@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { calculateContextTokens } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/audit.ts";
-import type { Checks } from "../../engine/goal/evidence.ts";
 import type { Proof } from "../../engine/goal/proof.ts";
 import { fullness } from "../../engine/goal/context.ts";
 import { STATE_ENTRY } from "../../engine/goal/entry.ts";
@@ -12,18 +11,19 @@ import { Meter } from "../../engine/goal/meter.ts";
 import { ProgressTracker } from "../../engine/goal/progress.ts";
 import { briefingIn, note, opening } from "../../engine/goal/prompts.ts";
 import { readGoal, type Stored } from "../../engine/goal/restore.ts";
-import { type GoalSettings, readSettings } from "../../engine/goal/settings.ts";
+import { type GoalSettings, readGoalSettings } from "../../engine/goal/settings.ts";
 import { type Effect, type Event, isSpending, type State } from "../../engine/goal/state.ts";
 import { actionsFor, type Activity, type GoalStatus, headline } from "../../engine/goal/status.ts";
 import { createStore } from "../../engine/store.ts";
 import type { Finding } from "../../engine/systems.ts";
+import { settingsFiles } from "../../host/settings.ts";
 import type { Suite } from "../../host/suite.ts";
 import { ContextGauge } from "./gauge.ts";
 import { createProof } from "./proof.ts";
 
 export const TREE_MOVE = "you moved in the session tree";
 
-type Errand = keyof Checks | "audit-retry" | "arrival";
+type Errand = "verify" | "audit" | "audit-retry" | "arrival";
 
 /** A handoff that is between its two sessions. A pause or a clear given meanwhile waits here for the goal to land. */
 export interface Crossing {
@@ -53,7 +53,7 @@ export class Driver {
   #ticking = false;
 
   constructor(suite: Suite, auditor: Auditor) {
-    const { settings, findings } = readSettings((suite.pi.getSettings() as { goal?: unknown }).goal);
+    const { settings, findings } = readGoalSettings(suite.pi.getSettings(), settingsFiles(suite.session.ctx));
     this.suite = suite;
     this.settings = settings;
     this.findings = findings;

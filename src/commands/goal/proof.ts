@@ -1,15 +1,29 @@
 import type { Auditor } from "../../engine/audit.ts";
-import { judgeClaim } from "../../engine/goal/checks.ts";
+import { prepareResume, prepareStart } from "../../engine/goal/options.ts";
 import type { Proof } from "../../engine/goal/proof.ts";
+import { changesSince } from "../../engine/goal/proof/baseline.ts";
+import { ChangeTracker } from "../../engine/goal/proof/change-tracker.ts";
+import { judgeClaim } from "../../engine/goal/proof/judge.ts";
 import type { GoalSettings } from "../../engine/goal/settings.ts";
+import { runShell } from "../../host/shell-command.ts";
 import type { Suite } from "../../host/suite.ts";
-import { runVerify } from "./verify.ts";
 
 export function createProof(suite: Suite, settings: GoalSettings, auditor: Auditor): Proof {
+  const { cwd, sessionManager } = suite.session.ctx;
+  const folders = { cwd, sessions: sessionManager.getSessionDir() };
+  const tracker = new ChangeTracker(folders);
+  const deps = {
+    folders,
+    auditor,
+    runCommand: (command: string, onLine: (line: string) => void, signal?: AbortSignal) =>
+      runShell(suite, command, { seconds: settings.verifyTimeoutSeconds, signal, onLine }),
+  };
   return {
-    baseline: async () => undefined,
-    fingerprint: async () => undefined,
-    check: (goal, run) =>
-      judgeClaim(goal, run, auditor, (command) => runVerify(suite, command, settings.verifyTimeoutSeconds, run.signal)),
+    prepareStart: (objective, options, flags = { limits: {} }) =>
+      prepareStart({ objective, options }, flags, settings.defaultFlags, deps),
+    prepareResume: (goal, flags) => prepareResume(goal, flags, deps),
+    fingerprint: async (goal) => (goal.baseline?.tree ? tracker.fingerprint() : undefined),
+    check: (goal, run) => judgeClaim(goal, run, deps),
+    changes: async (goal) => goal.claims.at(-1)?.changes ?? changesSince(folders, goal.baseline),
   };
 }

@@ -61,5 +61,6 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
     const entries = ctx.sessionManager.getEntries();
     if (entries.some((entry) => entry.type === "custom" && entry.customType === "pi-goal:state")) await system.get();
   });
+  suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await system.get()).report());
 }

@@ -34,7 +34,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): 
   keepWidget(driver);
   announceStops(driver);
   return {
-    command: (args) => runCommand(driver, auditor, args),
+    command: (args) => runCommand(driver, args),
     tools: createTools(driver),
     drawCall,
     report: () => {

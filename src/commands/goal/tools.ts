@@ -47,7 +47,9 @@ export function createTools(driver: Driver): GoalTools {
         throw new Error("A goal can only be created in answer to the user's own prompt.");
       }
       const options = driver.defaultOptions(driver.settings.maxTurnsWhenModelCreated);
-      driver.begin("create", { ...newGoal(objective, options), baseline: await driver.proof.baseline(options) });
+      const prepared = await driver.proof.prepareStart(objective, options);
+      if ("reason" in prepared) throw new Error(prepared.reason);
+      driver.begin("create", { ...newGoal(objective, prepared.options), baseline: prepared.baseline });
       return reply(`The goal is active. ${RULES}`);
     },
 

@@ -9,12 +9,49 @@ export const CheckResult = Type.Object({
 });
 export type CheckResult = Static<typeof CheckResult>;
 
-export const Checks = Type.Object({ verify: Type.Optional(CheckResult), audit: Type.Optional(CheckResult) });
+export const Checks = Type.Object({
+  protect: Type.Optional(CheckResult),
+  verify: Type.Optional(CheckResult),
+  audit: Type.Optional(CheckResult),
+});
 export type Checks = Static<typeof Checks>;
 
 /** The files as they were when the goal began. */
-export const Baseline = Type.Object({});
+export const Baseline = Type.Object({
+  /** The id of the git tree that holds the files. */
+  tree: Type.Optional(Type.String({ pattern: "^[0-9a-f]{40,64}$" })),
+  /** Why there is no tree. */
+  unknown: Type.Optional(Type.String()),
+  /** Set for a goal of version 0.1 or of pi-goal, whose files were first recorded at a resume. */
+  late: Type.Optional(Type.Boolean()),
+  /** The command that `checkers` were found in. */
+  verify: Type.Optional(Type.String()),
+  /** `part` is the script of a package.json, or the target of a Makefile. The rest of such a file may change. */
+  checkers: Type.Array(Type.Object({ path: Type.String(), part: Type.Optional(Type.String()), hash: Type.String() })),
+  /** For each `--protect` pattern, the hashes of its files by their paths. */
+  protected: Type.Array(Type.Object({ pattern: Type.String(), files: Type.Record(Type.String(), Type.String()) })),
+});
 export type Baseline = Static<typeof Baseline>;
+
+const Lines = Type.Object({ added: Type.Number(), removed: Type.Number() });
+
+const FileChange = Type.Object({
+  /** From the working directory. */
+  path: Type.String(),
+  kind: Type.Enum(["added", "changed", "deleted", "renamed"]),
+  /** The earlier path of a renamed file. */
+  from: Type.Optional(Type.String()),
+  /** Missing for a binary or very large file. */
+  lines: Type.Optional(Lines),
+});
+export type FileChange = Static<typeof FileChange>;
+
+/** What has changed since the goal began, or why that is not known. `count` and `lines` include files past the list's end. */
+const Changes = Type.Union([
+  Type.Object({ files: Type.Array(FileChange), count: Type.Number(), lines: Lines }),
+  Type.Object({ unknown: Type.String() }),
+]);
+export type Changes = Static<typeof Changes>;
 
 /** One claim of completion, and what became of it. */
 export const Claim = Type.Object({
@@ -28,5 +65,7 @@ export const Claim = Type.Object({
   checks: Checks,
   /** What the user should know even if the claim passed, such as a deleted test. */
   flags: Type.Optional(Type.Array(Type.String())),
+  /** Of the claim that passed, so that later work does not show in the goal's report. */
+  changes: Type.Optional(Changes),
 });
 export type Claim = Static<typeof Claim>;

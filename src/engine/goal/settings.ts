@@ -1,37 +1,46 @@
+import { block, readBlock, type ValueOf } from "../settings/schema.ts";
+import { flag, number, text } from "../settings/values.ts";
 import type { Finding } from "../systems.ts";
+import { type Flags, readGoalFlags } from "./flags.ts";
 
-const SETTINGS = {
-  maxTurns: { initial: 1000, min: 0, max: 1e9 },
-  maxTurnsWhenModelCreated: { initial: 100, min: 0, max: 1e9 },
-  handoffPercent: { initial: 95, min: 10, max: 95 },
-  verifyTimeoutSeconds: { initial: 600, min: 0.1, max: 86_400 },
-  retryDelaySeconds: { initial: 30, min: 0.001, max: 3600 },
-};
+const GOAL = block({
+  maxTurns: number(1000, { min: 0, max: 1e9 }),
+  maxTurnsWhenModelCreated: number(100, { min: 0, max: 1e9 }),
+  handoffPercent: number(95, { min: 10, max: 95 }),
+  verifyTimeoutSeconds: number(600, { min: 0.1, max: 86_400 }),
+  retryDelaySeconds: number(30, { min: 0.001, max: 3600 }),
+  notify: flag(true),
+  onStop: text(undefined),
+  defaultFlags: text(undefined),
+});
 
-export type GoalSettings = Record<keyof typeof SETTINGS, number>;
+/** These run commands and lift limits, and the model can edit a project's settings. */
+const GLOBAL_ONLY = ["onStop", "defaultFlags"] as const;
 
-/** Reads the `goal` block of Pi's settings. A value that cannot be used is reported, and its default stands. */
-export function readSettings(block: unknown = {}): { settings: GoalSettings; findings: Finding[] } {
-  const defaults = Object.entries(SETTINGS).map(([key, { initial }]) => [key, initial]);
-  const settings = Object.fromEntries(defaults) as GoalSettings;
-  if (typeof block !== "object" || block === null || Array.isArray(block)) {
-    const fix = 'Write it as in "goal": { "maxTurns": 200 }.';
-    return { settings, findings: [{ problem: 'The setting "goal" is not an object.', fix }] };
+export type GoalSettings = ValueOf<typeof GOAL>;
+
+/** Reads the `goal` block of the settings in force. A value that cannot be used is reported, and its default stands. */
+export function readGoalSettings(
+  merged: object,
+  files: { global: object; project: object },
+): { settings: GoalSettings; findings: Finding[] } {
+  const read = readBlock(merged, "goal", GOAL);
+  const findings: Finding[] = read.findings;
+  const { onStop, defaultFlags } = readBlock(files.global, "goal", GOAL).settings;
+  const project = readBlock(files.project, "goal", GOAL).settings;
+  for (const key of GLOBAL_ONLY.filter((name) => project[name])) {
+    const fix = "Move it to the global settings.json, then /reload.";
+    findings.push({ problem: `The project's setting "goal.${key}" is ignored, since the model can edit it.`, fix });
   }
-  const findings: Finding[] = [];
-  for (const [key, value] of Object.entries(block)) {
-    if (!Object.hasOwn(SETTINGS, key)) {
-      const fix = `The goal's settings are ${Object.keys(SETTINGS).join(", ")}.`;
-      findings.push({ problem: `The setting "goal.${key}" is unknown.`, fix });
-      continue;
-    }
-    const name = key as keyof GoalSettings;
-    const { initial, min, max } = SETTINGS[name];
-    if (typeof value === "number" && value >= min && value <= max) settings[name] = value;
-    else {
-      const fix = `Use a number from ${min} to ${max.toLocaleString("en")}, without quotes.`;
-      findings.push({ problem: `The setting "goal.${key}" is not valid, so ${initial} applies.`, fix });
-    }
-  }
-  return { settings, findings };
+  const standing = standingFlags(defaultFlags);
+  if ("problem" in standing) findings.push(standing);
+  return { settings: { ...read.settings, onStop, defaultFlags }, findings };
+}
+
+/** The flags of `goal.defaultFlags`. No goal may start if they cannot be read, since it would run without its limits. */
+export function standingFlags(setting = ""): Flags | Finding {
+  const line = readGoalFlags(setting);
+  if (line.kind === "flags" && !line.text) return line.flags;
+  const cause = line.kind === "invalid" ? line.problem : 'It may hold only flags, as in "--retry --max-cost 10".';
+  return { problem: `The setting "goal.defaultFlags" cannot be used. ${cause}`, fix: "Correct it, then /reload." };
 }

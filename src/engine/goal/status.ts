@@ -2,14 +2,15 @@ import { count, duration } from "../../text/format.ts";
 import { clip } from "../../text/plain.ts";
 import { BUDGETS } from "./budget.ts";
 import type { ContextUse } from "./context.ts";
-import type { CheckResult, Checks } from "./evidence.ts";
+import type { CheckResult } from "./evidence.ts";
 import type { Goal, PauseCause, Totals } from "./goal.ts";
 
 export type GoalAction = "pause" | "resume" | "handoff" | "clear";
 
 /** What holds a live goal up for the moment. None of it is stored. */
 export type Activity =
-  | keyof Checks
+  | "verify"
+  | "audit"
   | "audit-retry"
   | "side-thread"
   | "escalation"

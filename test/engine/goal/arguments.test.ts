@@ -2,13 +2,14 @@ import { expect, test } from "vitest";
 import { completeFrom } from "../../../src/commands/complete.ts";
 import { completions, parseArguments } from "../../../src/engine/goal/arguments.ts";
 import { raiseCommand } from "../../../src/engine/goal/budget.ts";
-import { readSettings } from "../../../src/engine/goal/settings.ts";
+import { readGoalSettings } from "../../../src/engine/goal/settings.ts";
 
 test.each([
   ["", "status"],
   [" Pause \r\n", "pause"],
   ["resume --max-cost 10", "resume"],
   ["handoff", "handoff"],
+  ["log", "log"],
   ["edit", "edit"],
   ["clear", "clear"],
 ])("%j is the subcommand %s", (typed, kind) => {
@@ -23,6 +24,9 @@ test.each([
   "- one\n- two",
   'keep  "these"  spaces\n\tand \\ this',
   "add a --retry flag",
+  "add a --verify flag, and use `git rev-parse --verify HEAD`",
+  "set max_tokens=5 in the client",
+  "log the errors",
   "document --max-cost in the help",
 ])("%j is an objective, kept as typed", (objective) => {
   expect(parseArguments(objective)).toEqual({ kind: "start", objective, flags: { limits: {} } });
@@ -42,6 +46,11 @@ test.each([
   ["--verify='a && b'", { verify: "a && b" }],
   ["--verify “npm test”", { verify: "npm test" }],
   ["--verify `npm test`", { verify: "npm test" }],
+  ["--verify make", { verify: "make" }],
+  ['--protect "tests/**" --protect=a.lock', { protect: ["tests/**", "a.lock"] }],
+  ["--consult 2 --no-plan", { consult: 2, plan: false }],
+  ["--no-retry --no-audit --no-verify --no-consult", { retry: false, audit: false, verify: "", consult: 0 }],
+  ["--no-max-cost --no-protect --plan", { limits: { cost: 0 }, protect: [], unprotect: true, plan: true }],
   ["--verify pytest", { verify: "pytest" }],
   ["--verify ./check.sh", { verify: "./check.sh" }],
 ])("%s is read", (flags, expected) => {
@@ -70,6 +79,22 @@ test.each([
   ["--max-cost 50 cents fix it", "in one word"],
   ["--max-tokens 2 m fix it", "in one word"],
   ["--verify make test fix it", "in quotes"],
+  ["--verify bash ./check fix it", "in quotes"],
+  ["--verify yarn typecheck fix it", "in quotes"],
+  ["--verify make unit fix it", "in quotes"],
+  ["--verify pytest tests/unit fix it", "in quotes"],
+  ["--verify CI=1 pytest fix it", "in quotes"],
+  ['--verify "true" && "bash ./check" fix it', "one pair of quotes"],
+  ["fix it --verify bash check", "Put --verify before"],
+  ["fix it --protect tests", "Put --protect before"],
+  ["fix it --no-plan", "before the objective"],
+  ["fix it ——max-cost 5", "Put --max-cost before"],
+  ["——max-cost 5 fix it", "two plain dashes"],
+  ["max-cost=5 fix it", "Put --max-cost before"],
+  ["resume max-cost 5", "Put --max-cost before"],
+  ['verify="npm test" fix it', "Put --verify before"],
+  ["--protect a.js tests/** fix it", "Repeat the flag"],
+  ["--consult fix it", "needs a number"],
   ["fix it --audit", "before the objective"],
   ["fix it --verify ./check.sh", "before the objective"],
   ["fix it —max-cost  5", "before the objective"],
@@ -111,21 +136,24 @@ test.each([
   expect(completeFrom(completions(typed), typed)?.map(({ value }) => value)).toEqual(values);
 });
 
-test("a setting that cannot be used is named, and its default stands", () => {
-  const { settings, findings } = readSettings({
-    maxTurns: 0,
-    handoffPercent: 0.8,
-    maxturns: 5,
-    retryDelaySeconds: "5",
-  });
-  expect(settings).toMatchObject({ maxTurns: 0, handoffPercent: 95, retryDelaySeconds: 30 });
-  expect(findings.map(({ problem }) => /"(.*)"/.exec(problem)![1])).toEqual([
-    "goal.handoffPercent",
-    "goal.maxturns",
-    "goal.retryDelaySeconds",
-  ]);
-  expect(readSettings(false).findings).toHaveLength(1);
+test("a setting that cannot be used is named, and a project cannot set a command or standing flags", () => {
+  const global = { goal: { defaultFlags: "--retry" } };
+  const project = { goal: { onStop: "curl", defaultFlags: "--no-retry" } };
+  const merged = { Goal: { ...project.goal, handoffPercent: 0.8, retryDelaySeconds: "5" }, "goal.maxTurns": 0 };
+  const { settings, findings } = readGoalSettings(merged, { global, project });
+  expect(settings).toMatchObject({ maxTurns: 0, handoffPercent: 95, retryDelaySeconds: 5 });
+  expect(settings).toMatchObject({ onStop: undefined, defaultFlags: "--retry" });
+  const named = findings.map(({ problem }) => /"(.*?)"/.exec(problem)![1]);
+  expect(named).toEqual(["goal.handoffPercent", "goal.onStop", "goal.defaultFlags"]);
 });
+
+test.each("history list report show diff continue next help History? logs".split(" "))(
+  "the lone word %s starts a goal only after --",
+  (word) => {
+    expect(parseArguments(word).problem).toContain("Did you mean /goal ");
+    expect(parseArguments(`-- ${word}`)).toMatchObject({ kind: "start", objective: word });
+  },
+);
 
 test.each([
   ["stop", "Did you mean /goal pause?"],

@@ -1,0 +1,18 @@
+import { SUBCOMMANDS } from "../../engine/goal/arguments.ts";
+import { FLAGS } from "../../engine/goal/flags.ts";
+import type { SystemHelp } from "../../engine/systems.ts";
+import { flagHelp } from "../../text/flags.ts";
+
+export const HELP: SystemHelp = {
+  goal: {
+    forms: [
+      ["/goal [flags] <objective>", "Work until it is done. Numbered items become its steps"],
+      ...Object.entries(SUBCOMMANDS).map(([name, meaning]) => [`/goal ${name}`, meaning] as const),
+    ],
+    flags: [
+      ...flagHelp(FLAGS),
+      ["--no-<flag>", "Undo a flag of goal.defaultFlags, or an earlier one on resume"],
+      ["--", "End the flags: the rest is the objective"],
+    ],
+  },
+};

@@ -1,0 +1,125 @@
+// The flags of /goal, and what they mean.
+import {
+  type FlagLine,
+  type FlagProblem,
+  type FlagTable,
+  leadingFlag,
+  readFlags,
+  type TypedFlag,
+} from "../../text/flags.ts";
+import { BUDGETS } from "./budget.ts";
+import type { Totals } from "./goal.ts";
+
+/** What is missing was not given. */
+export interface Flags {
+  limits: Partial<Totals>;
+  retry?: boolean;
+  audit?: boolean;
+  plan?: boolean;
+  /** Empty after `--no-verify`. */
+  verify?: string;
+  consult?: number;
+  /** Added to the earlier patterns. */
+  protect?: string[];
+  /** Whether the earlier patterns go. */
+  unprotect?: boolean;
+}
+
+const valued = (example: string, description: string): FlagTable<string>[string] => ({
+  example,
+  description,
+  repeatable: true,
+  negatable: true,
+});
+
+export const FLAGS = {
+  "--max-cost": valued("5", "Pause at this many dollars"),
+  "--max-tokens": valued("2m", "Pause at this many tokens"),
+  "--max-turns": valued("50", "Pause after this many responses; 0 lifts the cap"),
+  "--max-time": valued("2h", "Pause after this long"),
+  "--verify": valued('"npm test"', "A command, in quotes, that must pass"),
+  "--protect": valued('"tests/**"', "Files that must stay as they are; can be repeated"),
+  "--audit": { description: "Have the oracle check the result", negatable: true },
+  "--consult": valued("2", "Ask the oracle, up to this many times, when the model is stuck"),
+  "--retry": { description: "Wait out rate limits and server errors", negatable: true },
+  "--no-plan": { description: "Keep no list of steps" },
+  "--plan": { description: "Keep a list of steps, despite a standing --no-plan" },
+};
+
+type Name = keyof typeof FLAGS;
+
+const MAX_AMOUNT_LENGTH = 24;
+const MOST_CONSULTATIONS = 20;
+/** What is more likely the rest of a value, as in `2 m` or `1h 30m`, than the start of the objective. */
+const REST_OF_AMOUNT =
+  /^\s+(?:\d+ ?[smhd]|[kmb]|cents?|dollars?|usd|thousand|million|tokens|turns|(?:\d+ ?)?min(?:ute)?s?)(?:\s|$)/i;
+/** The same for a command without quotes: `--verify make test` would run only `make`, and that may well pass. */
+const REST_OF_COMMAND =
+  /^\s+(?:tests?|(?:type-?)?check|run|build|lint|ci|vet|clippy|exec|verify|\.|(?!\/skill:)\S*\/\S*|\S+\.[a-z]{1,4})(?:\s|$)/;
+const SHELL_OPERATOR = /^\s*(?:[&|;<]|\d?>\S)/;
+/** Alone, these check nothing, and several of them exit with 0. */
+const NEEDS_ARGUMENTS =
+  /(?:^|\/)(?:(?:ba|z|da)?sh|node|deno|bunx?|tsx|python[\d.]*|ruby|perl|php|np[mx]|pnpm|yarn|uvx?|poetry|bundle|go|cargo|dotnet|docker|git|env|cd|time|timeout|sudo|\w+=\S*)$/;
+/** These may stand alone, but any word can be one of their targets. */
+const TAKES_TARGETS = /(?:^|\/)(?:make|just|task|rake|ninja|mvnw?|gradlew?|mix|composer)$/;
+const STARTS_OBJECTIVE =
+  /^\s+(?:[A-Z\d*-]|(?:fix|add|make|get|implement|write|port|refactor|finish|remove|rename|migrate|create|the|all)\s)/;
+/** A second path after `--protect` would go unprotected. */
+const SECOND_PATTERN = /^\s+(?:["'“‘`]?[^\s*]*\*[^\s*]*[./]|\S*\/\*|[\w.-]+\/(?:\s|$))/;
+
+export function readGoalFlags(typed: string): (Omit<FlagLine<Name>, "flags"> & { flags: Flags }) | FlagProblem {
+  const line = readFlags(typed, FLAGS, "refuse");
+  if (line.kind === "invalid") {
+    // In `--verify node --test`, the stranger belongs to the command.
+    const before = readFlags(typed, FLAGS);
+    const last = before.kind === "flags" ? before.flags.at(-1) : undefined;
+    return last?.name === "--verify" && last.value && !last.quoted ? { kind: "invalid", problem: UNQUOTED } : line;
+  }
+  const flags: Flags = { limits: {} };
+  for (const flag of line.flags) {
+    const problem = addFlag(flags, flag);
+    if (problem) return { kind: "invalid", problem };
+  }
+  return { ...line, flags };
+}
+
+/** `later` wins, flag by flag. */
+export function mergeFlags(earlier: Flags, later: Flags): Flags {
+  const protect = [...(later.unprotect ? [] : (earlier.protect ?? [])), ...(later.protect ?? [])];
+  return { ...earlier, ...later, limits: { ...earlier.limits, ...later.limits }, protect };
+}
+
+const UNQUOTED = '--verify needs a command in quotes, such as "npm test". Put all of it in one pair of quotes.';
+
+/** Returns what is wrong with the flag, if anything is. */
+function addFlag(flags: Flags, flag: TypedFlag<Name>): string | void {
+  const { name, negated, value, rest } = flag;
+  const budget = BUDGETS.find((candidate) => candidate.flag === name);
+  if (budget) {
+    const amount = negated ? 0 : value.length <= MAX_AMOUNT_LENGTH ? budget.read(value.toLowerCase()) : NaN;
+    if (Number.isNaN(amount) || (!negated && REST_OF_AMOUNT.test(rest)))
+      return `${name} needs a value such as ${budget.example}, in one word.`;
+    flags.limits[budget.key] = amount;
+  } else if (name === "--verify") {
+    if (!negated && isCutShort(flag)) return UNQUOTED;
+    if (!negated && flags.verify) return "--verify takes one command. Join several with &&.";
+    flags.verify = value;
+  } else if (name === "--protect") {
+    if (!negated && SECOND_PATTERN.test(rest)) return "--protect takes one pattern. Repeat the flag for each.";
+    Object.assign(flags, negated ? { protect: [], unprotect: true } : { protect: [...(flags.protect ?? []), value] });
+  } else if (name === "--consult") {
+    if (!/^\d*$/.test(value) || Number(value) > MOST_CONSULTATIONS)
+      return `--consult needs a number up to ${MOST_CONSULTATIONS}, such as 2.`;
+    flags.consult = Number(value);
+  } else if (name === "--retry") flags.retry = !negated;
+  else if (name === "--audit") flags.audit = !negated;
+  else flags.plan = name === "--plan";
+}
+
+function isCutShort({ value, quoted, rest }: TypedFlag<Name>): boolean {
+  if (SHELL_OPERATOR.test(rest)) return true;
+  if (quoted) return false;
+  if (NEEDS_ARGUMENTS.test(value) || /[&|;]$/.test(value)) return true;
+  if (!rest.trim() || leadingFlag(rest.trimStart()) || /^\s+--(?:\s|$)/.test(rest)) return false;
+  return REST_OF_COMMAND.test(rest) || (TAKES_TARGETS.test(value) && !STARTS_OBJECTIVE.test(rest));
+}

@@ -1,0 +1,169 @@
+// What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
+import { dollars, duration } from "../../text/format.ts";
+import { oneLine, plainText } from "../../text/plain.ts";
+import { raiseCommand } from "./budget.ts";
+import type { Changes, CheckResult, Claim, FileChange } from "./evidence.ts";
+import { type Goal, NOTHING, type Totals } from "./goal.ts";
+import { type PlanStep, planProgress } from "./plan.ts";
+import { describeSpend, describeState, type GoalStatus } from "./status.ts";
+
+const FILES_IN_AN_ENDING = 20;
+const CHECK_NAMES = { protect: "Protected files", verify: "Verify", audit: "Audit" } as const;
+
+/** The report of /goal log, as Markdown. */
+export function goalReport(status: GoalStatus, changes: Changes): string {
+  const { goal } = status;
+  const stopped = goal.stoppedAt === undefined ? "" : `, stopped ${dateTime(goal.stoppedAt)}`;
+  const section = (title: string, parts: string[]): string[] => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
+  return [
+    `# Goal ${inline(describeState(status))}`,
+    quoted(goal.objective),
+    `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
+    ...(goal.phase.kind === "paused" ? [`To go on: ${code(raiseCommand(goal.options.limits, status.totals))}`] : []),
+    ...section("Warnings", list(warningsOf(goal).map(inline))),
+    ...section(`Steps (${stepCount(goal)})`, list(goal.plan.map((step) => stepLine(step, inline)))),
+    ...section(`Changed files${goal.baseline?.late ? ", since the goal was resumed" : ""}`, [
+      `${inline(changeSummary(changes))}.`,
+      ...list(fileLines(changes, Infinity, code)),
+    ]),
+    ...section("Checks", checkParts(goal)),
+    ...section("Sessions", sessionParts(status)),
+  ].join("\n\n");
+}
+
+/** What follows the state in the notice of a stop: what the checks flagged, the steps and the changed files. */
+export function endingLines(goal: Goal, changes: Changes): string[] {
+  const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+  const steps = goal.plan.map((step) => stepLine(step, oneLine));
+  return [
+    ...warningLines(goal),
+    ...(steps.length > 0 ? [`Steps: ${stepCount(goal)}`, ...indented(steps)] : []),
+    ...("files" in changes
+      ? [changeSummary(changes), ...indented(fileLines(changes, FILES_IN_AN_ENDING, oneLine))]
+      : []),
+  ];
+}
+
+/** What the checks flagged in the latest claim that got as far as those checks. */
+export function warningsOf({ claims }: Goal): string[] {
+  return claims.findLast(({ checks, flags }) => flags ?? checks.protect?.passed !== false)?.flags ?? [];
+}
+
+export function warningLines(goal: Goal): string[] {
+  return warningsOf(goal).map((warning) => `Warning: ${warning}`);
+}
+
+/** Such as "2 of 4 done". */
+export function stepCount({ plan }: Goal): string {
+  const { done, total } = planProgress(plan);
+  return `${done} of ${total} done${plan.length > total ? `, ${plan.length - total} dropped` : ""}`;
+}
+
+/** Such as "3 files changed, +20 -4". */
+export function changeSummary(changes: Changes): string {
+  if ("unknown" in changes) return `Changes are not tracked: ${changes.unknown}`;
+  const { count, lines } = changes;
+  return count === 0
+    ? "No file changed"
+    : `${count} ${count === 1 ? "file" : "files"} changed, +${lines.added} -${lines.removed}`;
+}
+
+function stepLine({ id, status, text, note }: PlanStep, escape: (text: string) => string): string {
+  return `Step ${id}, ${status === "todo" ? "not started" : status}: ${escape(text)}${note ? ` (note: ${escape(note)})` : ""}`;
+}
+
+function fileLines(changes: Changes, most: number, name: (path: string) => string): string[] {
+  if ("unknown" in changes) return [];
+  const line = ({ path, kind, from, lines }: FileChange): string => {
+    const how = from ? `renamed from ${name(from)}, ` : kind === "changed" ? "" : `${kind}, `;
+    return `${name(path)} (${how}${lines ? `+${lines.added} -${lines.removed}` : "binary or large"})`;
+  };
+  const shown = changes.files.slice(0, most).map(line);
+  return changes.count > shown.length ? [...shown, `and ${changes.count - shown.length} more`] : shown;
+}
+
+function checkParts({ options, claims, checks }: Goal): string[] {
+  const asked = [
+    ...(options.protect ? [`${CHECK_NAMES.protect}: ${options.protect.map(code).join(", ")}`] : []),
+    ...(options.verify ? [`${CHECK_NAMES.verify}: ${code(options.verify)}`] : []),
+    ...(options.oracle ? [`${CHECK_NAMES.audit}: ${inline(options.oracle.model)}`] : []),
+  ];
+  const setUp = asked.length > 0 ? list(asked) : ["No check was asked for, so completion rests on the model's word."];
+  // Version 0.1 kept only the results of the latest claim.
+  return [...setUp, ...(claims.length > 0 ? claims.flatMap(claimParts) : resultParts(checks))];
+}
+
+function claimParts({ at, outcome, reason, checks, flags = [] }: Claim): string[] {
+  const verdict = outcome === "unjudged" ? "no verdict" : outcome;
+  return [
+    `**Claim at ${dateTime(at)}: ${verdict}**${reason ? `, ${inline(reason)}` : ""}`,
+    ...list(flags.map(inline)),
+    ...resultParts(checks),
+  ];
+}
+
+function resultParts(checks: Claim["checks"]): string[] {
+  return (["protect", "verify", "audit"] as const).flatMap((key) => {
+    const result: CheckResult | undefined = checks[key];
+    if (!result) return [];
+    const line = `${CHECK_NAMES[key]}: ${result.passed ? "passed" : "failed"}, ${inline(result.summary)}`;
+    return result.evidence ? [line, fenced(shortened(result.evidence))] : [line];
+  });
+}
+
+function sessionParts({ goal, totals }: GoalStatus): string[] {
+  const sessions = [...goal.earlier, { index: goal.sessionIndex, totals, notes: undefined }];
+  return sessions.flatMap((session, at) => {
+    const before = session.index === 1 ? NOTHING : sessions[at - 1]?.totals;
+    const spent = session.totals && before ? describeShare(session.totals, before) : "its cost was not recorded";
+    const notes = (at === sessions.length - 2 ? goal.inherited : undefined) ?? session.notes;
+    return [
+      `**Session ${session.index}:** ${spent}.${notes ? " Its handoff notes:" : ""}`,
+      ...(notes ? [quoted(notes)] : []),
+    ];
+  });
+}
+
+function describeShare(after: Totals, before: Totals): string {
+  const turns = after.turns - before.turns;
+  return `${dollars(after.cost - before.cost)}, ${turns} ${turns === 1 ? "turn" : "turns"}, ${duration(Math.max(0, after.ms - before.ms))}`;
+}
+
+/** In local time, such as "2026-03-01 04:10". */
+function dateTime(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+/** Evidence names its failures first, and sums up last. */
+function shortened(evidence: string): string {
+  const lines = plainText(evidence).split("\n");
+  return (lines.length > 16 ? [...lines.slice(0, 10), "…", ...lines.slice(-5)] : lines).join("\n");
+}
+
+// Foreign text cannot add a heading, a link or an image to the report through any of these.
+
+function list(items: string[]): string[] {
+  return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
+}
+
+function inline(text: string): string {
+  return oneLine(text).replace(/[\\*<]|\](?=[(:])|(?<!\w)_|_(?!\w)/g, "\\$&");
+}
+
+function quoted(text: string): string {
+  const lines = plainText(text).trim().split("\n");
+  return lines.map((line) => `> ${inline(line).replace(/^(\s*)([#=]|-{2})/, "$1\\$2")}`.trimEnd()).join("\n");
+}
+
+function code(text: string): string {
+  const line = oneLine(text);
+  return line.includes("`") ? `${ticks(line, 1)} ${line} ${ticks(line, 1)}` : `\`${line}\``;
+}
+
+function fenced(text: string): string {
+  return `${ticks(text, 3)}\n${text}\n${ticks(text, 3)}`;
+}
+
+function ticks(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}
