@@ -6,20 +6,23 @@ import { registerEscalate } from "./commands/escalate/register.ts";
 import { registerGoal } from "./commands/goal/register.ts";
 import { registerQq } from "./commands/qq/register.ts";
 import { registerScout } from "./commands/scout/register.ts";
+import type { Clock } from "./engine/clock.ts";
 
 const folder = fileURLToPath(new URL("..", import.meta.url));
 
-export default async function sidekicks(pi: ExtensionAPI): Promise<void> {
+/** Pi passes no clock. */
+export default async function sidekicks(pi: ExtensionAPI, clock?: Clock): Promise<void> {
   const advice = await obstacle(pi);
   if (advice) {
     pi.on("session_start", async (_event, ctx) => (await import("./host/output.ts")).say(ctx, advice, "error"));
     return;
   }
-  const suiteFor = (await import("#session")).createSuite(pi, {
+  const loaders = {
     cards: () => import("./host/cards.ts"),
     overview: () => import("./commands/overview/show.ts"),
     printMode: () => import("./host/print-mode.ts"),
-  });
+  };
+  const suiteFor = (await import("#session")).createSuite(pi, loaders, clock);
   const auditor = registerEscalate(suiteFor("escalate"));
   registerQq(suiteFor("qq"));
   registerGoal(suiteFor("goal"), auditor);

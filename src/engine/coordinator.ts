@@ -1,6 +1,27 @@
 import type { AssistantMessage, ImageContent } from "@earendil-works/pi-ai";
 
+/** @deprecated Use RunTraits. */
 export type RunOwner = "user" | "goal" | "side" | "escalate";
+
+/** What other systems may know of a run. A system knows its own runs by the identity of this object. */
+export interface RunTraits {
+  /** For a status line, such as "a side question". */
+  readonly label: string;
+  /** The goal stands aside: the run neither serves it, nor counts against it, nor stops it. */
+  readonly holdsGoal: boolean;
+  /** Skills and a model are chosen for the run: by its objective if it has one, and otherwise by its prompt. */
+  readonly routesSkills: boolean;
+  readonly objective?: string;
+}
+
+/** Any run that the suite did not start: the user's, or another extension's. */
+export const FOREIGN_RUN: RunTraits = { label: "your prompt", holdsGoal: false, routesSkills: true };
+
+const LEGACY = {
+  goal: { label: "the goal", holdsGoal: false, routesSkills: true },
+  side: { label: "a side question", holdsGoal: true, routesSkills: false },
+  escalate: { label: "an escalation", holdsGoal: true, routesSkills: false },
+};
 
 export interface Note {
   customType: string;
@@ -13,7 +34,7 @@ export interface Note {
 export type Opening = { kind: "user"; text: string; images?: ImageContent[] } | { kind: "note"; note: Note };
 
 export interface RunEnd {
-  owner: RunOwner;
+  traits: RunTraits;
   outcome: "completed" | "aborted" | "error" | "not-started";
   /** Why the run failed or did not start. */
   error?: string;
@@ -32,61 +53,97 @@ export interface CoordinatorHost {
   obstacle(): string | undefined;
   open(opening: Opening): void;
   append(note: Note): void;
+  after(ms: number, fire: () => void): () => void;
   reportBug(error: unknown): void;
 }
 
-/** What Pi says began a run. Older hosts say nothing of a note. */
+/** What Pi says began a run. Before 1.2 it says nothing of a note. */
 interface Trigger {
   prompt?: string;
   customType?: string;
 }
 
 interface Run {
-  owner: RunOwner;
+  traits: RunTraits;
   finish(end: RunEnd): void;
-  late?: boolean;
 }
 
-const POLL_MS = 100;
-/** Another extension can swallow our opening in its input hook, and then no event ever comes. */
-const START_LIMIT_MS = 10_000;
-/** Just over the longest investigation. A panel that was left open must not stall a goal for the night. */
-const LEASE_MS = 16 * 60_000;
+/** A run of ours whose opening has been sent. */
+interface SentRun extends Run {
+  opening: Opening;
+  /** Whether other input may start its run first. */
+  contested: boolean;
+  stopWatching(): void;
+}
 
-/** Starts every run of the suite, knows who started the current one, and decides what goes next. */
+type State =
+  | { kind: "resting" }
+  /** Input that is not ours has passed our hooks, and its run is about to begin. */
+  | { kind: "prompted"; stopWatching(): void }
+  | { kind: "starting"; sent: SentRun }
+  /** `sent` is a run of ours that this one has overtaken. An unwanted run is one of ours that began too late. */
+  | { kind: "running"; run: Run; sent?: SentRun; unwanted?: boolean }
+  /** Inside Pi's settle event. */
+  | { kind: "settling" }
+  /** Right after a run, when Pi may line our opening up behind one from another extension. */
+  | { kind: "settled" }
+  | { kind: "closed" };
+
+const POLL_MS = 100;
+/** Another extension can swallow a prompt in its input hook, and then no event ever comes. */
+const START_LIMIT_MS = 10_000;
+
+/** Starts every run of the suite, knows the traits of the current one, and decides what goes next. */
 export class Coordinator {
   readonly #host: CoordinatorHost;
   readonly #offers = new Map<Slot, () => void | Promise<void>>();
   readonly #holds = new Set<object>();
-  readonly #leases = new Set<NodeJS.Timeout>();
+  /** Settle listeners and served jobs that have not returned yet. */
+  readonly #occupants = new Set<object>();
   readonly #settleListeners = new Set<(end: RunEnd) => void | Promise<void>>();
   readonly #holdListeners = new Set<() => void>();
   readonly #restWaiters: (() => void)[] = [];
   readonly #heldNotes: Note[] = [];
-  #starting: (Run & { opening: Opening; watchdog: NodeJS.Timeout; contested: boolean }) | undefined;
-  #running: Run | undefined;
-  /** The text of the last opening that Pi did not start in time. */
-  #abandoned: string | undefined;
-  #settling = false;
-  /** Right after a run, Pi may line our opening up behind one from another extension. */
-  #rested = true;
-  /** Settle listeners and served jobs that have not returned yet. */
-  #busy = 0;
-  #poll: NodeJS.Timeout | undefined;
-  #closed = false;
+  #state: State = { kind: "resting" };
+  /** The text of the last opening that was given up on, and that Pi may yet take. */
+  #unwanted: string | undefined;
+  #cancelPoll = (): void => {};
 
   constructor(host: CoordinatorHost) {
     this.#host = host;
   }
 
-  /** Who started the run that is starting or under way. */
+  /** The traits of the run that is starting or under way. */
+  get current(): RunTraits | undefined {
+    const state = this.#state;
+    return state.kind === "running" ? state.run.traits : this.#sent?.traits;
+  }
+
+  /** @deprecated Use current. */
   get owner(): RunOwner | undefined {
-    return (this.#running ?? this.#starting)?.owner;
+    const { current } = this;
+    if (!current || current === FOREIGN_RUN) return current && "user";
+    return !current.holdsGoal ? "goal" : /side/.test(current.label) ? "side" : "escalate";
+  }
+
+  #leases = 0;
+  /** @deprecated Use session.handoff. */
+  get leased(): boolean {
+    return this.#leases > 0;
+  }
+
+  /** @deprecated Use session.handoff.delay. */
+  async lease<T>(work: () => Promise<T>): Promise<T> {
+    this.#leases++;
+    return work().finally(() => {
+      this.#leases--;
+      this.#serveSoon();
+    });
   }
 
   /** Whether the current run is one of ours that was given up on. Nothing guards it any more. */
-  get late(): boolean {
-    return this.#running?.late === true;
+  get unwanted(): boolean {
+    return this.#state.kind === "running" && this.#state.unwanted === true;
   }
 
   /** Whether a side thread is open. */
@@ -94,28 +151,46 @@ export class Coordinator {
     return this.#holds.size > 0;
   }
 
-  /** Whether something would be lost if the session were replaced now. */
-  get leased(): boolean {
-    return this.#leases.size > 0;
+  /** Whether no run is under way or about to begin, and no side thread is open. */
+  get isFree(): boolean {
+    return !this.current && this.#state.kind !== "prompted" && !this.held && this.#host.isIdle();
   }
 
-  /** Starts a run now, and resolves when Pi has settled. Never rejects. */
-  run(owner: Exclude<RunOwner, "user">, opening: Opening): Promise<RunEnd> {
-    const obstacle = this.#closed
-      ? "The session has ended."
-      : this.owner || !this.#host.isIdle()
-        ? "Pi is busy."
-        : this.#host.obstacle();
-    if (obstacle) return Promise.resolve({ owner, outcome: "not-started", error: obstacle });
+  /**
+   * Starts a run now, and resolves when Pi has settled. Never rejects. Until the run has begun, `cancel` gives it up:
+   * its opening is then dropped on its way, or its run is aborted before the first request.
+   */
+  run(given: RunTraits | keyof typeof LEGACY, opening: Opening, cancel?: AbortSignal): Promise<RunEnd> {
+    const traits = typeof given === "string" ? LEGACY[given] : given;
+    const obstacle =
+      this.#state.kind === "closed" || cancel?.aborted
+        ? "It was cancelled."
+        : this.current || !this.#host.isIdle()
+          ? "Pi is busy."
+          : this.#host.obstacle();
+    if (obstacle) return Promise.resolve({ traits, outcome: "not-started", error: obstacle });
     return new Promise((finish) => {
-      const watchdog = setInterval(() => {
-        if (!this.#host.isIdle()) return;
-        this.#takeStarting();
-        if (opening.kind === "user") this.#abandoned = opening.text;
-        finish({ owner, outcome: "not-started", error: "Pi did not start the request." });
+      const giveUp = (error: string): void => {
+        this.#takeSent();
+        if (opening.kind === "user") this.#unwanted = opening.text;
+        finish({ traits, outcome: "not-started", error });
         this.#serveSoon();
-      }, START_LIMIT_MS);
-      this.#starting = { owner, opening, finish, watchdog, contested: !this.#rested };
+      };
+      const cancelled = (): void => giveUp("It was cancelled.");
+      const watch = (): (() => void) =>
+        this.#host.after(START_LIMIT_MS, () => {
+          if (this.#host.isIdle()) giveUp("Pi did not start the request.");
+          else stopTimer = watch();
+        });
+      let stopTimer = watch();
+      const stopWatching = (): void => {
+        stopTimer();
+        cancel?.removeEventListener("abort", cancelled);
+      };
+      cancel?.addEventListener("abort", cancelled);
+      const contested = this.#state.kind !== "resting";
+      if (opening.kind === "user") this.#forgetUnwanted(opening.text);
+      this.#enter({ kind: "starting", sent: { traits, opening, finish, contested, stopWatching } });
       this.#host.open(opening);
     });
   }
@@ -147,15 +222,10 @@ export class Coordinator {
     };
   }
 
-  /** Keeps a handoff from replacing the session until `work` has ended. */
-  async lease<T>(work: () => Promise<T>): Promise<T> {
-    const release = (): void => {
-      clearTimeout(expiry);
-      if (this.#leases.delete(expiry)) this.#serveSoon();
-    };
-    const expiry = setTimeout(release, LEASE_MS);
-    this.#leases.add(expiry);
-    return work().finally(release);
+  /** Serves nothing until `work` has ended. */
+  async occupy(work: () => void | Promise<void>): Promise<void> {
+    await this.#occupy(work);
+    this.#serve();
   }
 
   /** Adds a note to the main branch without starting a turn: now, after the current turn, or after the thread. */
@@ -177,35 +247,45 @@ export class Coordinator {
 
   /** Resolves when nothing runs and nothing can be served, or when the session ends. */
   atRest(): Promise<void> {
-    if (this.#closed) return Promise.resolve();
+    if (this.#state.kind === "closed") return Promise.resolve();
     this.#serveSoon();
     return new Promise((resolve) => this.#restWaiters.push(resolve));
   }
 
-  /** Input that is not ours reached Pi, and may start its run before ours does. */
-  foreignInput(): void {
-    if (this.#starting) this.#starting.contested = true;
+  /** Input has reached Pi. Returns false for an opening of ours that is no longer wanted. */
+  inputArrived(text: string, fromExtension: boolean): boolean {
+    const unwanted = this.#forgetUnwanted(text);
+    if (!fromExtension && this.#sent) this.#sent.contested = true;
+    return !(unwanted && fromExtension);
+  }
+
+  /** Input has passed our hooks. If Pi is idle, it starts a run, which a handoff or a continuation must not race. */
+  inputPassed(): void {
+    if (this.current || this.#state.kind === "closed" || !this.#host.isIdle()) return;
+    const stopWatching = this.#host.after(START_LIMIT_MS, () => {
+      this.#enter({ kind: "resting" });
+      this.#serve();
+    });
+    this.#enter({ kind: "prompted", stopWatching });
   }
 
   /** Pi began a run. Its automatic retries report again, and change nothing. */
   runBegan(trigger: Trigger): void {
-    if (this.#running) return;
-    const starting = this.#starting;
-    if (starting && isOpenedBy(starting, trigger)) this.#running = this.#takeStarting();
-    else {
-      const late = this.#abandoned !== undefined && trigger.prompt?.includes(this.#abandoned);
-      if (late) this.#abandoned = undefined;
-      this.#running = { owner: "user", finish: () => {}, late };
+    if (this.#state.kind === "running" || this.#state.kind === "closed") return;
+    const sent = this.#sent;
+    if (sent && isOpenedBy(sent, trigger)) {
+      this.#takeSent();
+      return this.#enter({ kind: "running", run: sent });
     }
+    const unwanted = this.#forgetUnwanted(trigger.prompt ?? "");
+    this.#enter({ kind: "running", run: { traits: FOREIGN_RUN, finish: () => {} }, sent, unwanted });
   }
 
-  async runSettled(result: Omit<RunEnd, "owner">): Promise<void> {
-    const run = this.#running;
-    if (!run) return;
-    this.#running = undefined;
-    const end = { ...result, owner: run.owner };
-    this.#settling = true;
-    this.#rested = false;
+  async runSettled(result: Omit<RunEnd, "traits">): Promise<void> {
+    if (this.#state.kind !== "running") return;
+    const { run, sent } = this.#state;
+    this.#enter(sent ? { kind: "starting", sent } : { kind: "settling" });
+    const end = { ...result, traits: run.traits };
     run.finish(end);
     await this.#occupy(async () => {
       for (const listener of this.#settleListeners) await listener(end);
@@ -214,71 +294,95 @@ export class Coordinator {
     // though, may be the first step of /compact or /new, which then go first.
     if (end.outcome === "aborted") this.#serveSoon();
     else this.#serve();
-    this.#settling = false;
+    if (this.#is("settling")) this.#enter({ kind: "settled" });
   }
 
   close(): void {
     this.#holds.clear();
     this.#flushNotes();
-    this.#closed = true;
-    clearTimeout(this.#poll);
-    for (const expiry of this.#leases) clearTimeout(expiry);
+    const runs = [this.#takeSent(), this.#state.kind === "running" ? this.#state.run : undefined];
+    this.#enter({ kind: "closed" });
+    this.#cancelPoll();
     this.#offers.clear();
-    for (const run of [this.#takeStarting(), this.#running]) run?.finish({ owner: run.owner, outcome: "aborted" });
-    this.#running = undefined;
+    for (const run of runs) run?.finish({ traits: run.traits, outcome: "aborted" });
     this.#wakeRestWaiters();
   }
 
-  #takeStarting(): Run | undefined {
-    const run = this.#starting;
-    clearInterval(run?.watchdog);
-    this.#starting = undefined;
-    return run;
+  get #sent(): SentRun | undefined {
+    return "sent" in this.#state ? this.#state.sent : undefined;
+  }
+
+  #is(kind: State["kind"]): boolean {
+    return this.#state.kind === kind;
+  }
+
+  #enter(state: State): void {
+    if (this.#state.kind === "prompted") this.#state.stopWatching();
+    this.#state = state;
+  }
+
+  #takeSent(): SentRun | undefined {
+    const sent = this.#sent;
+    sent?.stopWatching();
+    if (sent) this.#enter(this.#state.kind === "running" ? { ...this.#state, sent: undefined } : { kind: "settled" });
+    return sent;
+  }
+
+  #forgetUnwanted(text: string): boolean {
+    const found = this.#unwanted !== undefined && text.includes(this.#unwanted);
+    if (found) this.#unwanted = undefined;
+    return found;
   }
 
   #serve(): void {
-    if (this.#closed || this.owner || this.#busy > 0) return;
+    if (this.#is("closed") || this.current || this.#occupants.size > 0) return;
     const slot = SLOTS.find((name) => this.#offers.has(name) && this.#mayServe(name));
-    this.#rested ||= !slot;
-    if (!slot) return this.#wakeRestWaiters();
+    if (!slot) {
+      // Pi raises no event when its queue is cleared.
+      if (this.#offers.has("side")) this.#serveSoon(POLL_MS);
+      if (this.#is("prompted")) return;
+      this.#enter({ kind: "resting" });
+      return this.#wakeRestWaiters();
+    }
     // A prompt that another extension has lined up must not come between a side question and its marker.
-    if (slot === "side" && this.#settling) return this.#serveSoon();
+    if (slot === "side" && this.#is("settling")) return this.#serveSoon();
     // Compactions and branch summaries keep Pi busy outside a run.
     if (!this.#host.isIdle()) return this.#serveSoon(POLL_MS);
     const job = this.#offers.get(slot);
     this.#offers.delete(slot);
-    void this.#occupy(async () => job?.()).then(() => this.#serve());
+    if (job) void this.occupy(job);
   }
 
   #mayServe(slot: Slot): boolean {
     // A run drains Pi's queue, and the user's queued input must not end up in a side thread.
     if (slot === "side") return !this.#host.hasQueuedInput();
-    return !this.held && !(slot === "handoff" && this.leased);
+    return !this.held && !this.#is("prompted") && !(slot === "handoff" && this.leased);
   }
 
   #serveSoon(delayMs = 0): void {
-    clearTimeout(this.#poll);
-    if (!this.#closed) this.#poll = setTimeout(() => this.#serve(), delayMs);
+    this.#cancelPoll();
+    if (!this.#is("closed")) this.#cancelPoll = this.#host.after(delayMs, () => this.#serve());
   }
 
-  async #occupy(work: () => Promise<void>): Promise<void> {
-    this.#busy++;
+  async #occupy(work: () => void | Promise<void>): Promise<void> {
+    const token = {};
+    this.#occupants.add(token);
     try {
       await work();
     } catch (error) {
-      if (!this.#closed) this.#host.reportBug(error);
+      if (!this.#is("closed")) this.#host.reportBug(error);
     } finally {
-      this.#busy--;
+      this.#occupants.delete(token);
     }
   }
 
   #flushNotes(): void {
-    if (this.held || this.#closed) return;
+    if (this.held || this.#is("closed")) return;
     for (const note of this.#heldNotes.splice(0)) this.#host.append(note);
   }
 
   #holdChanged(): void {
-    if (!this.#closed) for (const listener of this.#holdListeners) listener();
+    if (!this.#is("closed")) for (const listener of this.#holdListeners) listener();
   }
 
   #wakeRestWaiters(): void {
@@ -286,7 +390,7 @@ export class Coordinator {
   }
 }
 
-function isOpenedBy({ opening, contested }: { opening: Opening; contested: boolean }, trigger: Trigger): boolean {
+function isOpenedBy({ opening, contested }: SentRun, trigger: Trigger): boolean {
   const { prompt, customType } = trigger;
   if (opening.kind === "note") return prompt === undefined && [opening.note.customType, undefined].includes(customType);
   if (prompt === undefined) return false;

@@ -8,14 +8,11 @@ interface Cards {
 }
 
 /** Draws our cards in the transcript. Pi asks for their lines on every frame, so they are kept. */
-export async function createCards(session: Session): Promise<Cards | undefined> {
-  if (session.closed.aborted) return undefined;
+export async function createCards(session: Session): Promise<Cards> {
   const draw = await loadDraw(session);
   let drawn = new WeakMap<object, { width: number; lines: string[] }>();
   // Pi has drawn the cards empty by now. A renderer cannot ask for a frame, but any status change brings one.
-  setImmediate(() => {
-    if (!session.closed.aborted) session.ctx.ui.setStatus("sidekicks:redraw", undefined);
-  });
+  session.scope.after(0, () => session.ctx.ui.setStatus("sidekicks:redraw", undefined));
   return {
     lines(view, data, width) {
       if (typeof data !== "object" || data === null) return [];

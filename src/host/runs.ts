@@ -1,11 +1,16 @@
 // Connects the coordinator to Pi.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Coordinator, CoordinatorHost } from "../engine/coordinator.ts";
-import { errorText } from "../text/plain.ts";
-import { NO_CREDENTIALS, NO_MODEL, say } from "./output.ts";
+import { NO_CREDENTIALS, NO_MODEL } from "./output.ts";
+import type { Session } from "./suite.ts";
 
-export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): CoordinatorHost {
+export function coordinatorHost(
+  pi: ExtensionAPI,
+  session: () => Session,
+  reportBug: (error: unknown) => void,
+): CoordinatorHost {
+  const ctx = (): Session["ctx"] => session().ctx;
   return {
     isIdle: () => ctx().isIdle(),
     hasQueuedInput: () => ctx().hasPendingMessages(),
@@ -19,32 +24,35 @@ export function coordinatorHost(pi: ExtensionAPI, ctx: () => ExtensionContext): 
       if (opening.kind === "note") pi.sendMessage(opening.note, { triggerTurn: true });
       else pi.sendUserMessage([{ type: "text", text: opening.text }, ...(opening.images ?? [])]);
     },
-    append: (note) => pi.sendMessage(note, { triggerTurn: false }),
-    reportBug: (error) => say(ctx(), `pi-sidekicks hit a bug: ${errorText(error)}`, "error"),
+    append: (note) => void session().entries.note(note),
+    after: (ms, fire) => session().scope.after(ms, fire),
+    reportBug,
   };
 }
 
-/** Registered before any system's hooks, so that they all see the run's owner. */
+/** Registered before any system's hooks, so that they all see the run's traits. */
 export function reportRuns(pi: ExtensionAPI, coordinator: Coordinator): void {
   let response: AssistantMessage | undefined;
   let signal: AbortSignal | undefined;
-  pi.on("input", (event) => {
-    if (event.source !== "extension") coordinator.foreignInput();
-  });
+  pi.on("input", ({ text, source }) =>
+    coordinator.inputArrived(text, source === "extension") ? undefined : { action: "handled" },
+  );
+  // Registered this late, it hears only the input that no system has taken.
+  pi.on("session_start", () => void pi.on("input", () => coordinator.inputPassed()));
   pi.on("before_agent_start", (event) => {
     coordinator.runBegan(event.messageType === "custom" ? event.message : event);
   });
   pi.on("agent_start", (_event, ctx) => {
     coordinator.runBegan({});
     signal = ctx.signal;
-    if (coordinator.late) ctx.abort();
+    if (coordinator.unwanted) ctx.abort();
   });
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") response = message;
   });
   pi.on("agent_settled", (event) => {
     const last = response;
-    // Older hosts do not say whether the run was aborted.
+    // Before 1.1, Pi does not say whether the run was aborted.
     const aborted = event.aborted || signal?.aborted || last?.stopReason === "aborted";
     response = signal = undefined;
     const outcome = aborted ? "aborted" : last?.stopReason === "error" ? "error" : "completed";

@@ -1,24 +1,29 @@
-import type { Suite } from "./suite.ts";
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Session } from "./suite.ts";
 
-interface ShellWatch {
-  /** Whether an Escape pressed now belongs to a `!` command. It says yes once for each command. */
-  takesEscape(): boolean;
-  stop(): void;
+export interface ShellWatch {
+  /** Whether one of the user's `!` commands is under way. True only of an idle Pi: a run delays the sign of its end. */
+  isRunning(): boolean;
+  /** The user has stopped the command. One that failed to start leaves no other sign. */
+  forget(): void;
 }
 
 /** Pi counts as idle during a `!` command. It reports the command's start, and its end shows only as an entry. */
-export function watchShell({ pi, session }: Suite): ShellWatch {
-  const finished = (): number =>
+export function watchShell(pi: ExtensionAPI, session: Pick<Session, "ctx">): ShellWatch {
+  let startedAt: number | undefined;
+  pi.on("user_bash", () => void (startedAt = Date.now()));
+  const hasEnded = (since: number): boolean =>
     session.ctx.sessionManager
       .getEntries()
-      .filter((entry) => entry.type === "message" && entry.message.role === "bashExecution").length;
-  let finishedAtLastStart: number | undefined;
+      .some(
+        (entry) =>
+          entry.type === "message" && entry.message.role === "bashExecution" && entry.message.timestamp >= since,
+      );
   return {
-    takesEscape() {
-      const runs = finishedAtLastStart === finished();
-      finishedAtLastStart = undefined;
-      return runs;
+    isRunning() {
+      if (startedAt !== undefined && hasEnded(startedAt)) startedAt = undefined;
+      return startedAt !== undefined;
     },
-    stop: pi.on("user_bash", () => void (finishedAtLastStart = finished())),
+    forget: () => void (startedAt = undefined),
   };
 }

@@ -1,10 +1,11 @@
 import type * as Ink from "#ui";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { getKeybindings } from "@earendil-works/pi-tui";
+import { type Component, getKeybindings } from "@earendil-works/pi-tui";
 import type { ComponentProps, ComponentType } from "react";
 import { oneLine } from "../text/plain.ts";
 import { type InkComponent, inkComponent, type Surface } from "../ui/bridge/component.ts";
 import { createHost, fitFrame } from "../ui/bridge/pi-host.ts";
+import type { Scope } from "./session/scope.ts";
 
 export type ViewName = keyof typeof Ink.views;
 export type PropsOf<N extends ViewName> = ComponentProps<(typeof Ink.views)[N]>;
@@ -12,12 +13,13 @@ export type PropsOf<N extends ViewName> = ComponentProps<(typeof Ink.views)[N]>;
 /** The Pi session to draw in. */
 export interface Screen {
   readonly ctx: ExtensionContext;
-  readonly closed: AbortSignal;
+  readonly scope: Scope;
 }
 
 /** Draws a passive view at a given width. */
 export type Draw = <N extends ViewName>(name: N, props: PropsOf<N>, width: number) => string[];
 
+const panels = new WeakSet<Component>();
 let loading: Promise<typeof Ink> | undefined;
 
 function loadInk(): Promise<typeof Ink> {
@@ -32,9 +34,14 @@ function mountView(ink: typeof Ink, name: ViewName, props: object, surface: Surf
   return inkComponent((host, size, onFrame) => ink.mount(viewOf(ink, name), props, host, size, onFrame), surface);
 }
 
+/** A handoff may close a panel of ours. One that holds typed text says so through `handoff.delayWhile`. */
+export function isOwnPanel(component: Component | undefined): boolean {
+  return component !== undefined && panels.has(component);
+}
+
 /**
  * Shows an interactive view in the editor's place, in the TUI only. Resolves with what the view passes to `close`,
- * or with nothing when the session ends first: check `closed` before using the session again.
+ * or with nothing when the session ends first.
  */
 export async function openPanel<N extends ViewName, R = void>(
   screen: Screen,
@@ -42,7 +49,7 @@ export async function openPanel<N extends ViewName, R = void>(
   props: (close: (result?: R) => void) => PropsOf<N>,
 ): Promise<R | undefined> {
   const ink = await loadInk();
-  if (screen.closed.aborted) return undefined;
+  if (screen.scope.signal.aborted) return undefined;
   // Pi leaves its own promise pending when it resets the UI.
   return new Promise((resolve, reject) => {
     screen.ctx.ui
@@ -52,9 +59,12 @@ export async function openPanel<N extends ViewName, R = void>(
           resolve(result);
           if (!open) return;
           open = false;
-          if (!screen.closed.aborted) done();
+          if (!screen.scope.signal.aborted) done();
         };
-        return mountView(ink, name, props(close), { tui, theme, keys, close });
+        const panel = mountView(ink, name, props(close), { tui, theme, keys, close });
+        panel.handleInput = screen.scope.guard(panel.handleInput.bind(panel));
+        panels.add(panel);
+        return panel;
       })
       .catch(reject);
   });
@@ -65,12 +75,13 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
   if (screen.ctx.mode !== "tui") return () => {};
   const key = `sidekicks:${name}`;
   let wanted = true;
-  void loadInk().then((ink) => {
-    if (!wanted || screen.closed.aborted) return;
+  screen.scope.task(async () => {
+    const ink = await screen.scope.wait(loadInk());
+    if (!wanted) return;
     screen.ctx.ui.setWidget(key, (tui, theme) => mountView(ink, name, props, { tui, theme, keys: getKeybindings() }));
   });
   return () => {
-    if (wanted && !screen.closed.aborted) screen.ctx.ui.setWidget(key, undefined);
+    if (wanted && !screen.scope.signal.aborted) screen.ctx.ui.setWidget(key, undefined);
     wanted = false;
   };
 }
@@ -94,20 +105,20 @@ export function statusLine(screen: Screen, key: string): StatusLine {
   let latest = 0;
   let shown = false;
   const set = (text: string | undefined, turn: number): void => {
-    if (turn !== latest || screen.closed.aborted) return;
+    if (turn !== latest || screen.scope.signal.aborted) return;
     shown = text !== undefined;
     screen.ctx.ui.setStatus(key, text);
   };
   // The TUI clears its statuses when a session ends, but an RPC client has to be told.
-  screen.closed.addEventListener("abort", () => {
+  screen.scope.onEnd(() => {
     if (shown) screen.ctx.ui.setStatus(key, undefined);
   });
   return {
     show(name, props, plain) {
       const turn = ++latest;
-      if (screen.closed.aborted) return;
+      if (screen.scope.signal.aborted) return;
       if (screen.ctx.mode !== "tui") return set(oneLine(plain), turn);
-      void loadDraw(screen).then((draw) => set(draw(name, props, process.stdout.columns || 80)[0], turn));
+      screen.scope.task(async () => set((await loadDraw(screen))(name, props, process.stdout.columns || 80)[0], turn));
     },
     clear: () => set(undefined, ++latest),
   };

@@ -6,18 +6,32 @@ import type {
   ToolDefinition,
 } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
+import type { Clock } from "../engine/clock.ts";
 import type { Coordinator } from "../engine/coordinator.ts";
 import type { SystemHelp, SystemReport } from "../engine/systems.ts";
+import type { Claims } from "./claims.ts";
+import type { Entries } from "./entries.ts";
+import type { Handoff } from "./handoff/transfer.ts";
+import type { Neighbours } from "./neighbours.ts";
+import type { Scope } from "./session/scope.ts";
+import type { ShellWatch } from "./shell.ts";
 import type { ViewName } from "./show.ts";
 
-/** What the four systems share. One is built for each Pi session, and ends with it. */
+/** What the systems share. One is built for each Pi session, and ends with it. */
 export interface Session {
   readonly coordinator: Coordinator;
-  /** The session's live command context. It exists from `session_start` until `closed` aborts. */
+  readonly scope: Scope;
+  readonly clock: Clock;
+  readonly entries: Entries;
+  readonly handoff: Handoff;
+  readonly claims: Claims;
+  readonly shell: ShellWatch;
+  readonly neighbours: Neighbours;
+  /** The session's live command context. It exists from `session_start` until the scope ends. */
   readonly ctx: ExtensionCommandContext;
   /** Resolves once `ctx` exists. After a reload or a resume, Pi calls renderers earlier than that. */
   readonly started: Promise<void>;
-  /** Aborts when the session shuts down. Its listeners can still use `ctx`; nothing after them can. */
+  /** @deprecated Use scope. */
   readonly closed: AbortSignal;
   /** The headers of the latest main request to each provider. */
   readonly mainHeaders: ReadonlyMap<string, ProviderHeaders>;

@@ -1,9 +1,12 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { Coordinator } from "../../src/engine/coordinator.ts";
+import { systemClock } from "../../src/engine/clock.ts";
+import { Coordinator, FOREIGN_RUN } from "../../src/engine/coordinator.ts";
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
+const SIDE = { label: "a side question", holdsGoal: true, routesSkills: false };
+const GOAL = { label: "the goal", holdsGoal: false, routesSkills: true, objective: "ship" };
 const note = (content) => ({ customType: "note", content, display: true });
 
 function setUp() {
@@ -15,6 +18,7 @@ function setUp() {
     obstacle: vi.fn(),
     open: vi.fn(),
     append: vi.fn(),
+    after: systemClock.after,
     reportBug: vi.fn(),
   };
   const coordinator = new Coordinator(host);
@@ -28,7 +32,7 @@ test("serves a side question, then a handoff, then a continuation, once the run 
   coordinator.runBegan({ prompt: "work" });
   ["continuation", "handoff", "side"].forEach(offer);
   await vi.runAllTimersAsync();
-  expect([coordinator.owner, served]).toEqual(["user", []]);
+  expect([coordinator.current, served]).toEqual([FOREIGN_RUN, []]);
   await coordinator.runSettled({ outcome: "completed" });
   await vi.runAllTimersAsync();
   expect(served).toEqual(["side", "handoff", "continuation"]);
@@ -52,7 +56,6 @@ test("a side question waits for the user's queued input, and for a compaction", 
   offer("side");
   await vi.advanceTimersByTimeAsync(1000);
   Object.assign(host, { queued: false, idle: false });
-  offer("side");
   await vi.advanceTimersByTimeAsync(1000);
   expect(served).toEqual([]);
   host.idle = true;
@@ -60,32 +63,32 @@ test("a side question waits for the user's queued input, and for a compaction", 
   expect(served).toEqual(["side"]);
 });
 
-test("a prompt that overtakes ours stays the user's, and ours keeps its owner", async () => {
+test("a prompt that overtakes ours stays the user's, and ours keeps its traits", async () => {
   const { coordinator } = setUp();
-  const ours = coordinator.run("side", { kind: "user", text: "qq: why?" });
-  coordinator.foreignInput();
+  const ours = coordinator.run(SIDE, { kind: "user", text: "qq: why?" });
+  coordinator.inputArrived("mine", false);
   coordinator.runBegan({ prompt: "mine" });
-  expect(coordinator.owner).toBe("user");
+  expect(coordinator.current).toBe(FOREIGN_RUN);
   await coordinator.runSettled({ outcome: "completed" });
   coordinator.runBegan({ prompt: "qq: why?" });
   await coordinator.runSettled({ outcome: "error", error: "500" });
-  expect(await ours).toEqual({ owner: "side", outcome: "error", error: "500" });
+  expect(await ours).toEqual({ traits: SIDE, outcome: "error", error: "500" });
 });
 
 test("a run that cannot start, or that Pi never starts, ends with a reason", async () => {
   const { host, coordinator } = setUp();
   host.obstacle.mockReturnValueOnce("No model.");
-  expect(await coordinator.run("goal", { kind: "note", note: note("go") })).toMatchObject({ error: "No model." });
-  const swallowed = coordinator.run("goal", { kind: "note", note: note("go") });
+  expect(await coordinator.run(GOAL, { kind: "note", note: note("go") })).toMatchObject({ error: "No model." });
+  const swallowed = coordinator.run(GOAL, { kind: "note", note: note("go") });
   await vi.runAllTimersAsync();
-  expect([(await swallowed).outcome, coordinator.owner]).toEqual(["not-started", undefined]);
+  expect([(await swallowed).outcome, coordinator.current]).toEqual(["not-started", undefined]);
 });
 
 test("closing ends the run, keeps held notes and leaves no timer", async () => {
   const { host, coordinator, offer } = setUp();
   coordinator.hold();
   coordinator.deliver(note("report"));
-  const run = coordinator.run("side", { kind: "user", text: "qq: why?" });
+  const run = coordinator.run(SIDE, { kind: "user", text: "qq: why?" });
   offer("continuation")();
   coordinator.close();
   expect([(await run).outcome, host.append.mock.calls.length, vi.getTimerCount()]).toEqual(["aborted", 1, 0]);
@@ -93,10 +96,40 @@ test("closing ends the run, keeps held notes and leaves no timer", async () => {
 
 test("a rewritten opening is ours, and another extension's message is not", async () => {
   const { coordinator } = setUp();
-  void coordinator.run("side", { kind: "user", text: "qq: why?" });
+  void coordinator.run(SIDE, { kind: "user", text: "qq: why?" });
   coordinator.runBegan({ customType: "other" });
-  expect(coordinator.owner).toBe("user");
+  expect(coordinator.current).toBe(FOREIGN_RUN);
   await coordinator.runSettled({ outcome: "completed" });
   coordinator.runBegan({ prompt: "qq : pourquoi ?" });
-  expect(coordinator.owner).toBe("side");
+  expect(coordinator.current).toBe(SIDE);
+});
+
+test("a cancelled opening is dropped on its way, or its run is marked, and the user's same words are not", async () => {
+  const { coordinator } = setUp();
+  const cancelled = async () => {
+    const cancel = new AbortController();
+    const run = coordinator.run(SIDE, { kind: "user", text: "why?" }, cancel.signal);
+    cancel.abort();
+    expect((await run).outcome).toBe("not-started");
+  };
+  await cancelled();
+  expect([coordinator.inputArrived("why?", true), coordinator.inputArrived("why?", true)]).toEqual([false, true]);
+  await cancelled();
+  coordinator.runBegan({ prompt: "why?" });
+  expect(coordinator.unwanted).toBe(true);
+  await coordinator.runSettled({ outcome: "aborted" });
+  await cancelled();
+  expect(coordinator.inputArrived("why?", false)).toBe(true);
+  coordinator.runBegan({ prompt: "why?" });
+  expect(coordinator.unwanted).toBe(false);
+});
+
+test("a handoff does not race a prompt that is about to run, and goes on if that prompt is swallowed", async () => {
+  const { coordinator, served, offer } = setUp();
+  coordinator.inputPassed();
+  offer("handoff");
+  await vi.advanceTimersByTimeAsync(9000);
+  expect(served).toEqual([]);
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(served).toEqual(["handoff"]);
 });

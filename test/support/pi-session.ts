@@ -6,7 +6,9 @@ import {
   createCodemodeExtension,
   SessionManager,
 } from "@earendil-works/pi-coding-agent";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createClock } from "./clock.ts";
 import { until } from "./until.ts";
 import { ROOT, type Workspace } from "./workspace.ts";
 
@@ -26,14 +28,16 @@ export async function startSession(workspace: Workspace, options: SessionOptions
   const outerEnv = { ...process.env };
   replaceEnv(workspace.env);
 
+  const clock = createClock();
   const errors: string[] = [];
   const runtime = await createAgentSessionRuntime(
     async ({ sessionManager, sessionStartEvent }) => {
+      globalThis.sidekicksTestClock = clock;
       const services = await createAgentSessionServices({
         cwd,
         agentDir,
         resourceLoaderOptions: {
-          additionalExtensionPaths: options.bare ? [] : [ROOT],
+          additionalExtensionPaths: options.bare ? [] : [join(ROOT, "test/support/clocked-suite.ts")],
           extensionFactories: [createCodemodeExtension(), ...(options.extensions ?? [])],
         },
       });
@@ -79,6 +83,12 @@ export async function startSession(workspace: Workspace, options: SessionOptions
         for (let turn = 0; turn < 4; turn++) await sleep(5);
         return runtime.session.isIdle && activity() === before;
       });
+    },
+    clock,
+    /** Moves the suite's clock on, and waits for what its timers start. Use it to show that nothing happens. */
+    async advance(ms: number) {
+      await clock.advance(ms);
+      await pi.idle();
     },
     async stop() {
       if (stopped) return;

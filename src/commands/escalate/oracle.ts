@@ -3,7 +3,6 @@ import { modelId } from "../../engine/models.ts";
 import { errorText } from "../../text/plain.ts";
 import { onStop } from "../../host/keys.ts";
 import { fail, printResult, refuse, returnToEditor, say } from "../../host/output.ts";
-import { watchShell } from "../../host/shell.ts";
 import type { Suite } from "../../host/suite.ts";
 import { type OracleSelection, PICKER_OPEN } from "../../engine/escalate/oracle-selection.ts";
 import {
@@ -67,13 +66,8 @@ async function ask(suite: Suite, runner: InvestigationRunner, oracle: Oracle, qu
 /** Escape belongs to whatever else is running: the main agent, a compaction, or a `!` command started since. */
 function cancelOnEscape(suite: Suite, runner: InvestigationRunner): () => void {
   const { ctx, coordinator } = suite.session;
-  const shell = watchShell(suite);
-  const stopListening = onStop(
-    suite.session,
-    () => ctx.isIdle() && !coordinator.owner && !shell.takesEscape() && runner.cancel(),
-  );
+  const stopListening = onStop(suite.session, () => ctx.isIdle() && !coordinator.owner && runner.cancel());
   return () => {
-    shell.stop();
     stopListening();
   };
 }

@@ -5,7 +5,6 @@ import { asReason, isLive } from "../../engine/goal/goal.ts";
 import { STOP } from "../../engine/goal/machine.ts";
 import { guardsProof, mustStop } from "../../engine/goal/state.ts";
 import { onStop } from "../../host/keys.ts";
-import { watchShell } from "../../host/shell.ts";
 import { blindBudgetWarning } from "./display.ts";
 import { type Driver, TREE_MOVE } from "./driver.ts";
 
@@ -59,11 +58,10 @@ export function followPi(driver: Driver): void {
   });
 
   const stop = (): void => driver.order(STOP);
-  const shell = watchShell(driver.suite);
   let unlisten: (() => void) | undefined;
   const escape = (): boolean => {
     const idle = ctx.isIdle();
-    if (coordinator.held || (idle ? shell.takesEscape() : driver.state.run?.role !== "serving")) return false;
+    if (coordinator.held || (!idle && driver.state.run?.role !== "serving")) return false;
     // Pi still gets the key during a run, and aborts it. Older hosts report an abort between retries as an error.
     stop();
     return idle;

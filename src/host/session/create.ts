@@ -1,14 +1,22 @@
 // The entry of dist/session.js. Nothing that it imports may import a package of Pi's at run time.
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import { type Clock, systemClock } from "../../engine/clock.ts";
 import { Coordinator } from "../../engine/coordinator.ts";
 import { readSwitches } from "../../engine/settings/switches.ts";
 import type { SystemName } from "../../engine/systems.ts";
-import { stylesOnly } from "../../text/plain.ts";
+import { errorText, stylesOnly } from "../../text/plain.ts";
+import { Claims } from "../claims.ts";
+import { Entries } from "../entries.ts";
+import { Handoff } from "../handoff/transfer.ts";
+import { watchNeighbours } from "../neighbours.ts";
+import { say } from "../output.ts";
+import { watchShell } from "../shell.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
 import { lazy } from "./lazy.ts";
 import { catchMissedCommands } from "./missed-commands.ts";
 import { coordinatorHost, reportRuns } from "../runs.ts";
+import { Scope } from "./scope.ts";
 import { switchable } from "./switchable.ts";
 
 /** Modules that use Pi's packages, and so have to be imported by a file that Pi's own loader runs. */
@@ -21,28 +29,50 @@ interface Loaders {
 /** Event contexts cannot navigate or open a session. Dispatching our own command yields one that can. */
 const BIND = "--bind-session";
 
-export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemName) => Suite {
+export function createSuite(
+  pi: ExtensionAPI,
+  load: Loaders,
+  clock: Clock = systemClock,
+): (system: SystemName) => Suite {
   const systems = new Map<SystemName, SystemEntry>();
   const starting = Promise.withResolvers<void>();
-  const closing = new AbortController();
   const mainHeaders = new Map<string, ProviderHeaders>();
   let mainResponse: ProviderResponse | undefined;
   let bound: ExtensionCommandContext | undefined;
-  const session: Session = {
-    coordinator: new Coordinator(coordinatorHost(pi, () => session.ctx)),
+  const reportBug = (error: unknown): void => say(base.ctx, `pi-sidekicks hit a bug: ${errorText(error)}`, "error");
+  const scope = new Scope(clock, reportBug);
+  const coordinator = new Coordinator(coordinatorHost(pi, () => session, reportBug));
+  const base = {
+    scope,
+    coordinator,
     get ctx() {
       if (!bound) throw new Error("pi-sidekicks was used before its session started.");
       return bound;
     },
+  };
+  const isOurTool = (name: string): boolean =>
+    [...systems.values()].some(({ tools }) => tools.some((tool) => tool.name === name));
+  const session: Session = {
+    scope,
+    coordinator,
+    clock,
+    get ctx() {
+      return base.ctx;
+    },
+    handoff: new Handoff(pi, base),
+    entries: new Entries(pi, base),
+    claims: new Claims(base),
+    shell: watchShell(pi, base),
+    neighbours: watchNeighbours(pi, isOurTool),
     started: starting.promise,
-    closed: closing.signal,
+    closed: scope.signal,
     mainHeaders,
     get mainResponse() {
       return mainResponse;
     },
     lazy,
     card: (view, data) => {
-      void starting.promise.then(() => cards.get());
+      scope.task(() => scope.wait(starting.promise).then(() => cards.get()));
       return {
         render: (width) => cards.loaded?.lines(view, data, width) ?? [],
         invalidate: () => cards.loaded?.forget(),
@@ -52,7 +82,8 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   const cards = lazy(async () => (await load.cards()).createCards(session));
   const overview = lazy(load.overview);
   const printMode = lazy(load.printMode);
-  const runCommand = async (command: () => Promise<void>): Promise<void> => {
+  const runCommand = async (line: string, command: () => Promise<void>): Promise<void> => {
+    if (session.handoff.holdInput({ text: line, expand: true })) return;
     // The session_start hooks of extensions that loaded earlier may still be running.
     if (!bound) await starting.promise;
     try {
@@ -61,16 +92,19 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
         : command());
     } catch (error) {
       // A handoff can replace the session under a command, and Pi's objects then throw.
-      if (!closing.signal.aborted) throw error;
+      if (!scope.signal.aborted) throw error;
     }
   };
 
   pi.registerCommand("sidekicks", {
     description: "Show each sidekick's state, commands and spend, and set things up",
     handler: async (args, ctx) => {
+      const first = !bound;
       bound = ctx;
+      if (first) session.claims.announce();
       starting.resolve();
-      if (args !== BIND) await runCommand(async () => (await overview.get()).showOverview(pi, session, systems));
+      if (args !== BIND)
+        await runCommand("/sidekicks", async () => (await overview.get()).showOverview(pi, session, systems));
     },
   });
   pi.on("session_start", () => {
@@ -91,8 +125,10 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
   });
   pi.on("after_provider_response", (event) => void (mainResponse = event));
   pi.on("session_shutdown", () => {
-    closing.abort();
-    session.coordinator.close();
+    // A run that was about to begin goes on in the disposed session, where nothing else could stop it.
+    pi.on("tool_call", () => ({ block: true, reason: "The session has ended.", terminate: true }));
+    scope.end();
+    coordinator.close();
   });
   // Objectives, questions and side answers are ordinary messages, whose escapes Pi would pass to the terminal.
   pi.registerMarkdownTransformer((markdown, context) =>
@@ -108,7 +144,7 @@ export function createSuite(pi: ExtensionAPI, load: Loaders): (system: SystemNam
     const system: SystemEntry = { enabled: true, commands: [], tools: [] };
     systems.set(name, system);
     return {
-      pi: switchable(pi, name, system, runCommand, async (...page) =>
+      pi: switchable(pi, name, system, scope, runCommand, async (...page) =>
         (await overview.get()).showHelp(session, ...page),
       ),
       session,

@@ -2,6 +2,7 @@ import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-w
 import type { CommandHelp, SystemName } from "../../engine/systems.ts";
 import { refuse } from "../output.ts";
 import type { SystemEntry } from "../suite.ts";
+import type { Scope } from "./scope.ts";
 
 const HELP = /^\s*(help|--help|-h)\s*$/i;
 
@@ -10,15 +11,26 @@ export function switchable(
   pi: ExtensionAPI,
   name: SystemName,
   system: SystemEntry,
-  runCommand: (command: () => Promise<void>) => Promise<void>,
+  scope: Scope,
+  runCommand: (line: string, command: () => Promise<void>) => Promise<void>,
   showHelp: (title: string, helps: CommandHelp[]) => Promise<void>,
 ): ExtensionAPI {
   type Handler = (event: unknown, ctx: ExtensionContext) => unknown;
   const on = pi.on.bind(pi) as (event: string, handler: Handler) => () => void;
+  /** Pi reports a hook's error itself, and blocks a tool whose guard threw. One that the session's end caused is none. */
+  const inScope =
+    (handler: Handler): Handler =>
+    (payload, ctx) => {
+      const result = scope.signal.aborted ? undefined : handler(payload, ctx);
+      if (!(result instanceof Promise)) return result;
+      return result.catch((error: unknown) => (scope.signal.aborted ? undefined : Promise.reject(error)));
+    };
   return {
     ...pi,
-    on: ((event: string, handler: Handler) =>
-      on(event, (payload, ctx) => (system.enabled ? handler(payload, ctx) : undefined))) as ExtensionAPI["on"],
+    on: ((event: string, handler: Handler) => {
+      const hook = event === "session_shutdown" ? handler : inScope(handler);
+      return on(event, (payload, ctx) => (system.enabled ? hook(payload, ctx) : undefined));
+    }) as ExtensionAPI["on"],
     registerTool: (tool) => void system.tools.push(tool as unknown as ToolDefinition),
     // Pi keeps one transformer for each extension, so the suite registers its own and calls these from there.
     registerMarkdownTransformer: (transform) => void (system.transform = transform),
@@ -32,7 +44,7 @@ export function switchable(
       };
       pi.registerCommand(command, {
         ...options,
-        handler: (args, ctx) => runCommand(() => (system.enabled ? obey : decline)(args, ctx)),
+        handler: (args, ctx) => runCommand(`/${command} ${args}`, () => (system.enabled ? obey : decline)(args, ctx)),
       });
     },
   };

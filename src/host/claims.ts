@@ -1,0 +1,145 @@
+import { createHash, randomUUID } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { hostname, uptime } from "node:os";
+import { dirname, join } from "node:path";
+import type { Session } from "./suite.ts";
+
+/** Another Pi. One on another host cannot be checked, and counts as alive until `file` is deleted. */
+export interface Holder {
+  pid: number;
+  host: string;
+  file: string;
+  /** Such as "another Pi (process 4711)". */
+  label: string;
+}
+
+export type Claim = { ok: true; release(): void } | { ok: false; holder: Holder };
+
+const CLAIM_FILE = /^\.sidekicks\.(\w+)\.(\d+)\.\w+\.(.+)$/;
+
+/** The claims of this process. A dead Pi may have had the same process id, as is usual in a container. */
+const ownFiles = new Set<string>();
+
+/**
+ * Tells Pis that share a session folder of each other. A claim is an empty file beside the session, whose name holds
+ * its subject, process and host. It has no expiry, so a sleeping owner keeps it and a dead one loses it at once.
+ */
+export class Claims {
+  readonly #session: Pick<Session, "ctx" | "scope">;
+  readonly #files = new Set<string>();
+
+  constructor(session: Pick<Session, "ctx" | "scope">) {
+    this.#session = session;
+    session.scope.onEnd(() => this.#files.forEach((file) => this.#release(file)));
+  }
+
+  /** Says that this Pi has the session open. */
+  announce(): void {
+    this.#write(this.#session.ctx.sessionManager.getSessionId());
+  }
+
+  /** Another Pi with the suite that has this session open. */
+  otherPi(): Holder | undefined {
+    return this.holder(this.#session.ctx.sessionManager.getSessionId());
+  }
+
+  /** Claims `subject` until it is released or the session ends. A disk that takes no claim blocks nothing. */
+  take(subject: string): Claim {
+    // Writing before looking means that of two Pis that claim at once, at most one wins.
+    const file = this.#write(subject);
+    const release = (): void => void (file && this.#release(file));
+    const holder = this.holder(subject);
+    if (holder) release();
+    return holder ? { ok: false, holder } : { ok: true, release };
+  }
+
+  /** Another Pi that holds `subject`. */
+  holder(subject: string): Holder | undefined {
+    const folder = this.#folder();
+    if (!folder || !existsSync(folder)) return undefined;
+    const wanted = digest(subject);
+    return readdirSync(folder)
+      .flatMap((name) => {
+        const [, key, pid, host = ""] = CLAIM_FILE.exec(name) ?? [];
+        const file = join(folder, name);
+        if (!key || this.#files.has(file)) return [];
+        const local = host === thisHost();
+        if (local && !isAlive(Number(pid), file)) {
+          this.#release(file);
+          return [];
+        }
+        const label = `another Pi (process ${pid}${local ? "" : ` on ${host}; if it has ended, delete ${file}`})`;
+        return key === wanted ? [{ pid: Number(pid), host, file, label }] : [];
+      })
+      .at(0);
+  }
+
+  /** Whether the file has gone on without this Pi, whose next entry would then cut that history off. */
+  isBehindFile(): boolean {
+    const { sessionManager } = this.#session.ctx;
+    const file = sessionManager.getSessionFile();
+    if (!file || !existsSync(file)) return false;
+    const lines = readFileSync(file, "utf8").split("\n").slice(1, -1);
+    return lines.some((line) => {
+      const id = /"id":"([^"]+)","parentId":/.exec(line)?.[1];
+      return id !== undefined && !sessionManager.getEntry(id) && isJson(line);
+    });
+  }
+
+  #folder(): string | undefined {
+    const file = this.#session.ctx.sessionManager.getSessionFile();
+    return file && dirname(file);
+  }
+
+  #write(subject: string): string | undefined {
+    const folder = this.#folder();
+    if (!folder) return undefined;
+    const file = join(folder, [".sidekicks", digest(subject), process.pid, digest(randomUUID()), thisHost()].join("."));
+    try {
+      writeFileSync(file, "");
+    } catch {
+      return undefined;
+    }
+    this.#files.add(file);
+    ownFiles.add(file);
+    return file;
+  }
+
+  #release(file: string): void {
+    this.#files.delete(file);
+    ownFiles.delete(file);
+    try {
+      rmSync(file);
+    } catch {
+      // The file is gone, or is left for the next Pi that finds its owner dead.
+    }
+  }
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}
+
+function thisHost(): string {
+  return encodeURIComponent(hostname());
+}
+
+function isAlive(pid: number, file: string): boolean {
+  if (pid === process.pid) return ownFiles.has(file);
+  // After a restart of the machine, the number may belong to any process. The margin allows for a clock that is set.
+  const bootedAt = Date.now() - uptime() * 1000;
+  if ((statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < bootedAt - 60_000) return false;
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+function isJson(line: string): boolean {
+  try {
+    return Boolean(JSON.parse(line));
+  } catch {
+    return false;
+  }
+}
