@@ -37,6 +37,8 @@ export interface Session {
   readonly mainHeaders: ReadonlyMap<string, ProviderHeaders>;
   /** The status and headers that answered the latest main request, for `readFailure`. A WebSocket gives none. */
   readonly mainResponse: ProviderResponse | undefined;
+  /** The types of notes that are sent by themselves, and so never merged into the prompt before them. */
+  readonly standaloneNotes: Set<string>;
   /** Wraps a dynamic import, so that its code loads on first use. `load` must not wait for another Lazy. */
   lazy<T>(load: () => Promise<T>): Lazy<T>;
   /** A passive view for a message or entry renderer, with the props that were stored. */

@@ -12,6 +12,7 @@ function start(overrides = {}) {
   const host = {
     sessionId: "s",
     closed: closing.signal,
+    settings: () => ({}),
     stream: vi.fn(() => provider),
     sessionHeaders: () => ({}),
     recordUsage: vi.fn(),
@@ -52,4 +53,10 @@ test("a call that is cancelled already sends nothing", async () => {
   const { host, stream } = start({ signal: AbortSignal.abort() });
   expect((await stream.result()).stopReason).toBe("aborted");
   expect(host.stream).not.toHaveBeenCalled();
+});
+
+test("forbidding tools never makes Pi drop them on Bedrock", () => {
+  const sent = (api) =>
+    start({ model: { ...model, api }, options: { toolChoice: "none" }, timeoutMs: 1 }).host.stream.mock.calls[0][2];
+  expect([sent("bedrock-converse-stream").toolChoice, sent("custom").toolChoice]).toEqual([undefined, "none"]);
 });

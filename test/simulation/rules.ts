@@ -54,6 +54,8 @@ export const RULES: Record<string, (world: World) => unknown> = {
     return undefined;
   },
 
+  "user and assistant turns alternate": ({ sent }) => sent.find(({ request }) => request.misorder)?.request.misorder,
+
   // A run that was under way may finish its step, and may make way for a message that the user has queued.
   "a paused goal sends nothing": ({ sent }) =>
     sent.find(

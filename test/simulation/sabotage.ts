@@ -30,6 +30,10 @@ export const SABOTAGE = {
     steps: ["prompt", "prompt"],
     sabotage: (pi, world) => pi.on("before_agent_start", () => ({ systemPrompt: world.word("CLOCK") })),
   },
+  "user and assistant turns alternate": {
+    steps: ["prompt"],
+    sabotage: (pi) => pi.on("context_with_system", ({ messages }) => ({ messages: [...messages, messages.at(-1)] })),
+  },
   "a paused goal sends nothing": {
     steps: ["goal"],
     sabotage: afterRun((pi, _ctx, world) => {

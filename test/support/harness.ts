@@ -3,9 +3,13 @@ import { expect, onTestFinished } from "vitest";
 import { type SessionOptions, startSession } from "./pi-session.ts";
 import { createWorkspace, type WorkspaceOptions } from "./workspace.ts";
 
-export async function useWorkspace(options?: WorkspaceOptions) {
+/** The test fails if a request's turns do not alternate, unless Pi runs `bare`. */
+export async function useWorkspace(options?: WorkspaceOptions & Pick<SessionOptions, "bare">) {
   const workspace = await createWorkspace(options);
-  onTestFinished(() => workspace.close());
+  onTestFinished(async () => {
+    await workspace.close();
+    if (!options?.bare) expect(workspace.server.requests.flatMap(({ misorder }) => misorder ?? [])).toEqual([]);
+  });
   return workspace;
 }
 

@@ -1,8 +1,9 @@
 // A scripted model on loopback. It records every request, and keeps its own bill.
 import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
-import { text as readText } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { zstdDecompressSync } from "node:zlib";
 import { WIRES } from "./wires/index.ts";
 import type { WireMessage } from "./wires/wire.ts";
 
@@ -18,6 +19,8 @@ export interface ModelRequest {
   last: WireMessage;
   /** Tools, system prompt and messages, each as JSON, in cache order. */
   transcript: string[];
+  /** Why a template that demands alternating turns would reject it. */
+  misorder: string | undefined;
   /** Whether Pi hung up before the reply ended. */
   aborted: boolean;
   /** The tokens billed, once the reply has ended. */
@@ -76,7 +79,8 @@ export async function startModelServer(script: Script = () => "ok") {
   let callIds = 0;
 
   async function respond(incoming, response) {
-    const raw = await readText(incoming);
+    const bytes = await buffer(incoming);
+    const raw = String(incoming.headers["content-encoding"] === "zstd" ? zstdDecompressSync(bytes) : bytes);
     const wire = WIRES.find(({ path }) => incoming.url.split("?")[0].endsWith(path))!;
     const body = JSON.parse(raw);
     const parsed = wire.parse(body);
@@ -88,6 +92,7 @@ export async function startModelServer(script: Script = () => "ok") {
       raw,
       last: parsed.messages.at(-1)!,
       transcript: wire.transcript(body).map((part) => JSON.stringify(part)),
+      misorder: wire.misorder?.(body),
       aborted: false,
     };
     requests.push(request);
@@ -127,12 +132,18 @@ export async function startModelServer(script: Script = () => "ok") {
       response.destroy();
     });
   });
+  server.on("upgrade", (_incoming, socket) => {
+    api.webSockets++;
+    socket.end("HTTP/1.1 426 Upgrade Required\r\n\r\n");
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const api = {
     url: `http://127.0.0.1:${(server.address() as { port: number }).port}`,
     /** Replace it to change the model's behaviour in the middle of a test. */
     script,
     requests,
+    /** How many WebSockets were asked for. Each is refused, and Pi falls back to SSE. */
+    webSockets: 0,
     to: (model: string) => requests.filter((request) => request.model === model),
     close: () => {
       server.closeAllConnections();

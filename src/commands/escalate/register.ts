@@ -38,6 +38,7 @@ export function registerEscalate(suite: Suite): Auditor {
       (system.loaded ?? (await system.get())).escalation.call(id, input as Question, signal),
   });
 
+  session.standaloneNotes.add(REPORT);
   pi.registerMessageRenderer(REPORT, ({ details }) => session.card("ReportCard", details));
   pi.registerEntryRenderer(REPORT, ({ data }) => session.card("ReportCard", data));
   suite.describeWith(async () => (await system.get()).health());

@@ -57,6 +57,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
       execute: async (_id, input, signal) => (await system.get()).tools[name](input as never, signal),
     });
   }
+  for (const note of ["objective", "continue", "handoff"]) session.standaloneNotes.add(`pi-goal:${note}`);
   pi.on("session_start", async (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     if (entries.some((entry) => entry.type === "custom" && entry.customType === "pi-goal:state")) await system.get();

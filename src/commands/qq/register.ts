@@ -21,6 +21,7 @@ export function registerQq(suite: Suite): void {
     description: "Get an answer in a panel at once, even while Pi works",
     handler: async (args) => (await btw.get()).askBtw(suite, main, args),
   });
+  session.standaloneNotes.add("btw");
   pi.registerMessageRenderer("btw", ({ details }) => session.card("BtwCard", details));
   suite.describeWith(async () => (await report.get()).describeQq(session, thread.loaded?.state));
 

@@ -8,6 +8,7 @@ export function sideCallHost({ pi, session }: Suite): SideCallHost {
   return {
     sessionId,
     closed: session.closed,
+    settings: () => pi.getSettings(),
     stream: (model, context, options) => modelRegistry.streamSimple(model, context, options),
     sessionHeaders: (provider) =>
       Object.fromEntries(

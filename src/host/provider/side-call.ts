@@ -4,20 +4,25 @@ import {
   type AssistantMessageEventStream,
   type Context,
   createAssistantMessageEventStream,
+  type Message,
   type Model,
   type ModelThinkingLevel,
   type ProviderResponse,
   type SimpleStreamOptions,
   type Usage,
 } from "@earendil-works/pi-ai";
+import { isPhysical } from "../../engine/models.ts";
 import type { SystemName } from "../../engine/systems.ts";
 import { noUsage, usageKind } from "../../engine/usage.ts";
 import { withHttp } from "./failure.ts";
+import { inValidOrder } from "./message-order.ts";
 
 export interface SideCallHost {
   sessionId: string;
   /** Aborts when the Pi session ends. */
   closed: AbortSignal;
+  /** The user's Pi settings, as they are now. */
+  settings(): Pick<SimpleStreamOptions, "transport" | "thinkingBudgets"> & { images?: { blockImages?: boolean } };
   stream(model: Model<Api>, context: Context, options: SimpleStreamOptions): AssistantMessageEventStream;
   /** Headers by which other extensions named this session in the latest main request to `provider`. */
   sessionHeaders(provider: string): Record<string, string>;
@@ -25,8 +30,8 @@ export interface SideCallHost {
 }
 
 export interface SideCall {
-  /** Who pays. `"caller"` records nothing: the caller returns the usage to Pi in a tool result. */
-  billTo: SystemName | "caller";
+  /** The system that pays. `"caller"` records nothing: the caller returns the usage to Pi in a tool result. */
+  billTo: SystemName;
   model: Model<Api>;
   context: Context;
   thinking: ModelThinkingLevel;
@@ -75,7 +80,7 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
   const forward = async (): Promise<void> => {
     const onResponse = (response: ProviderResponse): void => void (http = response);
     const options = { ...requestOptions(host, call, request.signal), onResponse };
-    for await (const event of host.stream(call.model, call.context, options)) {
+    for await (const event of host.stream(call.model, requestContext(host, call), options)) {
       if (ended) return;
       if (event.type === "done") return end(event.message);
       if (event.type === "error") return end(event.error);
@@ -93,13 +98,35 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
   return output;
 }
 
+function requestContext(host: SideCallHost, { context, model }: SideCall): Context {
+  const messages = host.settings().images?.blockImages ? context.messages.map(withoutImages) : context.messages;
+  return { ...context, messages: inValidOrder(messages, model) };
+}
+
+/** Words and counts the stand-ins as Pi does in a main request, so that /btw keeps that request's prefix. */
+function withoutImages(message: Message): Message {
+  if ((message.role !== "user" && message.role !== "toolResult") || typeof message.content === "string") return message;
+  const content = message.content
+    .filter((part, index, parts) => part.type !== "image" || parts[index - 1]?.type !== "image")
+    .map((part) => (part.type === "image" ? { type: "text" as const, text: "Image reading is disabled." } : part));
+  return { ...message, content };
+}
+
 function requestOptions(host: SideCallHost, call: SideCall, signal: AbortSignal): SimpleStreamOptions {
   const affinity = call.options?.cacheRetention === "none" ? affinityHeaders(call.model, host.sessionId) : {};
+  const { transport, thinkingBudgets } = host.settings();
+  // Codex ignores `disableContinuation`. It would put the call on the main conversation's WebSocket, and after one
+  // failure there move the whole session to SSE.
+  const mayBeCodex = call.model.api === "openai-codex-responses" || !isPhysical(call.model);
   return {
+    transport: mayBeCodex ? "sse" : transport,
+    thinkingBudgets,
     maxRetries: 0,
     // A side call must not replace the thread that a provider keeps for the main conversation.
     disableContinuation: true,
     ...call.options,
+    // On Bedrock Pi forbids calls by dropping the tools, and Bedrock rejects a history of calls without them.
+    toolChoice: call.model.api === "bedrock-converse-stream" ? undefined : call.options?.toolChoice,
     headers: { ...affinity, ...host.sessionHeaders(call.model.provider), ...call.options?.headers },
     reasoning: call.thinking === "off" ? undefined : call.thinking,
     sessionId: host.sessionId,

@@ -12,6 +12,7 @@ import { Handoff } from "../handoff/transfer.ts";
 import { watchNeighbours } from "../neighbours.ts";
 import { say } from "../output.ts";
 import { watchShell } from "../shell.ts";
+import { inValidOrder } from "../provider/message-order.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
 import { lazy } from "./lazy.ts";
 import { catchMissedCommands } from "./missed-commands.ts";
@@ -70,6 +71,7 @@ export function createSuite(
     get mainResponse() {
       return mainResponse;
     },
+    standaloneNotes: new Set(),
     lazy,
     card: (view, data) => {
       scope.task(() => scope.wait(starting.promise).then(() => cards.get()));
@@ -124,6 +126,9 @@ export function createSuite(
     mainResponse = undefined;
   });
   pi.on("after_provider_response", (event) => void (mainResponse = event));
+  pi.on("context_with_system", ({ messages }, ctx) => ({
+    messages: inValidOrder(messages, ctx.model, session.standaloneNotes),
+  }));
   pi.on("session_shutdown", () => {
     // A run that was about to begin goes on in the disposed session, where nothing else could stop it.
     pi.on("tool_call", () => ({ block: true, reason: "The session has ended.", terminate: true }));

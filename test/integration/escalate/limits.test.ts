@@ -39,6 +39,7 @@ test("on Bedrock the last request still declares the tools that its history uses
   };
   const { pi, server } = await useOracle({
     extensions: [relay],
+    provider: { api: "anthropic-messages" },
     agentFiles: { "pi-escalate.json": '{"model": "relay/m"}' },
     oracle: inTurn({ tools: Array(24).fill(read) }, "PARTIAL"),
   });

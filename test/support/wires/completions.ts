@@ -1,11 +1,27 @@
 // The openai-completions wire format.
+import { NO_REPLY } from "../../../src/host/provider/message-order.ts";
 import { sse, textOf, type Wire } from "./wire.ts";
+
+/** Pi moves a tool's image into a user message of its own, which a strict template rejects without the suite too. */
+const holdsToolImage = ({ content }) => textOf(content).startsWith("Attached image(s) from tool result");
+
+/** Undoes the suite's ordering, so that a script sees each note by itself. `body` and `transcript` show what was sent. */
+function unordered(message) {
+  if (message.role === "assistant" && message.content === NO_REPLY) return [];
+  if (message.role !== "user" || typeof message.content === "string") return [message];
+  const texts = [""];
+  for (const [index, { text = "" }] of message.content.entries()) {
+    if (index > 0 && text.startsWith("\n\n")) texts.push(text.slice(2));
+    else texts[texts.length - 1] += text;
+  }
+  return texts.map((content) => ({ role: "user", content }));
+}
 
 export const completions: Wire = {
   api: "openai-completions",
   path: "/chat/completions",
   parse: (body) => {
-    const messages = body.messages.map((message) => ({
+    const messages = body.messages.flatMap(unordered).map((message) => ({
       role: message.role === "developer" ? "system" : message.role,
       text: textOf(message.content),
       calls: (message.tool_calls ?? []).map((call) => call.function.name),
@@ -17,6 +33,14 @@ export const completions: Wire = {
     };
   },
   transcript: (body) => [body.tools ?? [], ...body.messages],
+  misorder: ({ messages }) => {
+    const turns = messages.filter(
+      (message) =>
+        (message.role === "user" && !holdsToolImage(message)) || (message.role === "assistant" && !message.tool_calls),
+    );
+    const wrong = turns.find(({ role }, index) => role !== (index % 2 === 0 ? "user" : "assistant"));
+    return wrong && `It is not the ${wrong.role}'s turn at: ${textOf(wrong.content).slice(0, 80)}`;
+  },
   writer: (write) => {
     const chunk = (delta, rest = {}) => write(sse({ id: "scripted", choices: [{ index: 0, delta, ...rest }] }));
     const bill = ({ input, output }) =>

@@ -11,6 +11,8 @@ export interface Wire {
   parse(body): { system: string; tools: string[]; messages: WireMessage[] };
   /** The parts of a request in the order in which a provider caches them. */
   transcript(body): unknown[];
+  /** Why a template that demands alternating turns would reject the request. Only some APIs can meet one. */
+  misorder?(body): string | undefined;
   writer(write: (data: string) => void): {
     start(): void;
     thinking(text: string): void;
