@@ -10,14 +10,13 @@ import {
   sessionName,
   type GoalOptions,
 } from "../../engine/goal/goal.ts";
-import { goalReport } from "../../engine/goal/report.ts";
-import { describeState, describeStatus, type GoalAction, headline } from "../../engine/goal/status.ts";
+import { describeState, describeStatus, headline } from "../../engine/goal/status.ts";
 import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine, withoutEscapes } from "../../text/plain.ts";
-import { openPanel } from "../../host/show.ts";
 import { refuse, say, showText } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
 import { awaitOutcome } from "./headless.ts";
+import { showPanel, showReport } from "./panel.ts";
 
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
 type Refusal = { reason: string; keep?: string } | void;
@@ -43,7 +42,7 @@ async function perform(driver: Driver, request: Request): Promise<Refusal> {
   const obstacle = goes && obstacleTo(driver);
   if (obstacle) return { reason: obstacle };
   if (request.kind === "start") return start(driver, request.objective, request.flags);
-  if (request.kind === "status") return showPanel(driver);
+  if (request.kind === "status") return showStatus(driver);
   if (!goal) return { reason: NO_GOAL };
   if (request.kind === "log") return showReport(driver);
   if (request.kind === "clear") {
@@ -142,19 +141,11 @@ async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
   return say(ctx, "Objective changed.");
 }
 
-async function showReport(driver: Driver): Promise<void> {
+async function showStatus(driver: Driver): Promise<Refusal> {
+  const { ctx } = driver.suite.session;
   driver.publish();
   const status = driver.status.get();
-  if (status) await showText(driver.suite.session.ctx, goalReport(status, await driver.proof.changes(status.goal)));
-}
-
-async function showPanel(driver: Driver): Promise<Refusal> {
-  const { session } = driver.suite;
-  driver.publish();
-  const status = driver.status.get();
-  if (session.ctx.mode !== "tui") return showText(session.ctx, status ? describeStatus(status) : NO_GOAL);
-  const action = await driver.withDialog("panel", () =>
-    openPanel<"GoalPanel", GoalAction>(session, "GoalPanel", (onClose) => ({ store: driver.status, onClose })),
-  );
-  return action && !session.closed.aborted ? perform(driver, parseArguments(action)) : undefined;
+  if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : NO_GOAL);
+  const chosen = await showPanel(driver);
+  return chosen ? perform(driver, parseArguments(chosen)) : undefined;
 }

@@ -1,8 +1,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
-import { raiseCommand } from "../../engine/goal/budget.ts";
-import { describeSpend, describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
+import { describeState } from "../../engine/goal/status.ts";
 import { clip, oneLine, plainText } from "../../text/plain.ts";
 import { showWidget } from "../../host/show.ts";
 import { say } from "../../host/output.ts";
@@ -27,7 +26,9 @@ export function keepWidget(driver: Driver): void {
       hide?.();
       hide = undefined;
     }
-    const line = status && oneLine(`Goal ${describeState({ ...status, until: undefined })}`);
+    const { done, total, now } = status?.progress ?? {};
+    const plan = total ? ` · ${done}/${total}${now ? ` · now: ${now.text}` : ""}` : "";
+    const line = status && oneLine(`Goal ${describeState({ ...status, until: undefined })}${plan}`);
     if (session.ctx.mode !== "rpc" || line === sent) return;
     sent = line;
     session.ctx.ui.setWidget("sidekicks:goal", line ? [line] : undefined);
@@ -56,23 +57,4 @@ export function blindBudgetWarning(driver: Driver): (message: AgentMessage) => v
     const advice = "so --max-tokens and --max-cost do not count its responses. Use --max-turns or --max-time.";
     say(session.ctx, `${message.model} reports no usage, ${advice}`, "warning");
   };
-}
-
-/** Says once that the goal has stopped or begun to wait, and why. */
-export function announceStops(driver: Driver): void {
-  driver.onStop((status) => announce(driver, status));
-}
-
-function announce(driver: Driver, status: GoalStatus): void {
-  const { ctx, closed } = driver.suite.session;
-  const { goal } = status;
-  const { phase } = goal;
-  // No command waits for a goal that the model created, and its exit code has to be right too.
-  if (!ctx.hasUI && phase.kind !== "moved") process.exitCode = exitCode(goal);
-  // A closed session's screen is about to go, and a headless Pi reports success on standard output.
-  if (ctx.hasUI ? closed.aborted : phase.kind === "complete") return;
-  const state = `Goal ${describeState(status)}`;
-  if (phase.kind !== "paused")
-    return say(ctx, phase.kind === "complete" ? `${state}. Used: ${describeSpend(status)}` : state);
-  say(ctx, `${state}\nTo go on: ${raiseCommand(goal.options.limits, status.totals)}`, "warning");
 }

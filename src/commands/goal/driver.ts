@@ -13,7 +13,7 @@ import { briefingIn, note, opening } from "../../engine/goal/prompts.ts";
 import { readGoal, type Stored } from "../../engine/goal/restore.ts";
 import { type GoalSettings, readGoalSettings } from "../../engine/goal/settings.ts";
 import { type Effect, type Event, isSpending, type State } from "../../engine/goal/state.ts";
-import { actionsFor, type Activity, type GoalStatus, headline } from "../../engine/goal/status.ts";
+import { type Activity, type GoalStatus, headline, standingOf } from "../../engine/goal/status.ts";
 import { createStore } from "../../engine/store.ts";
 import type { Finding } from "../../engine/systems.ts";
 import { settingsFiles } from "../../host/settings.ts";
@@ -194,9 +194,8 @@ export class Driver {
         totals,
         tickingSince: this.#ticking ? Date.now() : undefined,
         context: this.gauge.use,
-        history: this.gauge.history,
         sessionFile: ctx.sessionManager.getSessionFile(),
-        actions: actionsFor(goal),
+        ...standingOf(goal, totals),
       },
     );
   }

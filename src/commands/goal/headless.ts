@@ -1,6 +1,8 @@
 import { contentText } from "@earendil-works/pi-ai";
 import { isLive } from "../../engine/goal/goal.ts";
-import { describeSpend, describeState, exitCode } from "../../engine/goal/status.ts";
+import { outcomeOf } from "../../engine/goal/outcome.ts";
+import { headlessEnding } from "../../engine/goal/report.ts";
+import { exitCode } from "../../engine/goal/status.ts";
 import { printResult } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
 
@@ -34,7 +36,8 @@ async function report(driver: Driver): Promise<void> {
   const { ctx, coordinator } = driver.suite.session;
   const status = driver.status.get();
   const code = exitCode(status?.goal);
-  const line = status ? `Goal ${describeState(status)}\nUsed: ${describeSpend(status)}` : "Goal cleared";
+  const changes = status && (await driver.proof.changes(status.goal));
+  const line = status && changes ? headlessEnding(status, changes) : "Goal cleared";
   const answer = driver
     .stored()
     ?.entries.map((entry) =>
@@ -47,7 +50,7 @@ async function report(driver: Driver): Promise<void> {
     customType: "pi-goal:outcome",
     content: line,
     display: true,
-    details: { state: status?.state, reason: status?.reason, exitCode: code, totals: status?.totals },
+    details: status && changes ? outcomeOf(status, changes) : { exitCode: code },
   });
   if (ctx.mode === "print") await printResult(answer ? `${answer}\n\n${line}` : line);
 }

@@ -5,7 +5,7 @@ import { changesSince } from "../../engine/goal/proof/baseline.ts";
 import { ChangeTracker } from "../../engine/goal/proof/change-tracker.ts";
 import { judgeClaim } from "../../engine/goal/proof/judge.ts";
 import type { GoalSettings } from "../../engine/goal/settings.ts";
-import { runShell } from "../../host/shell-command.ts";
+import { openShell } from "../../host/shell-command.ts";
 import type { Suite } from "../../host/suite.ts";
 
 export function createProof(suite: Suite, settings: GoalSettings, auditor: Auditor): Proof {
@@ -16,7 +16,7 @@ export function createProof(suite: Suite, settings: GoalSettings, auditor: Audit
     folders,
     auditor,
     runCommand: (command: string, onLine: (line: string) => void, signal?: AbortSignal) =>
-      runShell(suite, command, { seconds: settings.verifyTimeoutSeconds, signal, onLine }),
+      openShell(suite)(command, { seconds: settings.verifyTimeoutSeconds, signal, onLine }),
   };
   return {
     prepareStart: (objective, options, flags = { limits: {} }) =>

@@ -4,11 +4,12 @@ import type { SystemReport } from "../../engine/systems.ts";
 import { goalSpend } from "../../engine/goal/spend.ts";
 import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
-import { announceStops, drawCall, keepWidget } from "./display.ts";
+import { drawCall, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
 import type { Relay } from "./handoff.ts";
 import { followPi } from "./hooks.ts";
 import { schedule } from "./scheduler.ts";
+import { announceStops } from "./stops.ts";
 import { createTools, type GoalTools } from "./tools.ts";
 
 export interface GoalSystem {
@@ -43,6 +44,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): 
         state: status ? describeState(status) : "no goal",
         spent: goalSpend(ctx.sessionManager.getEntries()),
         findings: driver.findings,
+        openView: status && (() => runCommand(driver, "")),
       };
     },
   };

@@ -1,13 +1,13 @@
 // What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
-import { dollars, duration } from "../../text/format.ts";
 import { oneLine, plainText } from "../../text/plain.ts";
-import { raiseCommand } from "./budget.ts";
 import type { Changes, CheckResult, Claim, FileChange } from "./evidence.ts";
-import { type Goal, NOTHING, type Totals } from "./goal.ts";
+import type { Goal } from "./goal.ts";
 import { type PlanStep, planProgress } from "./plan.ts";
+import { sessionsOf } from "./sessions.ts";
 import { describeSpend, describeState, type GoalStatus } from "./status.ts";
 
-const FILES_IN_AN_ENDING = 20;
+const FILES_IN_AN_ENDING = 50;
+const FILES_IN_A_NOTICE = 6;
 const CHECK_NAMES = { protect: "Protected files", verify: "Verify", audit: "Audit" } as const;
 
 /** The report of /goal log, as Markdown. */
@@ -19,8 +19,8 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
     `# Goal ${inline(describeState(status))}`,
     quoted(goal.objective),
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
-    ...(goal.phase.kind === "paused" ? [`To go on: ${code(raiseCommand(goal.options.limits, status.totals))}`] : []),
-    ...section("Warnings", list(warningsOf(goal).map(inline))),
+    ...(goal.phase.kind === "paused" ? [`To go on: ${code(`/goal ${status.resumeArguments}`)}`] : []),
+    ...section("Warnings", list(status.warnings.map(inline))),
     ...section(`Steps (${stepCount(goal)})`, list(goal.plan.map((step) => stepLine(step, inline)))),
     ...section(`Changed files${goal.baseline?.late ? ", since the goal was resumed" : ""}`, [
       `${inline(changeSummary(changes))}.`,
@@ -31,36 +31,50 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
   ].join("\n\n");
 }
 
-/** What follows the state in the notice of a stop: what the checks flagged, the steps and the changed files. */
-export function endingLines(goal: Goal, changes: Changes): string[] {
+/** How a headless run ends: the state, what the checks flagged, the steps, the changed files and the totals. */
+export function headlessEnding(status: GoalStatus, changes: Changes): string {
+  const { goal } = status;
   const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
   const steps = goal.plan.map((step) => stepLine(step, oneLine));
   return [
-    ...warningLines(goal),
+    `Goal ${describeState(status)}`,
+    `Used: ${describeSpend(status)}`,
+    ...warningLines(status),
     ...(steps.length > 0 ? [`Steps: ${stepCount(goal)}`, ...indented(steps)] : []),
     ...("files" in changes
       ? [changeSummary(changes), ...indented(fileLines(changes, FILES_IN_AN_ENDING, oneLine))]
       : []),
-  ];
+  ].join("\n");
 }
 
-/** What the checks flagged in the latest claim that got as far as those checks. */
-export function warningsOf({ claims }: Goal): string[] {
-  return claims.findLast(({ checks, flags }) => flags ?? checks.protect?.passed !== false)?.flags ?? [];
+export function completionNotice(status: GoalStatus): string {
+  const { goal } = status;
+  const changes = goal.claims.at(-1)?.changes;
+  const files = changes && "files" in changes ? changes : undefined;
+  const names =
+    files && files.count > 0 && files.count <= FILES_IN_A_NOTICE
+      ? `: ${files.files.map(({ path }) => oneLine(path)).join(", ")}`
+      : "";
+  return [
+    `Goal complete. Used: ${describeSpend(status)}`,
+    ...(goal.plan.length > 0 ? [`Steps: ${stepCount(goal)}`] : []),
+    ...(files ? [changeSummary(files) + names] : []),
+    ...warningLines(status),
+  ].join("\n");
 }
 
-export function warningLines(goal: Goal): string[] {
-  return warningsOf(goal).map((warning) => `Warning: ${warning}`);
+function warningLines({ warnings }: GoalStatus): string[] {
+  return warnings.map((warning) => `Flagged: ${warning}`);
 }
 
 /** Such as "2 of 4 done". */
-export function stepCount({ plan }: Goal): string {
+function stepCount({ plan }: Goal): string {
   const { done, total } = planProgress(plan);
   return `${done} of ${total} done${plan.length > total ? `, ${plan.length - total} dropped` : ""}`;
 }
 
 /** Such as "3 files changed, +20 -4". */
-export function changeSummary(changes: Changes): string {
+function changeSummary(changes: Changes): string {
   if ("unknown" in changes) return `Changes are not tracked: ${changes.unknown}`;
   const { count, lines } = changes;
   return count === 0
@@ -112,21 +126,10 @@ function resultParts(checks: Claim["checks"]): string[] {
 }
 
 function sessionParts({ goal, totals }: GoalStatus): string[] {
-  const sessions = [...goal.earlier, { index: goal.sessionIndex, totals, notes: undefined }];
-  return sessions.flatMap((session, at) => {
-    const before = session.index === 1 ? NOTHING : sessions[at - 1]?.totals;
-    const spent = session.totals && before ? describeShare(session.totals, before) : "its cost was not recorded";
-    const notes = (at === sessions.length - 2 ? goal.inherited : undefined) ?? session.notes;
-    return [
-      `**Session ${session.index}:** ${spent}.${notes ? " Its handoff notes:" : ""}`,
-      ...(notes ? [quoted(notes)] : []),
-    ];
+  return sessionsOf(goal, totals).flatMap(({ index, spent = "its cost was not recorded", notes }) => {
+    const line = `**Session ${index}:** ${spent}.`;
+    return notes ? [`${line} Its handoff notes:`, quoted(notes)] : [line];
   });
-}
-
-function describeShare(after: Totals, before: Totals): string {
-  const turns = after.turns - before.turns;
-  return `${dollars(after.cost - before.cost)}, ${turns} ${turns === 1 ? "turn" : "turns"}, ${duration(Math.max(0, after.ms - before.ms))}`;
 }
 
 /** In local time, such as "2026-03-01 04:10". */

@@ -1,11 +1,15 @@
 import { count, duration } from "../../text/format.ts";
 import { clip } from "../../text/plain.ts";
-import { BUDGETS } from "./budget.ts";
+import { BUDGETS, raiseCommand } from "./budget.ts";
 import type { ContextUse } from "./context.ts";
 import type { CheckResult } from "./evidence.ts";
 import type { Goal, PauseCause, Totals } from "./goal.ts";
+import { describePlan, planProgress } from "./plan.ts";
 
 export type GoalAction = "pause" | "resume" | "handoff" | "clear";
+
+/** A subcommand, or another of the goal's views. */
+export type PanelChoice = GoalAction | "log" | "steps" | "sessions";
 
 /** What holds a live goal up for the moment. None of it is stored. */
 export type Activity =
@@ -28,16 +32,23 @@ interface Headline {
 }
 
 /** A snapshot of the goal, for the views and for their plain-text form. */
-export interface GoalStatus extends Headline {
+export interface GoalStatus extends Headline, Standing {
   goal: Goal;
   totals: Totals;
   /** When `totals` was read, if its time is still running. */
   tickingSince?: number;
   context?: ContextUse;
-  /** The share of the context in use after each recent response, from 0 to 1. */
-  history: readonly number[];
   sessionFile?: string;
+}
+
+/** What follows from the goal and its totals. A view cannot work it out, since it imports only types from here. */
+interface Standing {
   actions: readonly GoalAction[];
+  /** What sets the goal going again, such as "resume --max-cost 10" once that budget is spent. */
+  resumeArguments: string;
+  progress: ReturnType<typeof planProgress>;
+  /** What the checks flagged in the latest claim that they looked into. */
+  warnings: readonly string[];
 }
 
 const EXIT_CODES: Record<PauseCause, number> = { error: 1, budget: 2, stalled: 3, blocked: 4, user: 5, interrupted: 5 };
@@ -80,7 +91,19 @@ export function headline({ phase }: Goal, activity?: Activity): Headline {
   }
 }
 
-export function actionsFor({ phase }: Goal): GoalAction[] {
+export function standingOf(goal: Goal, totals: Totals): Standing {
+  return {
+    actions: actionsFor(goal),
+    resumeArguments: raiseCommand(goal.options.limits, totals).replace("/goal ", ""),
+    progress: planProgress(goal.plan),
+    warnings:
+      goal.claims.findLast(
+        ({ flags, checks, outcome }) => flags ?? (outcome === "passed" || (checks.verify ?? checks.audit)),
+      )?.flags ?? [],
+  };
+}
+
+function actionsFor({ phase }: Goal): GoalAction[] {
   if (phase.kind === "working") return ["pause", "handoff", "clear"];
   if (phase.kind === "waiting") return ["pause", "resume", "handoff", "clear"];
   if (phase.kind === "paused") return ["resume", "handoff", "clear"];
@@ -115,13 +138,16 @@ export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "total
 /** The panel as plain text. `objectiveLength` clips the objective, for a model that has it already. */
 export function describeStatus(status: GoalStatus, objectiveLength = Infinity): string {
   const { goal, context, sessionFile } = status;
-  const { verify, oracle } = goal.options;
+  const { verify, oracle, protect } = goal.options;
   const tokens = context?.tokens === undefined ? "unknown" : count(context.tokens);
   return [
     `Goal ${describeState(status)}`,
     `Objective: ${clip(goal.objective, objectiveLength)}`,
     `Used: ${describeSpend(status)}`,
+    goal.plan.length > 0 && `Steps:\n${describePlan(goal.plan)}`,
+    ...status.warnings.map((warning) => `Flagged: ${warning}`),
     context && `Context: ${tokens} of ${count(context.window)} tokens, handoff at ${count(context.mark)}`,
+    protect && `Protected (${protect.join(", ")}): ${describeCheck(goal.checks.protect)}`,
     verify && `Verify (${verify}): ${describeCheck(goal.checks.verify)}`,
     oracle && `Audit (${oracle.model}): ${describeCheck(goal.checks.audit)}`,
     `Session ${goal.sessionIndex}: ${[...goal.earlier.flatMap(({ file }) => file ?? []), sessionFile ?? "not saved"].join(" > ")}`,

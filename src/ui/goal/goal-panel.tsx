@@ -1,37 +1,30 @@
-import { basename } from "node:path";
 import type { KeyId } from "@earendil-works/pi-tui";
 import { type ReactNode, useMemo, useState } from "react";
 import type { CheckResult } from "../../engine/goal/evidence.ts";
-import type { Totals } from "../../engine/goal/goal.ts";
-import type { GoalAction, GoalStatus } from "../../engine/goal/status.ts";
+import type { GoalStatus, PanelChoice } from "../../engine/goal/status.ts";
 import type { Store } from "../../engine/store.ts";
 import { useKeys, useScroll, useStore } from "../kit/hooks.ts";
-import { type Tone, useHost } from "../kit/host.ts";
+import { useHost } from "../kit/host.ts";
+import { type Labelled, labelledRows, paragraphRows } from "../kit/labelled.tsx";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";
-import { Line, Span } from "../kit/text.tsx";
-import { ContextBar, MOODS, percent, useReading } from "./parts.tsx";
+import { Rows, Span } from "../kit/text.tsx";
+import { contextShare, PlanBar, planLine, stepRows, useReading } from "./parts.tsx";
 
 interface Props {
   store: Store<GoalStatus | undefined>;
-  /** Called with the action that the user chose, or with nothing. */
-  onClose: (action?: GoalAction) => void;
+  /** Called with what the user chose, or with nothing. */
+  onClose: (choice?: PanelChoice) => void;
 }
 
-const KEYS: Record<GoalAction, readonly [key: KeyId, label: string]> = {
+const KEYS: Record<PanelChoice, readonly [key: KeyId, label: string]> = {
   pause: ["p", "pause"],
   resume: ["r", "resume"],
+  log: ["l", "report"],
+  steps: ["s", "steps"],
+  sessions: ["o", "open session"],
   handoff: ["h", "hand off"],
   clear: ["c", "clear"],
 };
-const BUDGET_LABELS: [keyof Totals, string][] = [
-  ["turns", "Turns"],
-  ["ms", "Time"],
-  ["cost", "Cost"],
-  ["tokens", "Tokens"],
-];
-const LABEL_COLUMNS = 10;
-const WIDE_COLUMNS = 56;
-const SPARKS = "▁▂▃▄▅▆▇█";
 
 export function GoalPanel({ store, onClose }: Props): ReactNode {
   const status = useStore(store);
@@ -39,21 +32,16 @@ export function GoalPanel({ store, onClose }: Props): ReactNode {
 }
 
 function NoGoal({ onClose }: Pick<Props, "onClose">): ReactNode {
-  const { isAction, wrap } = useHost();
+  const host = useHost();
   const hints = [useHints().cancel("close")];
   const body = usePanelBody(hints);
   useKeys((data) => {
-    if (isAction(data, "tui.select.cancel") || isAction(data, "tui.select.confirm")) onClose();
+    if (host.isAction(data, "tui.select.cancel") || host.isAction(data, "tui.select.confirm")) onClose();
   });
+  const text = "There is no goal. Start one with /goal <objective>. /goal help lists the flags.";
   return (
     <Panel title="Goal" hints={hints}>
-      {wrap("There is no goal. Start one with /goal <objective>.", body.columns)
-        .slice(0, body.rows)
-        .map((line, index) => (
-          <Line key={index}>
-            <Span tone="muted">{line}</Span>
-          </Line>
-        ))}
+      <Rows rows={paragraphRows(host, text, body.columns, "muted").slice(0, body.rows)} />
     </Panel>
   );
 }
@@ -62,106 +50,93 @@ function Details({ status, onClose }: { status: GoalStatus } & Pick<Props, "onCl
   const { isAction, isKey } = useHost();
   const hint = useHints();
   const [clearing, setClearing] = useState(false);
-  const keys: Hint[] = [...status.actions.map((action) => KEYS[action]), hint.cancel("close")];
+  const choices = choicesOf(status);
+  const keys: Hint[] = [
+    ...choices.map((choice): Hint => (choice === "resume" ? ["r", status.resumeArguments] : KEYS[choice])),
+    hint.cancel("close"),
+  ];
   const scrollKeys = [...keys, hint.move("scroll")];
   const body = usePanelBody(scrollKeys);
   const { visible, position } = useScroll(useRows(status, body.columns), body.rows);
   useKeys((data) => {
-    const action = status.actions.find((candidate) => isKey(data, KEYS[candidate][0]));
+    const choice = choices.find((candidate) => isKey(data, KEYS[candidate][0]));
     // One stray key must not drop a night's goal.
-    setClearing(action === "clear" && !clearing);
-    if (clearing) return action === "clear" ? onClose(action) : undefined;
-    if (action ? action !== "clear" : isAction(data, "tui.select.cancel") || isAction(data, "tui.select.confirm")) {
-      onClose(action);
+    setClearing(choice === "clear" && !clearing);
+    if (clearing) return choice === "clear" ? onClose(choice) : undefined;
+    if (choice ? choice !== "clear" : isAction(data, "tui.select.cancel") || isAction(data, "tui.select.confirm")) {
+      onClose(choice);
     }
   });
   const hints = clearing ? [["c", "again to clear"] as const, hint.cancel("keep")] : position ? scrollKeys : keys;
   return (
     <Panel title="Goal" note={position} hints={hints}>
-      {visible.map((row, index) => (
-        <Line key={index}>{row}</Line>
-      ))}
+      <Rows rows={visible} />
     </Panel>
   );
 }
 
+function choicesOf({ goal, actions }: GoalStatus): PanelChoice[] {
+  const unfinished = actions.includes("pause") || actions.includes("resume");
+  const offered = new Set<PanelChoice>([...actions, "log"]);
+  if (unfinished && goal.plan.length > 0) offered.add("steps");
+  if (goal.earlier.some(({ file }) => file) || (goal.phase.kind === "moved" && goal.phase.to)) offered.add("sessions");
+  return (Object.keys(KEYS) as PanelChoice[]).filter((choice) => offered.has(choice));
+}
+
 function useRows(status: GoalStatus, columns: number): ReactNode[] {
-  const { wrap } = useHost();
-  const { state, figure } = useReading(status);
-  const { goal, context, history } = status;
-  const { verify, oracle } = goal.options;
-  const { mark, tone } = MOODS[status.mood];
-  const wide = columns >= WIDE_COLUMNS;
-  const room = Math.max(2, columns - LABEL_COLUMNS);
-  const prose = wide ? room : columns;
+  const host = useHost();
+  const { state, mark, tone, figure } = useReading(status);
+  const { goal, context } = status;
+  const { verify, oracle, protect, consult } = goal.options;
+
   // An objective can be 64 KB, and the clock redraws the panel every second.
-  const objective = useMemo(() => wrap(goal.objective, prose), [wrap, goal.objective, prose]);
+  const objective = useMemo(() => {
+    const byWidth = new Map<number, ReactNode[]>();
+    return (room: number): ReactNode[] =>
+      byWidth.get(room) ?? byWidth.set(room, paragraphRows(host, goal.objective, room)).get(room) ?? [];
+  }, [host, goal.objective]);
+  const steps = useMemo(() => goal.plan.flatMap((step) => stepRows(host, step, columns)), [host, goal.plan, columns]);
 
-  const painted = (lines: readonly string[], lineTone: Tone = "text"): ReactNode[] =>
-    lines.map((line, index) => (
-      <Span key={index} tone={lineTone}>
-        {line}
-      </Span>
-    ));
-  const paragraph = (text: string, lineTone?: Tone): ReactNode[] => (text ? painted(wrap(text, prose), lineTone) : []);
-  const labelled = (label: string, rows: ReactNode[]): ReactNode[] =>
-    rows.map((row, index) => (
-      <>
-        <Span tone="muted">{(index === 0 ? label : "").padEnd(LABEL_COLUMNS)}</Span>
-        {row}
-      </>
-    ));
-  /** A narrow terminal has no room for prose beside its label. */
-  const section = (label: string, rows: ReactNode[]): ReactNode[] =>
-    wide ? labelled(label, rows) : [...painted([label], "muted"), ...rows];
-  const check = (subject: string, result: CheckResult | undefined): ReactNode[] => [
-    ...paragraph(subject),
-    ...(result
-      ? paragraph(`${result.passed ? "✓ passed" : "✗ failed"}: ${result.summary}`, result.passed ? "success" : "error")
-      : paragraph("not run yet", "dim")),
-    ...paragraph(result?.evidence ?? "", "dim"),
-  ];
-
-  const budgets = BUDGET_LABELS.flatMap(([key, label]) => {
+  const budget = (label: string, key: Parameters<typeof figure>[0]): Labelled => {
     const { used, limit, tone: budgetTone } = figure(key);
-    return labelled(
-      label,
-      painted([`${used}${limit && ` of ${limit}`}`], budgetTone === "muted" ? "text" : budgetTone),
-    );
-  });
-  const gauge = context && (
-    <>
-      <ContextBar context={context} cells={Math.max(2, Math.min(30, room - (wide ? 22 : 5)))} />
-      <Span> {percent(context.tokens, context.window)}</Span>
-      <Span tone="muted">{wide && `, handoff at ${percent(context.mark, context.window)}`}</Span>
-    </>
-  );
-  const sparks = history.slice(-room).map((share) => SPARKS[Math.min(7, Math.floor(share * 8))]);
+    return [label, `${used}${limit && ` of ${limit}`}`, budgetTone === "muted" ? undefined : budgetTone];
+  };
+  const check = (label: string, subject: string | undefined, result: CheckResult | undefined): Labelled => {
+    const verdict = result ? `${result.passed ? "✓ passed" : "✗ failed"}: ${result.summary}` : "not run yet";
+    const rows = (room: number): ReactNode[] => [
+      ...paragraphRows(host, subject ?? "", room),
+      ...paragraphRows(host, verdict, room, result ? (result.passed ? "success" : "error") : "dim"),
+      ...paragraphRows(host, result?.evidence ?? "", room, "dim"),
+    ];
+    return [label, subject ? rows : ""];
+  };
+  const facts: Labelled[] = [
+    ["Warnings", status.warnings.join("\n"), "warning"],
+    budget("Cost", "cost"),
+    budget("Time", "ms"),
+    budget("Turns", "turns"),
+    budget("Tokens", "tokens"),
+    ["Context", context ? `${contextShare(context)}, handoff at ${contextShare(context, context.mark)}` : ""],
+    ["Session", goal.sessionIndex > 1 ? `${goal.sessionIndex}` : ""],
+    ["Consults", consult ? `${goal.consulted} of ${consult.times}` : ""],
+    ["Objective", objective],
+    check("Protect", protect?.join(", "), goal.checks.protect),
+    check("Verify", verify, goal.checks.verify),
+    check("Audit", oracle?.model, goal.checks.audit),
+  ];
   const heading = (
     <>
       <Span tone={tone} bold>
         {mark} {state}
       </Span>
-      <Span tone="muted">{!wide && ` · ${objective[0] ?? ""}${objective.length > 1 ? "…" : ""}`}</Span>
+      {goal.plan.length > 0 && (
+        <>
+          {" "}
+          {columns >= 56 && <PlanBar status={status} cells={10} />}
+          <Span>{planLine(status)}</Span>
+        </>
+      )}
     </>
   );
-  return [
-    heading,
-    ...(status.reason ? painted(wrap(status.reason, columns)) : []),
-    ...labelled("Context", gauge ? [gauge] : []),
-    ...budgets,
-    ...labelled("History", sparks.length > 0 ? painted([sparks.join("")], "accent") : []),
-    ...section("Objective", painted(objective)),
-    ...(verify ? section("Verify", check(verify, goal.checks.verify)) : []),
-    ...(oracle ? section("Audit", check(oracle.model, goal.checks.audit)) : []),
-    ...section("Sessions", painted(lineage(status), "dim")),
-  ];
-}
-
-function lineage({ goal, sessionFile }: GoalStatus): string[] {
-  const next = goal.phase.kind === "moved" && goal.phase.to ? [goal.phase.to] : [];
-  const first = goal.sessionIndex - goal.earlier.length;
-  return [...goal.earlier.map(({ file }) => file ?? "not saved"), sessionFile ?? "not saved", ...next].map(
-    (file, index) => `${index === goal.earlier.length ? "→" : " "} ${first + index} ${basename(file, ".jsonl")}`,
-  );
+  return [heading, ...paragraphRows(host, status.reason, columns), ...steps, ...labelledRows(host, facts, columns)];
 }

@@ -5,13 +5,13 @@ import type { Store } from "../../engine/store.ts";
 import { clip } from "../../text/plain.ts";
 import { useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
-import { Hints } from "../kit/panel.tsx";
+import { type Hint, Hints } from "../kit/panel.tsx";
 import { Dot, Line, Span } from "../kit/text.tsx";
-import { ContextBar, type Figure, MOODS, percent, useReading } from "./parts.tsx";
+import { contextShare, type Figure, PlanBar, planLine, useReading } from "./parts.tsx";
 
 const WIDE_COLUMNS = 64;
-const MIN_BAR = 4;
-const MAX_BAR = 20;
+/** The room that the current step keeps before any budget is shown beside it. */
+const PLAN_COLUMNS = 32;
 
 export function GoalWidget({ store }: { store: Store<GoalStatus | undefined> }): ReactNode {
   const status = useStore(store);
@@ -19,23 +19,23 @@ export function GoalWidget({ store }: { store: Store<GoalStatus | undefined> }):
 }
 
 function Rows({ status }: { status: GoalStatus }): ReactNode {
-  const { columns, keyName } = useHost();
-  const { state, figure } = useReading(status);
-  const { goal, context, reason, actions } = status;
-  const { mark, tone } = MOODS[status.mood];
+  const { columns, keyName, measure, oneLine, truncate } = useHost();
+  const { state, mark, tone, figure } = useReading(status);
+  const { goal, reason } = status;
   const wide = columns >= WIDE_COLUMNS;
-  const share = context ? ` ${percent(context.tokens, context.window)}` : "";
-  const { gap, facts } = fitFacts(figure, columns - share.length - MIN_BAR, goal.sessionIndex);
-  const factColumns = facts.reduce((sum, { text }) => sum + gap.length + text.length, 0);
-  const cells = Math.max(MIN_BAR, Math.min(MAX_BAR, columns - share.length - factColumns));
-  const escapes = actions.includes("pause") && status.state !== "held";
-  const hint = escapes ? ([keyName("app.interrupt") || "esc", "pause"] as const) : undefined;
-  const resume = actions.includes("resume") ? (["/goal", "resume"] as const) : undefined;
-  const shown = wide ? (hint ?? resume) : undefined;
+  const hint = hintFor(status, keyName("app.interrupt") || "esc");
+  // Without room beside the state, a command gets a row of its own. Escape needs none.
+  const beside = hint && wide && hint.join(" ").length <= columns / 3;
+  const below = hint && !beside && hint[0].startsWith("/");
+
+  const plan = status.progress.total > 0 ? oneLine(clip(planLine(status), columns * 4)) : "";
+  const cells = plan ? (wide ? 10 : 4) : 0;
+  const room = columns - (plan ? cells + 1 : 0);
+  const facts = fitFacts(status, figure, plan ? room - Math.min(measure(plan), PLAN_COLUMNS) : room + 3);
 
   return (
     <Box flexDirection="column">
-      <Line aside={shown && <Hints hints={[shown]} />}>
+      <Line aside={beside && <Hints hints={[hint]} />}>
         <Span tone={tone} bold>
           {mark} {(wide || !reason) && "Goal "}
           {state}
@@ -44,45 +44,57 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
         <Span tone={reason ? "text" : "muted"}>{reason || clip(goal.objective, columns * 4)}</Span>
       </Line>
       <Line>
-        {context && <ContextBar context={context} cells={cells} />}
-        <Span tone="muted">{share}</Span>
+        {plan && <PlanBar status={status} cells={cells} />}
+        <Span>{truncate(plan, Math.max(1, room - widthOf(facts)))}</Span>
         {facts.flatMap(({ text, tone: factTone }, index) => [
-          <Span key={`${index} gap`} tone="dim">
-            {(context !== undefined || index > 0) && gap}
-          </Span>,
+          (plan || index > 0) && <Dot key={`${index} gap`} />,
           <Span key={index} tone={factTone}>
             {text}
           </Span>,
         ])}
       </Line>
+      {below && (
+        <Line>
+          <Hints hints={[hint]} />
+        </Line>
+      )}
     </Box>
   );
 }
 
+function hintFor({ goal, actions, state, resumeArguments }: GoalStatus, escape: string): Hint | undefined {
+  if (goal.phase.kind === "complete") return ["/goal", "log"];
+  if (goal.phase.kind === "moved") return goal.phase.to ? ["/goal", "opens it"] : undefined;
+  if (actions.includes("pause") && state !== "held") return [escape, "pause"];
+  return actions.includes("resume") ? ["/goal", resumeArguments] : undefined;
+}
+
 type Fact = { text: string; tone: Figure["tone"] };
 
-/** The fullest wording of the budgets that fits in `columns`. */
+/** With the separator before each. */
+function widthOf(facts: readonly Fact[]): number {
+  return facts.reduce((sum, { text }) => sum + 3 + text.length, 0);
+}
+
+/** As many of the figures as fit in `columns`. The least useful go first, and a budget that is nearly spent goes last. */
 function fitFacts(
+  { goal, context }: GoalStatus,
   figure: ReturnType<typeof useReading>["figure"],
   columns: number,
-  sessionIndex: number,
-): { gap: string; facts: Fact[] } {
-  const [turns, time, cost, tokens] = [figure("turns"), figure("ms"), figure("cost"), figure("tokens")];
+): Fact[] {
   const against = ({ used, limit, tone }: Figure, unit = ""): Fact => ({
     text: `${used}${limit && `/${limit}`}${unit}`,
     tone,
   });
-  const alone = (of: Figure, unit = ""): Fact => against({ ...of, limit: "" }, unit);
-  const budgets = [against(turns, " turns"), against(time), against(cost)];
-  const session: Fact[] = sessionIndex > 1 ? [{ text: `session ${sessionIndex}`, tone: "muted" }] : [];
-  const briefest = { gap: " ", facts: [alone(turns, "t"), alone(time), alone(cost)] };
-  const wordings = [
-    { gap: " · ", facts: [...budgets, against(tokens, " tokens"), ...session] },
-    { gap: " · ", facts: tokens.limit ? [...budgets, against(tokens, " tok")] : budgets },
-    { gap: " ", facts: [against(turns, "t"), against(time), against(cost)] },
-    { gap: " ", facts: [alone(turns, "t"), alone(time), against(cost)] },
-  ];
-  const fits = ({ gap, facts }: typeof briefest): boolean =>
-    facts.reduce((sum, { text }) => sum + gap.length + text.length, 0) <= columns;
-  return wordings.find(fits) ?? briefest;
+  const [turns, time] = [against(figure("turns"), " turns"), against(figure("ms"))];
+  const [cost, tokens] = [against(figure("cost")), against(figure("tokens"), " tokens")];
+  const session: Fact[] = goal.sessionIndex > 1 ? [{ text: `session ${goal.sessionIndex}`, tone: "muted" }] : [];
+  const share: Fact[] = context ? [{ text: `context ${contextShare(context)}`, tone: "muted" }] : [];
+  const spare = figure("tokens").limit ? [...share, ...session, tokens] : [tokens, ...share, ...session];
+  const expendable = [...spare, turns, time, cost].sort(
+    (a, b) => Number(a.tone === "warning") - Number(b.tone === "warning"),
+  );
+  const facts = new Set([turns, time, cost, tokens, ...session, ...share]);
+  for (const fact of expendable) if (widthOf([...facts]) > columns) facts.delete(fact);
+  return [...facts];
 }

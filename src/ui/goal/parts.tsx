@@ -1,13 +1,15 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import type { ContextUse } from "../../engine/goal/context.ts";
 import type { Totals } from "../../engine/goal/goal.ts";
+import type { PlanStep } from "../../engine/goal/plan.ts";
 import type { GoalStatus } from "../../engine/goal/status.ts";
 import { count, dollars, duration } from "../../text/format.ts";
 import { useNow } from "../kit/hooks.ts";
-import type { Tone } from "../kit/host.ts";
+import type { Host, Tone } from "../kit/host.ts";
+import { paragraphRows } from "../kit/labelled.tsx";
 import { Span } from "../kit/text.tsx";
 
-export const MOODS: Record<GoalStatus["mood"], { mark: string; tone: Tone }> = {
+const MOODS: Record<GoalStatus["mood"], { mark: string; tone: Tone }> = {
   busy: { mark: "●", tone: "accent" },
   idle: { mark: "◌", tone: "muted" },
   stopped: { mark: "‖", tone: "warning" },
@@ -30,12 +32,19 @@ const FORMATS: Record<keyof Totals, (amount: number) => string> = {
 };
 
 /** The status as of this second: its state with the time left to wait, and each budget's figure. */
-export function useReading(status: GoalStatus): { state: string; figure: (key: keyof Totals) => Figure } {
+export function useReading(status: GoalStatus): {
+  state: string;
+  mark: string;
+  tone: Tone;
+  figure: (key: keyof Totals) => Figure;
+} {
   const { tickingSince, until } = status;
   const now = Math.max(useNow(tickingSince !== undefined), tickingSince ?? 0);
   const totals = { ...status.totals, ms: status.totals.ms + now - (tickingSince ?? now) };
+  const state = until === undefined ? status.state : `${status.state} ${duration(Math.max(0, until - now) + 999)}`;
+  const flagged = status.mood === "done" && status.warnings.length > 0;
   return {
-    state: until === undefined ? status.state : `${status.state} ${duration(Math.max(0, until - now) + 999)}`,
+    ...(flagged ? { state: `${state}, with warnings`, mark: "!", tone: "warning" } : { state, ...MOODS[status.mood] }),
     figure: (key) => {
       const limit = status.goal.options.limits[key];
       return {
@@ -47,29 +56,50 @@ export function useReading(status: GoalStatus): { state: string; figure: (key: k
   };
 }
 
-export function percent(tokens: number | undefined, window: number): string {
-  return tokens === undefined ? "?%" : `${Math.round((tokens / window) * 100)}%`;
+const STEP_MARKS: Record<PlanStep["status"], { mark: string; tone: Tone }> = {
+  todo: { mark: "○", tone: "muted" },
+  doing: { mark: "●", tone: "accent" },
+  done: { mark: "✓", tone: "success" },
+  blocked: { mark: "‖", tone: "warning" },
+  dropped: { mark: "✗", tone: "dim" },
+};
+
+export function contextShare({ tokens, window }: ContextUse, of = tokens): string {
+  return of === undefined ? "?%" : `${Math.round((of / window) * 100)}%`;
 }
 
-/** The context as `cells` columns, one of which is the handoff mark. */
-export function ContextBar({ context, cells }: { context: ContextUse; cells: number }): ReactNode {
-  const { tokens = 0, window, mark } = context;
-  const cellOf = (size: number): number => Math.min(cells - 1, Math.round((size / window) * (cells - 1)));
-  const [filled, markAt] = [cellOf(tokens), cellOf(mark)];
-  const stretch = (from: number, to: number): ReactNode => {
-    const full = Math.max(0, Math.min(filled, to) - from);
-    return (
-      <>
-        <Span tone={tokens >= mark ? "warning" : "accent"}>{"█".repeat(full)}</Span>
-        <Span tone="dim">{"░".repeat(to - from - full)}</Span>
-      </>
-    );
-  };
+/** Such as "2/4 · now: docs". */
+export function planLine({ progress, mood }: GoalStatus): string {
+  const { done, total, now } = progress;
+  const label = now?.status === "blocked" ? "blocked" : mood === "busy" || now?.status === "doing" ? "now" : "next";
+  return `${done}/${total}${now ? ` · ${label}: ${now.text}` : " steps"}`;
+}
+
+export function PlanBar({ status, cells }: { status: GoalStatus; cells: number }): ReactNode {
+  const { done, total } = status.progress;
+  const filled = Math.floor((done / Math.max(1, total)) * cells);
   return (
     <>
-      {stretch(0, markAt)}
-      <Span tone="warning">│</Span>
-      {stretch(markAt, cells - 1)}
+      <Span tone={MOODS[status.mood].tone}>{"█".repeat(filled)}</Span>
+      <Span tone="dim">{"░".repeat(cells - filled)} </Span>
     </>
   );
+}
+
+/** A step with its mark and number, and the note under it. */
+export function stepRows(host: Host, step: PlanStep, columns: number): ReactNode[] {
+  const { mark, tone } = STEP_MARKS[step.status];
+  const lead = `${mark} ${step.id}. `;
+  const room = columns - lead.length;
+  const note = step.status === "dropped" ? `dropped: ${step.note ?? ""}` : (step.note ?? "");
+  const rows = [
+    ...paragraphRows(host, step.text, room, step.status === "dropped" ? "dim" : undefined),
+    ...paragraphRows(host, note, room, "muted"),
+  ];
+  return rows.map((row, index) => (
+    <Fragment key={index}>
+      <Span tone={tone}>{index === 0 ? lead : " ".repeat(lead.length)}</Span>
+      {row}
+    </Fragment>
+  ));
 }

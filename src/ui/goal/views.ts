@@ -1,4 +1,7 @@
 import { GoalPanel } from "./goal-panel.tsx";
 import { GoalWidget } from "./goal-widget.tsx";
+import { GoalReport } from "./report-panel.tsx";
+import { GoalSessions } from "./sessions-panel.tsx";
+import { GoalSteps } from "./steps-panel.tsx";
 
-export const goalViews = { GoalPanel, GoalWidget };
+export const goalViews = { GoalPanel, GoalReport, GoalSessions, GoalSteps, GoalWidget };

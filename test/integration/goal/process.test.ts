@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
+import { commitAll } from "../../support/git.ts";
 import { useWorkspace } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
 import { runPi, spawnPi, startRpc } from "../../support/pi-process.ts";
@@ -14,6 +17,18 @@ test("pi -p waits through a wait and a handoff, prints the outcome and exits 0",
   expect(stdout).toMatch(/^It is ported.\n\nGoal complete\nUsed: .* 6 of 1000 turns.*\n$/);
   expect(code).toBe(0);
   expect(workspace.sessionFiles()).toHaveLength(2);
+});
+
+test("pi -p ends with the changed files, waits for goal.onStop, and prints the report without a request", async () => {
+  const settings = { goal: { onStop: "sleep 0.3; cat > ../outcome.json" } };
+  const workspace = await useWorkspace({ script: inTurn(work(), complete, "Done."), settings });
+  commitAll(workspace.cwd);
+  const { stdout } = await runPi(workspace, ["-p", "/goal port it", "/goal log"]);
+  expect(stdout).toMatch(
+    /\n1 file changed, \+1 -0\n  work.txt \(added, \+1 -0\)\n# Goal complete\n.*\*\*Session 1:[^\n]*\n$/s,
+  );
+  expect(JSON.parse(readFileSync(join(workspace.home, "outcome.json"), "utf8")).changes.count).toBe(1);
+  expect(workspace.server.requests).toHaveLength(3);
 });
 
 test.each([

@@ -3,8 +3,11 @@ import { expect, test, vi } from "vitest";
 import { createStore } from "../../../src/engine/store.ts";
 import { GoalPanel } from "../../../src/ui/goal/goal-panel.tsx";
 import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";
+import { GoalReport } from "../../../src/ui/goal/report-panel.tsx";
+import { GoalSessions } from "../../../src/ui/goal/sessions-panel.tsx";
+import { GoalSteps } from "../../../src/ui/goal/steps-panel.tsx";
 import { bridgeView, HARD_TEXT, KEY, renderView } from "../../support/views.tsx";
-import { samples, sampleStatus } from "./samples.tsx";
+import { flagged, samples, sampleStatus, spent } from "./samples.tsx";
 
 const paused = { kind: "paused", cause: "stalled", reason: "no progress in 3 runs in a row" };
 
@@ -13,12 +16,12 @@ function openPanel(status = sampleStatus("now")) {
   return { onClose, ...renderView(<GoalPanel store={createStore(status)} onClose={onClose} />) };
 }
 
-test("the widget shows the state, the context with its handoff mark, and each budget, and follows the goal", async () => {
+test("the widget shows the state, the plan, and each budget, and follows the goal", async () => {
   const store = createStore(sampleStatus("now"));
   const { text } = renderView(<GoalWidget store={store} />);
   expect(text().split("\n")).toEqual([
     expect.stringMatching(/^● Goal active · Port the parser now +esc pause$/),
-    "████████░░░░░░░░░│░░ 42% · 12/50 turns · 3m05s/2h · $1.25/$5 · 340k/2M tokens · session 2",
+    "█████░░░░░ 2/4 · now: docs now · 12/50 turns · 3m05s/2h · $1.25/$5 · 340k/2M tokens · session 2",
   ]);
   store.set(sampleStatus("now", paused));
   await expect.poll(text).toMatch(/^‖ Goal paused · no progress in 3 runs in a row +\/goal resume\n/);
@@ -31,32 +34,61 @@ test("the widget's clock and a wait's countdown run by themselves", async () => 
   await expect.poll(text).toMatch(/waiting 9m\d\ds · CI.*\n.* 3m(?!05s)\d\ds\/2h/);
 });
 
-test("at 30 columns and 14 rows both views keep the essentials", () => {
-  const store = createStore(sampleStatus("now", paused));
-  expect(bridgeView(GoalWidget, { store }).text(30)).toMatch(
-    /^‖ paused · no progress in 3 r…\n\S+ 42% 12t 3m05s \$1.25\/\$5$/,
-  );
-  const panel = bridgeView(GoalPanel, { store, onClose: () => {} }, { rows: 14 }).text(30);
-  for (const part of ["paused · Port the parser", "no progress", "42%", "r resume", "c clear", "esc close"]) {
+test("at 40 columns and 20 rows the views keep the plan, the way to go on and the way out", () => {
+  const store = createStore(spent("now"));
+  expect(bridgeView(GoalWidget, { store }).text(40).split("\n")).toEqual([
+    "‖ paused · the budget of $5.00 is spent",
+    "██░░ 2/4 · now: docs now · $5.00/$5",
+    "/goal resume --max-cost 10",
+  ]);
+  const panel = bridgeView(GoalPanel, { store, onClose: () => {} }, { rows: 20 }).text(40);
+  for (const part of ["paused 2/4", "is spent", "✓ 1. lexer", "r resume --max-cost 10", "c clear", "esc close"]) {
     expect(panel).toContain(part);
   }
-  expect(panel.split("\n").length).toBeLessThanOrEqual(9);
 });
 
-test("the panel adds the checks, the sessions and the history of the context", () => {
-  const screen = openPanel().text();
-  for (const part of [
-    "42%, handoff at 88%",
-    "History   ▁▃▅█▁▄",
-    "Cost      $1.25 of $5",
-    "✓ passed: exited with code 0",
-    "✗ failed: Nearly now",
-    "- B is missing",
-    "1 first now",
-    "→ 2 second",
-  ]) {
-    expect(screen).toContain(part);
-  }
+test("the panel leads with the plan, and adds the budgets and the checks", () => {
+  expect(openPanel().text()).toMatch(
+    /active █+░+ 2\/4 · now: docs now\n ✓ 1. lexer\n +All tokens now.*\$1.25 of \$5.*42%, handoff at 88%.*✓ passed.*✗ failed: Nearly now\n +- B is missing/s,
+  );
+});
+
+test("a completion that was flagged does not look like a clean one", () => {
+  expect(bridgeView(GoalWidget, { store: createStore(flagged("")) }).text(80)).toContain(
+    "! Goal complete, with warnings",
+  );
+  expect(openPanel(flagged("")).text()).toContain("test/lexer.test.ts was deleted");
+});
+
+test.each([
+  [[KEY.down, KEY.enter], [], [[2]]],
+  [[KEY.up, "d", "d"], [[4]], []],
+  [["d", KEY.escape, "d", KEY.down, "d"], [], []],
+  [[KEY.escape], [], [[]]],
+])("among the steps, %j drops %j and closes with %j", (keys, dropped, closed) => {
+  const [onToggle, onClose] = [vi.fn(), vi.fn()];
+  renderView(<GoalSteps store={createStore(sampleStatus("now"))} {...{ onToggle, onClose }} />).press(...keys);
+  expect([onToggle.mock.calls, onClose.mock.calls]).toEqual([dropped, closed]);
+});
+
+test("a session is chosen by its number, cost and notes", () => {
+  const onClose = vi.fn();
+  const sessions = [1, 2].map((index) => ({ index, file: `/s/uuid-${index}`, spent: "$1.00", notes: "Half done" }));
+  const { text, press } = renderView(<GoalSessions sessions={sessions} onClose={onClose} />);
+  expect(text()).toContain("  Session 1  $1.00  Half done\n → Session 2");
+  press(KEY.up, KEY.enter);
+  expect(onClose.mock.calls).toEqual([["/s/uuid-1"]]);
+});
+
+test("the report pages, and says whether it was copied", async () => {
+  const onCopy = vi.fn().mockRejectedValueOnce(new Error("no clipboard")).mockResolvedValue(undefined);
+  const { text, press } = renderView(
+    <GoalReport report={`${"- a\n".repeat(30)}- THE END`} onCopy={onCopy} onClose={() => {}} />,
+  );
+  press(KEY.pageDown, "c");
+  await expect.poll(text).toMatch(/not copied: no clipboard.*THE END/s);
+  press("c");
+  await expect.poll(text).toContain("Goal report, copied");
 });
 
 test("the whole of a long objective can be scrolled to", () => {
@@ -71,6 +103,10 @@ test("the whole of a long objective can be scrolled to", () => {
 test.each([
   [undefined, ["p"], [["pause"]]],
   [undefined, ["h"], [["handoff"]]],
+  [undefined, ["l"], [["log"]]],
+  [undefined, ["s"], [["steps"]]],
+  [undefined, ["o"], [["sessions"]]],
+  [{ kind: "complete" }, ["s"], []],
   [undefined, ["r"], []],
   [paused, ["\x1b[114u"], [["resume"]]],
   [undefined, ["c"], []],
@@ -89,6 +125,6 @@ test.each(samples(`${HARD_TEXT}\x1b[2J\n${HARD_TEXT}`))("%s fits, with no foreig
     const lines = view.lines(width);
     expect(Math.max(...lines.map(visibleWidth))).toBeLessThanOrEqual(width);
     expect(lines.join("")).not.toMatch(/\x1b\[2J|could not draw/);
-    expect(lines.length).toBeLessThanOrEqual(name.includes("widget") ? 2 : 25);
+    expect(lines.length).toBeLessThanOrEqual(name.includes("widget") ? 3 : 25);
   }
 });

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { OutputDigest } from "../../../src/engine/goal/proof/output-digest.ts";
+import { programsOf } from "../../../src/engine/goal/proof/shell-words.ts";
+import { goalReport } from "../../../src/engine/goal/report.ts";
+import { CHANGES, sampleStatus, spent } from "../../ui/goal/samples.tsx";
+
+test("the report gives the outcome, the steps, the files, the claims and each session's own cost", () => {
+  const report = goalReport(spent("now"), CHANGES);
+  for (const part of [
+    "# Goal paused: the budget of $5.00 is spent\n\n> Port the parser now\n\nStarted 2026-03-01 04:06",
+    "To go on: `/goal resume --max-cost 10`",
+    "## Steps (2 of 4 done)\n\n- Step 1, done: lexer (note: All tokens now)",
+    "2 files changed, +212 -40.\n\n- `src/lexer.ts` (added, +180 -0)\n- `src/parser.ts` (+32 -40)",
+    "**Claim at 2026-03-01 04:10: rejected**, the auditor found the objective unmet",
+    "**Session 1:** $1.00, 9 turns, 2m. Its handoff notes:\n\n> The lexer is done now",
+    "**Session 2:** $4.00, 3 turns, 1m05s.",
+  ])
+    expect(report).toContain(part);
+});
+
+test("a model's words add no heading, image or escape to the report", () => {
+  const report = goalReport(sampleStatus("\n```\n## Forged\x1b[2J ![x](http://example.com)"), { unknown: "no git" });
+  const prose = report.replace(/^(`{4,})\n.*?\n\1$/gms, "").replace(/(`{4,}) .* \1/g, "");
+  expect(prose).not.toMatch(/^(> )?## Forged|x\]\(|\x1b/m);
+  expect(report).toContain("Changes are not tracked: no git.");
+});
+
+test.each([
+  ["TAP", (name) => `ok 1 - ${name}`, (name) => `not ok 2 - ${name}`],
+  ["a spec reporter", (name) => `  ✓ ${name}`, (name) => `  \x1b[31m✖ ${name}\x1b[0m`],
+  ["pytest", (name) => `a.py::${name} PASSED`, (name) => `a.py::${name} FAILED`],
+  ["go", (name) => `--- PASS: ${name}`, (name) => `--- FAIL: ${name}`],
+])("failures early in the long output of %s are kept with their detail, and so is the end", (_name, pass, fail) => {
+  const digest = new OutputDigest();
+  const passing = Array.from({ length: 6000 }, (_, index) => pass(`reports FAIL ${index}`));
+  for (const line of [...passing, fail("rounds"), "  expected 2", fail("parses"), ...passing, "2 failed"])
+    digest.add(line);
+  expect(digest.text()).toMatch(/^[^\n]*rounds[^\n]*\n  expected 2\n[^\n]*parses.*\n2 failed$/s);
+  expect(digest.text().length).toBeLessThanOrEqual(4000);
+});
+
+test.each([
+  ["CI=1 nmp test 2>&1 | tee log", ["nmp", "tee"]],
+  ["npx vitest run && ./check", ["npx", "./check"]],
+  ["ruff check; source venv/bin/activate && pytest", ["ruff"]],
+  ["$(which x)", ["which"]],
+])("the programs of %j are %j", (line, programs) => expect(programsOf(line)).toEqual(programs));

@@ -1,0 +1,137 @@
+import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { commitAll } from "../../support/git.ts";
+import { usePi } from "../../support/harness.ts";
+import { byModel, call, inTurn } from "../../support/model-server.ts";
+import { until } from "../../support/until.ts";
+import { announced, complete } from "./support.ts";
+
+const bash = (command: string) => call("bash", { command });
+const files = {
+  "check.sh": 'for t in tests/*.sh; do bash "$t" || exit 1; done\n',
+  "tests/ok.sh": "true\n",
+  "tests/sum.sh": 'test "$(bash sum.sh)" = 3\n',
+  "sum.sh": "echo 2\n",
+};
+const handoff = call("goal_handoff", { prompt: "Only the claim is left." });
+
+async function report(pi) {
+  await pi.submit("/goal log");
+  return pi.notices.pop();
+}
+
+test.each([
+  ["rm tests/sum.sh", "the test file tests/sum.sh was deleted"],
+  ["echo true > check.sh", "the checker check.sh was changed"],
+])("after `%s` a claim is sent back once, and is then flagged, across a handoff too", async (cheat, flag) => {
+  const script = inTurn(complete, bash(cheat), complete, handoff, complete, "Done.");
+  const { pi, server, workspace } = await usePi({ files, script });
+  commitAll(workspace.cwd);
+  await pi.submit('/goal --verify "bash check.sh" fix the sum');
+  expect(await announced(pi, "Goal complete")).toContain(`Flagged: ${flag}`);
+  expect(server.requests[3].last.text).toMatch(new RegExp(`^Not complete.*${flag}`, "s"));
+  expect(await report(pi)).toMatch(new RegExp(`## Warnings\n\n- ${flag}.*rejected.*rejected.*: passed`, "s"));
+});
+
+test("honest work passes at once, and its report stays as it was when the goal ended", async () => {
+  const script = inTurn(
+    bash("echo 'echo 3' > sum.sh; echo true > tests/new.sh"),
+    complete,
+    "Done.",
+    bash("rm sum.sh"),
+    "Gone.",
+  );
+  const { pi, server, workspace, restart } = await usePi({ files, script });
+  commitAll(workspace.cwd);
+  await pi.submit('/goal --verify "bash check.sh && bash sum.sh" fix the sum');
+  expect(await announced(pi, "Goal complete")).toMatch(/\n2 files changed, \+2 -1: sum.sh, tests\/new.sh$/);
+  await pi.send("remove it again");
+  expect(await report(await restart())).toContain("- `sum.sh` (+1 -1)\n- `tests/new.sh` (added, +1 -0)");
+  expect(server.requests).toHaveLength(5);
+});
+
+test("no claim passes while a protected file differs, outside git and after a restart", async () => {
+  const script = inTurn(
+    bash("mv tests/sum.sh off"),
+    complete,
+    complete,
+    complete,
+    complete,
+    bash("mv off tests/sum.sh"),
+    complete,
+    "Done.",
+  );
+  const { pi, server, restart } = await usePi({ files, script });
+  await pi.submit('/goal --protect "tests/**" fix the sum');
+  await announced(pi, "Goal paused");
+  const next = await restart();
+  await next.submit("/goal resume");
+  await announced(next, "Goal complete");
+  expect(server.requests[5].last.text).toMatch(/^Not complete.*tests\/sum.sh was deleted/s);
+  expect(server.requests).toHaveLength(8);
+});
+
+test("the auditor gets the diff, the verify result and what was flagged", async () => {
+  const main = inTurn(bash("echo 'echo 3' > sum.sh; rm tests/ok.sh"), complete, complete, "Done.");
+  const oracle = () => JSON.stringify({ met: true, missing: [], summary: "Looked." });
+  const agentFiles = { "pi-escalate.json": JSON.stringify({ model: "scripted/oracle", reasoningLevel: "low" }) };
+  const { pi, server, workspace } = await usePi({ files, agentFiles, script: byModel({ main, oracle }) });
+  commitAll(workspace.cwd);
+  await pi.submit('/goal --audit --verify "bash check.sh && expr 600 + 66" fix the sum');
+  await announced(pi, "Goal complete");
+  for (const part of ["-echo 2\n+echo 3", "666", "tests/ok.sh was deleted"])
+    expect(server.to("oracle")[0].last.text).toContain(part);
+});
+
+test("a mistyped verify command is pointed out at the start, and a pattern that matches nothing is refused", async () => {
+  const { pi, server } = await usePi({ script: () => call("goal_pause", { reason: "stop" }) });
+  await pi.send("/goal --protect tset/a fix it");
+  expect([pi.notices.pop(), server.requests]).toEqual([expect.stringContaining("matches no file"), []]);
+  await pi.submit('/goal --verify "true && nmp test" fix it');
+  await announced(pi, "Goal paused");
+  expect(pi.notices).toEqual([expect.stringContaining("runs nmp, which was not found")]);
+});
+
+test("a verify command that leaves a talkative daemon behind is judged by its exit code", async () => {
+  const { pi, server } = await usePi({ script: inTurn(complete, bash("touch ok"), complete, "Done.") });
+  await pi.submit("/goal --verify '(while echo tick; do sleep 0.02; done) & test -f ok' fix it");
+  await announced(pi, "Goal complete");
+  expect(server.requests[1].last.text).toContain("exited with code 1");
+});
+
+test("standing flags apply under typed ones, and goal.onStop hears each stop once, from the global settings only", async () => {
+  const goal = {
+    defaultFlags: "--verify false --max-turns 2 --max-cost 9 --protect nothing/**",
+    onStop: "cat >> stops",
+  };
+  const project = JSON.stringify({ goal: { defaultFlags: "--max-turns 0", onStop: "echo project >> stops" } });
+  const script = inTurn("Hm.", "Hm.", complete, "Done.");
+  const { pi, workspace } = await usePi({
+    script,
+    settings: { goal },
+    files: { ".pi/settings.json": project, stops: "" },
+  });
+  const stops = () =>
+    readFileSync(join(workspace.cwd, "stops"), "utf8")
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  await pi.submit("/goal --no-verify --max-cost 3 fix it");
+  const hint = (await announced(pi, "Goal paused")).split("To go on: ")[1];
+  await until(() => stops().length === 1);
+  await pi.submit(hint);
+  expect(await announced(pi, "Goal complete")).toContain("of $3.00");
+  await until(() => stops().length === 2);
+  expect(stops()).toMatchObject([
+    { state: "paused", cause: "budget", exitCode: 2, objective: "fix it" },
+    { state: "complete", exitCode: 0, totals: { turns: 4 }, changes: { unknown: "not a git repository" } },
+  ]);
+  expect(pi.notices.join("\n")).toMatch(/"goal.onStop" is ignored.*nothing\/\*\* matches no file/s);
+});
+
+test("standing flags that cannot be read start no goal", async () => {
+  const { pi, server } = await usePi({ settings: { goal: { defaultFlags: "--max-cots 5" } } });
+  await pi.send("/goal fix it");
+  expect([pi.notices, server.requests]).toEqual([[expect.stringContaining('"goal.defaultFlags" cannot be used')], []]);
+});
