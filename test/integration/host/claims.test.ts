@@ -1,0 +1,36 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { expect, test } from "vitest";
+import { startRpc } from "../../support/pi-process.ts";
+import { useHost } from "./support.ts";
+
+test("a second Pi is seen while it lives, asleep too, and what it wrote is noticed", async () => {
+  const { pi, host, workspace } = await useHost();
+  await pi.send("hello");
+  const { claims } = host.suite.session;
+  const file = pi.session.sessionFile!;
+  expect([claims.otherPi(), claims.isBehindFile()]).toEqual([undefined, false]);
+  const second = await startRpc(workspace, ["--session", file]);
+  await second.run("hello from the second");
+  second.child.kill("SIGSTOP");
+  await pi.advance(3_600_000);
+  expect(claims.otherPi()?.label).toBe(`another Pi (process ${second.child.pid})`);
+  await second.kill();
+  expect([claims.otherPi(), claims.isBehindFile()]).toEqual([undefined, true]);
+  await pi.stop();
+  expect(readdirSync(dirname(file))).toHaveLength(1);
+});
+
+test("a claim from another host holds, and its message names the file to delete", async () => {
+  const { pi, host } = await useHost();
+  const { claims } = host.suite.session;
+  const folder = dirname(pi.session.sessionFile!);
+  const before = readdirSync(folder);
+  const claim = claims.take("goal");
+  const name = readdirSync(folder).find((each) => !before.includes(each))!;
+  claim.release();
+  const foreign = `${folder}/${name.split(".").slice(0, 5).join(".")}.laptop.local`;
+  writeFileSync(foreign, "");
+  expect(claims.take("goal").holder.label).toContain(`on laptop.local; if it has ended, delete ${foreign}`);
+  expect(claims.take("another goal").ok).toBe(true);
+});
