@@ -1,6 +1,5 @@
 import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { SystemName } from "./systems.ts";
 
 export interface Spend {
   tokens: number;
@@ -9,7 +8,7 @@ export interface Spend {
 }
 
 /** The `kind` of the usage entries that a system's side calls leave in the session. */
-export function usageKind(system: SystemName): string {
+export function usageKind(system: string): string {
   return `sidekicks:${system}`;
 }
 
@@ -42,6 +41,6 @@ export function spendOf(entries: readonly SessionEntry[]): Spend {
   return { tokens: totalTokens, cost: cost.total };
 }
 
-export function isBilledTo(system: SystemName, entry: SessionEntry): boolean {
+export function isBilledTo(system: string, entry: SessionEntry): boolean {
   return entry.type === "usage" && entry.kind === usageKind(system);
 }

@@ -1,8 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { hostname, uptime } from "node:os";
 import { dirname, join } from "node:path";
-import type { Session } from "./suite.ts";
+import type { SessionBase } from "./session/base.ts";
 
 /** Another Pi. One on another host cannot be checked, and counts as alive until `file` is deleted. */
 export interface Holder {
@@ -25,17 +25,19 @@ const ownFiles = new Set<string>();
  * its subject, process and host. It has no expiry, so a sleeping owner keeps it and a dead one loses it at once.
  */
 export class Claims {
-  readonly #session: Pick<Session, "ctx" | "scope">;
+  readonly #session: SessionBase;
   readonly #files = new Set<string>();
+  #announced = false;
 
-  constructor(session: Pick<Session, "ctx" | "scope">) {
+  constructor(session: SessionBase) {
     this.#session = session;
     session.scope.onEnd(() => this.#files.forEach((file) => this.#release(file)));
   }
 
-  /** Says that this Pi has the session open. */
-  announce(): void {
-    this.#write(this.#session.ctx.sessionManager.getSessionId());
+  /** Says that this Pi has the session open. Pi makes a project's session folder only for its first run, as this does. */
+  announce(runBegins = false): void {
+    if (this.#announced || !(runBegins || existsSync(this.#folder() ?? ""))) return;
+    this.#announced = this.#write(this.#session.ctx.sessionManager.getSessionId()) !== undefined;
   }
 
   /** Another Pi with the suite that has this session open. */
@@ -96,6 +98,7 @@ export class Claims {
     if (!folder) return undefined;
     const file = join(folder, [".sidekicks", digest(subject), process.pid, digest(randomUUID()), thisHost()].join("."));
     try {
+      mkdirSync(folder, { recursive: true });
       writeFileSync(file, "");
     } catch {
       return undefined;
@@ -106,12 +109,12 @@ export class Claims {
   }
 
   #release(file: string): void {
-    this.#files.delete(file);
     ownFiles.delete(file);
     try {
       rmSync(file);
+      this.#files.delete(file);
     } catch {
-      // The file is gone, or is left for the next Pi that finds its owner dead.
+      // It is tried again when the session ends, and otherwise left for a Pi that finds its owner dead.
     }
   }
 }

@@ -4,7 +4,7 @@ import type { ExtensionAPI, SessionManager } from "@earendil-works/pi-coding-age
 import type { Note } from "../engine/coordinator.ts";
 import { errorText } from "../text/plain.ts";
 import { say } from "./output.ts";
-import type { Session } from "./suite.ts";
+import type { SessionBase } from "./session/base.ts";
 
 export type Written = { ok: true } | { ok: false; error: string };
 
@@ -21,7 +21,7 @@ const NO_ROOM = /ENOSPC|EDQUOT|EFBIG/;
 /** Writes to the session. None throws, and a disk that fails gets one error line for as long as it does. */
 export class Entries {
   readonly #pi: ExtensionAPI;
-  readonly #session: Pick<Session, "ctx" | "scope">;
+  readonly #session: SessionBase;
   /** Costs and notes that the disk has yet to take, oldest first. */
   readonly #backlog: (() => Written)[] = [];
   /** Notes that Pi will append when its turn ends, each with the number of entries before it. */
@@ -29,7 +29,7 @@ export class Entries {
   readonly #recoveryListeners = new Set<() => void>();
   #outage: { stopRetrying: () => void; failedAgain: boolean } | undefined;
 
-  constructor(pi: ExtensionAPI, session: Pick<Session, "ctx" | "scope">) {
+  constructor(pi: ExtensionAPI, session: SessionBase) {
     this.#pi = pi;
     this.#session = session;
     pi.on("before_agent_start", () => this.#retry());

@@ -1,5 +1,5 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import type { Session } from "./suite.ts";
+import type { SessionBase } from "./session/base.ts";
 
 export interface ShellWatch {
   /** Whether one of the user's `!` commands is under way. True only of an idle Pi: a run delays the sign of its end. */
@@ -9,7 +9,7 @@ export interface ShellWatch {
 }
 
 /** Pi counts as idle during a `!` command. It reports the command's start, and its end shows only as an entry. */
-export function watchShell(pi: ExtensionAPI, session: Pick<Session, "ctx">): ShellWatch {
+export function watchShell(pi: ExtensionAPI, session: SessionBase): ShellWatch {
   let startedAt: number | undefined;
   pi.on("user_bash", () => void (startedAt = Date.now()));
   const hasEnded = (since: number): boolean =>

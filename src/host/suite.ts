@@ -1,34 +1,24 @@
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
-import type {
-  ExtensionAPI,
-  ExtensionCommandContext,
-  MarkdownTransformer,
-  ToolDefinition,
-} from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, MarkdownTransformer, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Clock } from "../engine/clock.ts";
-import type { Coordinator } from "../engine/coordinator.ts";
 import type { SystemHelp, SystemReport } from "../engine/systems.ts";
 import type { Claims } from "./claims.ts";
 import type { Entries } from "./entries.ts";
 import type { Handoff } from "./handoff/transfer.ts";
 import type { Neighbours } from "./neighbours.ts";
-import type { Scope } from "./session/scope.ts";
+import type { SessionBase } from "./session/base.ts";
 import type { ShellWatch } from "./shell.ts";
 import type { ViewName } from "./show.ts";
 
 /** What the systems share. One is built for each Pi session, and ends with it. */
-export interface Session {
-  readonly coordinator: Coordinator;
-  readonly scope: Scope;
+export interface Session extends SessionBase {
   readonly clock: Clock;
   readonly entries: Entries;
   readonly handoff: Handoff;
   readonly claims: Claims;
   readonly shell: ShellWatch;
   readonly neighbours: Neighbours;
-  /** The session's live command context. It exists from `session_start` until the scope ends. */
-  readonly ctx: ExtensionCommandContext;
   /** Resolves once `ctx` exists. After a reload or a resume, Pi calls renderers earlier than that. */
   readonly started: Promise<void>;
   /** @deprecated Use scope. */

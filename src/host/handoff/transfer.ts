@@ -1,7 +1,7 @@
 import type { ImageContent, ModelThinkingLevel } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../text/plain.ts";
-import type { Session } from "../suite.ts";
+import type { SessionBase } from "../session/base.ts";
 
 /** How one system takes its state from a session to the next. */
 export interface Carrier<State> {
@@ -45,17 +45,15 @@ interface Transfer {
 /** By the id of the session that is being opened. Pi keeps this module when it replaces a session. */
 const expected = new Map<string, Transfer>();
 
-type Host = Pick<Session, "ctx" | "scope" | "coordinator">;
-
 /** What a session knows of handoffs: what its systems carry, what they ask it to wait for, and the transfer itself. */
 export class Handoff {
   readonly #pi: ExtensionAPI;
-  readonly #session: Host;
+  readonly #session: SessionBase;
   readonly #carriers = new Map<string, Carrier<unknown>>();
   readonly #delays = new Set<() => string | undefined>();
   #transfer: Transfer | undefined;
 
-  constructor(pi: ExtensionAPI, session: Host) {
+  constructor(pi: ExtensionAPI, session: SessionBase) {
     this.#pi = pi;
     this.#session = session;
     pi.on("session_start", (_event, { sessionManager }) => {

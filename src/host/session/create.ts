@@ -101,9 +101,8 @@ export function createSuite(
   pi.registerCommand("sidekicks", {
     description: "Show each sidekick's state, commands and spend, and set things up",
     handler: async (args, ctx) => {
-      const first = !bound;
       bound = ctx;
-      if (first) session.claims.announce();
+      session.claims.announce();
       starting.resolve();
       if (args !== BIND)
         await runCommand("/sidekicks", async () => (await overview.get()).showOverview(pi, session, systems));
@@ -121,6 +120,7 @@ export function createSuite(
       if (system.enabled) for (const tool of system.tools) pi.registerTool(tool);
     }
   });
+  pi.on("agent_start", () => session.claims.announce(true));
   pi.on("before_provider_headers", (event, ctx) => {
     if (ctx.model) mainHeaders.set(ctx.model.provider, event.headers);
     mainResponse = undefined;

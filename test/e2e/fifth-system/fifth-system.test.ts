@@ -19,7 +19,8 @@ export default (pi) => {
 
 /** Copies the suite, adds two files, names them in the two entry files, and builds it. */
 function addSystem(suite: string) {
-  for (const path of ["src", "scripts", "package.json"]) cpSync(join(ROOT, path), join(suite, path), { recursive: true });
+  for (const path of ["src", "scripts", "package.json"])
+    cpSync(join(ROOT, path), join(suite, path), { recursive: true });
   symlinkSync(join(ROOT, "node_modules"), join(suite, "node_modules"));
   const toy = (name) => readFileSync(join(import.meta.dirname, name), "utf8").replaceAll("../../../src/", "../../");
   const added = (path, imported, before, line) =>

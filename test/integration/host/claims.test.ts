@@ -23,6 +23,7 @@ test("a second Pi is seen while it lives, asleep too, and what it wrote is notic
 
 test("a claim from another host holds, and its message names the file to delete", async () => {
   const { pi, host } = await useHost();
+  await pi.send("hello");
   const { claims } = host.suite.session;
   const folder = dirname(pi.session.sessionFile!);
   const before = readdirSync(folder);

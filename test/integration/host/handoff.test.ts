@@ -6,7 +6,11 @@ const MINUTE = 60_000;
 
 function start(suite, signal = new AbortController().signal) {
   const waits: (string | undefined)[] = [];
-  const result = handOff(suite, { next: () => ({ entries: [["toy", 1]] }), onWait: (what) => waits.push(what), signal });
+  const result = handOff(suite, {
+    next: () => ({ entries: [["toy", 1]] }),
+    onWait: (what) => waits.push(what),
+    signal,
+  });
   return { waits, result };
 }
 
