@@ -2,6 +2,7 @@ import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
 import { expect, test, vi } from "vitest";
 import { streamSide, TIMED_OUT } from "../../src/host/provider/side-call.ts";
 import { noUsage } from "../../src/engine/usage.ts";
+import { createClock } from "../support/clock.ts";
 
 const model = { api: "custom", provider: "p", id: "m", baseUrl: "" };
 const billed = { role: "assistant", content: [], provider: "p", model: "m", usage: { ...noUsage(), totalTokens: 7 } };
@@ -12,6 +13,7 @@ function start(overrides = {}) {
   const host = {
     sessionId: "s",
     closed: closing.signal,
+    clock: createClock(),
     settings: () => ({}),
     stream: vi.fn(() => provider),
     sessionHeaders: () => ({}),
@@ -22,7 +24,9 @@ function start(overrides = {}) {
 }
 
 test("a provider that ignores cancellation still ends at the deadline", async () => {
-  expect(await start({ timeoutMs: 1 }).stream.result()).toMatchObject({ stopReason: "error", errorMessage: TIMED_OUT });
+  const { host, stream } = start();
+  await host.clock.advance(60_000);
+  expect(await stream.result()).toMatchObject({ stopReason: "error", errorMessage: TIMED_OUT });
 });
 
 test("a failed response is billed once, unless the caller carries the usage", async () => {

@@ -1,3 +1,5 @@
+import { renameSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { usePi } from "../support/harness.ts";
 import { byModel, call, extendsRequest, inTurn } from "../support/model-server.ts";
@@ -52,4 +54,22 @@ test("the oracle thinks within the user's thinkingBudgets", async () => {
     agentFiles: { "pi-escalate.json": '{ "model": "scripted/oracle", "reasoningLevel": "low" }' },
   });
   expect((await ask(started, "/oracle why?", 1)).body.thinking.budget_tokens).toBe(1111);
+});
+
+test("a cost that the disk refuses as a side call ends is counted once, and stored when the disk is back", async () => {
+  const held = Promise.withResolvers<void>();
+  const started = await usePi({ script: inTurn("Hello.", { text: "Because.", until: held.promise }) });
+  const { pi, server, workspace } = started;
+  await pi.send("hello");
+  await ask({ pi: { ...pi, submit: (line) => void pi.submit(line) }, server }, "/btw why?", 2);
+  const folder = dirname(pi.session.sessionFile!);
+  renameSync(folder, `${folder}.away`);
+  held.resolve();
+  await until(() => pi.notices.some((notice) => notice.includes("Because.")));
+  expect(pi.notices.filter((notice) => notice.includes("Could not write"))).toHaveLength(1);
+
+  renameSync(`${folder}.away`, folder);
+  await pi.advance(5000);
+  expect(pi.cost()).toBeCloseTo(workspace.bill(), 9);
+  expect((await started.restart()).cost()).toBeCloseTo(workspace.bill(), 9);
 });

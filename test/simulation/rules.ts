@@ -91,7 +91,7 @@ export const RULES: Record<string, (world: World) => unknown> = {
     if (!world.atRest() || world.inThread()) return undefined;
     const now = world.listeners();
     // The goal subscribes to its hooks once, when it loads.
-    const allowed = (name) => (world.baseline[name] ?? 0) + (name.endsWith("index.ts") ? 1 : 0);
+    const allowed = (name) => (world.baseline[name] ?? 0) + (name.endsWith("suite.ts") ? 1 : 0);
     return Object.keys(now).find((name) => now[name] > allowed(name));
   },
 };

@@ -1,13 +1,13 @@
-import type { SessionManager } from "@earendil-works/pi-coding-agent";
 import type { SideCallHost } from "./side-call.ts";
 import type { Suite } from "../suite.ts";
 
-export function sideCallHost({ pi, session }: Suite): SideCallHost {
+export function sideCallHost({ pi, session }: Pick<Suite, "pi" | "session">): SideCallHost {
   const { modelRegistry, sessionManager } = session.ctx;
   const sessionId = sessionManager.getSessionId();
   return {
     sessionId,
-    closed: session.closed,
+    closed: session.scope.signal,
+    clock: session.clock,
     settings: () => pi.getSettings(),
     stream: (model, context, options) => modelRegistry.streamSimple(model, context, options),
     sessionHeaders: (provider) =>
@@ -16,10 +16,6 @@ export function sideCallHost({ pi, session }: Suite): SideCallHost {
           (header): header is [string, string] => header[1]?.includes(sessionId) ?? false,
         ),
       ),
-    recordUsage: (record) => {
-      // Older hosts have the method on their session manager only.
-      if (typeof pi.appendUsage === "function") pi.appendUsage(record);
-      else (sessionManager as SessionManager).appendUsage(record.kind, record.provider, record.model, record.usage);
-    },
+    recordUsage: (record) => void session.entries.usage(record),
   };
 }

@@ -9,11 +9,12 @@ import {
   type ModelThinkingLevel,
   type ProviderResponse,
   type SimpleStreamOptions,
-  type Usage,
 } from "@earendil-works/pi-ai";
+import type { Clock } from "../../engine/clock.ts";
 import { isPhysical } from "../../engine/models.ts";
 import type { SystemName } from "../../engine/systems.ts";
 import { noUsage, usageKind } from "../../engine/usage.ts";
+import type { UsageRecord } from "../entries.ts";
 import { withHttp } from "./failure.ts";
 import { inValidOrder } from "./message-order.ts";
 
@@ -21,12 +22,14 @@ export interface SideCallHost {
   sessionId: string;
   /** Aborts when the Pi session ends. */
   closed: AbortSignal;
+  clock: Clock;
   /** The user's Pi settings, as they are now. */
   settings(): Pick<SimpleStreamOptions, "transport" | "thinkingBudgets"> & { images?: { blockImages?: boolean } };
   stream(model: Model<Api>, context: Context, options: SimpleStreamOptions): AssistantMessageEventStream;
   /** Headers by which other extensions named this session in the latest main request to `provider`. */
   sessionHeaders(provider: string): Record<string, string>;
-  recordUsage(record: { kind: string; provider: string; model: string; usage: Usage }): void;
+  /** Never throws. A cost that the disk refuses is written later. */
+  recordUsage(record: UsageRecord): void;
 }
 
 export interface SideCall {
@@ -51,14 +54,14 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
   const output = createAssistantMessageEventStream();
   const request = new AbortController();
   const cancellation = AbortSignal.any(call.signal ? [host.closed, call.signal] : [host.closed]);
-  let latest = emptyResponse(call.model);
+  let latest = emptyResponse(call.model, host.clock.now());
   let http: ProviderResponse | undefined;
   let ended = false;
 
   const end = (message: AssistantMessage): void => {
     if (ended) return;
     ended = true;
-    clearTimeout(deadline);
+    cancelDeadline();
     cancellation.removeEventListener("abort", cancel);
     const { provider, model, usage, stopReason } = message;
     if (call.billTo !== "caller" && (usage.totalTokens > 0 || usage.cost.total > 0)) {
@@ -75,7 +78,7 @@ export function streamSide(host: SideCallHost, call: SideCall): AssistantMessage
     request.abort();
   };
   const cancel = (): void => fail("aborted", "The side call was cancelled.");
-  const deadline = setTimeout(() => fail("error", TIMED_OUT), call.timeoutMs);
+  const cancelDeadline = host.clock.after(call.timeoutMs, () => fail("error", TIMED_OUT));
 
   const forward = async (): Promise<void> => {
     const onResponse = (response: ProviderResponse): void => void (http = response);
@@ -148,7 +151,7 @@ function affinityHeaders(model: Model<Api>, sessionId: string): Record<string, s
   return Object.fromEntries(names.map((name) => [name, sessionId]));
 }
 
-function emptyResponse({ api, provider, id }: Model<Api>): AssistantMessage {
+function emptyResponse({ api, provider, id }: Model<Api>, timestamp: number): AssistantMessage {
   const usage = noUsage();
-  return { role: "assistant", content: [], api, provider, model: id, usage, stopReason: "stop", timestamp: Date.now() };
+  return { role: "assistant", content: [], api, provider, model: id, usage, stopReason: "stop", timestamp };
 }
