@@ -1,4 +1,5 @@
 import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
+import type { ProviderFailure } from "../host/provider/failure.ts";
 import type { Diff } from "./git/diff.ts";
 
 /** The oracle's settings as plain data, so that a goal can store them and carry them across a handoff. */
@@ -39,6 +40,8 @@ export interface OracleFailure {
   reason: string;
   /** Marks a rate limit or a server error. */
   transient?: boolean;
+  /** Set if a request failed. The oracle has already retried, as far as its own time allowed. */
+  failure?: ProviderFailure;
 }
 
 export type AuditResult = { kind: "verdict"; met: boolean; missing: string[]; summary: string } | OracleFailure;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type ExtensionAPI, getAgentDir } from "@earendil-works/pi-coding-agent";
+import { type ExtensionAPI, getAgentDir, VERSION } from "@earendil-works/pi-coding-agent";
 import type { FixAction } from "../engine/systems.ts";
 import { say } from "./output.ts";
 import { saveSettings, settingsFiles } from "./settings.ts";
@@ -23,6 +23,11 @@ export function turnOnCodemode(pi: ExtensionAPI, session: Session): FixAction | 
       say(ctx, `Codemode is on in this session. ${advice}`, "warning");
     },
   };
+}
+
+/** Whether `--tools +name` adds a tool. Before Pi 1.1.0 it leaves no tools at all. */
+export function hasToolModifiers(): boolean {
+  return !/^(?:0|1\.0)\./.test(VERSION);
 }
 
 function withCodemode(present: unknown = ["+codemode"]): unknown[] {

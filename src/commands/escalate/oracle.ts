@@ -1,73 +1,62 @@
-import type { Oracle } from "../../engine/escalate/settings.ts";
-import { modelId } from "../../engine/models.ts";
-import { errorText } from "../../text/plain.ts";
-import { onStop } from "../../host/keys.ts";
-import { fail, printResult, refuse, returnToEditor, say } from "../../host/output.ts";
-import type { Suite } from "../../host/suite.ts";
-import { type OracleSelection, PICKER_OPEN } from "../../engine/escalate/oracle-selection.ts";
-import {
-  ALREADY_INVESTIGATING,
-  CANCEL_WORD,
-  type InvestigationRunner,
-} from "../../engine/escalate/investigation-runner.ts";
-import type { Escalation } from "../../engine/escalate/escalation.ts";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { ORACLE_FLAGS, readOracleLine } from "../../engine/escalate/arguments.ts";
+import { browse } from "../../engine/escalate/browser.ts";
+import type { OracleRuntime } from "../../engine/escalate/runtime.ts";
+import { modelOptions } from "../../engine/models.ts";
+import { refuse, say } from "../../host/output.ts";
+import type { Session } from "../../host/suite.ts";
+import { flagCompletions, readFlags } from "../../text/flags.ts";
+import { completeFrom } from "../complete.ts";
+
+export const CANCEL_WORD = /^(cancel|stop)$/i;
 
 export async function oracleCommand(
-  suite: Suite,
-  selection: OracleSelection,
-  runner: InvestigationRunner,
-  escalation: Escalation,
+  session: Session,
+  { ask, history, runner }: OracleRuntime,
   args: string,
 ): Promise<void> {
-  const { session } = suite;
-  const { ctx } = session;
-  const request = args.trim();
-  const typed = `/oracle ${request}`;
-  if (request === "") return refuse(ctx, "Say what to investigate: /oracle <request>");
-  if (request.toLowerCase() === "set") return refuse(ctx, "Choose the oracle with /escalate set.");
-  if (CANCEL_WORD.test(request)) {
+  const { ctx, scope } = session;
+  const words = args.trim();
+  const typed = `/oracle ${words}`;
+  if (words === "") {
+    if (ctx.mode === "tui" && history.reports.length > 0) return scope.task(() => browse(session, history, ask));
+    return refuse(ctx, "Say what to investigate: /oracle <question>. /oracle help lists the flags.");
+  }
+  if (words.toLowerCase() === "set") return refuse(ctx, "Choose the oracle with /escalate set.");
+  if (CANCEL_WORD.test(words)) {
     if (!runner.cancel()) say(ctx, "The oracle is not investigating.");
     return;
   }
-  if (selection.isPicking) return refuse(ctx, PICKER_OPEN, typed);
-  const oracle = await selection.obtain(typed);
-  if (!oracle) return;
-  if (runner.isBusy) return refuse(ctx, ALREADY_INVESTIGATING, typed);
-  if (escalation.isBriefing()) return refuse(ctx, "/escalate is about to consult the oracle. Wait for it.", typed);
-
-  const work = ask(suite, runner, oracle, request);
-  // A headless Pi exits when the command returns. The TUI holds typed prompts until it does.
-  if (!ctx.hasUI) return work;
-  work.catch((error: unknown) => {
-    if (!session.closed.aborted) say(ctx, `pi-sidekicks hit a bug: ${errorText(error)}`, "error");
-  });
-}
-
-async function ask(suite: Suite, runner: InvestigationRunner, oracle: Oracle, question: string): Promise<void> {
-  const { session } = suite;
-  const { ctx } = session;
-  const stopListening = cancelOnEscape(suite, runner);
-  const giveBack = (): void => returnToEditor(ctx, `/oracle ${question}`);
-  session.closed.addEventListener("abort", giveBack);
-  const result = await runner.consult({ oracle, question: { question }, billTo: "escalate" }).finally(() => {
-    stopListening();
-    session.closed.removeEventListener("abort", giveBack);
-  });
-  if (session.closed.aborted) return;
-  if (result.kind === "report") {
-    runner.share({ model: modelId(oracle.model), question, answer: result.answer, truncated: result.truncated });
-    if (ctx.mode === "print") await printResult(result.answer);
-    return;
+  const line = readOracleLine(words);
+  if (line.kind === "invalid") return refuse(ctx, line.problem, typed);
+  const { question, continues, diff, models } = line;
+  const isBare = question === "" && diff === undefined;
+  if (continues) {
+    const follows = history.toContinue();
+    if (!follows) return refuse(ctx, "This session has no investigation to continue. Leave out --continue.", typed);
+    if (isBare && follows.report && !follows.report.truncated) {
+      return refuse(ctx, "Say what to follow up on: /oracle --continue <question>", typed);
+    }
+    return ask({ ...line, follows }, models, typed);
   }
-  if (result.kind === "failed") fail(ctx, result.reason);
-  else fail(ctx, "The investigation was cancelled.", "info");
+  if (!isBare) return ask(line, models, typed);
+  if (models.length === 0) return refuse(ctx, "Say what to investigate, after the flags.", typed);
+  const repeats = history.all.at(-1);
+  if (!repeats?.inquiry.question) return refuse(ctx, "There is no earlier question to repeat. Add one.", typed);
+  return ask({ ...line, repeats }, models, typed);
 }
 
-/** Escape belongs to whatever else is running: the main agent, a compaction, or a `!` command started since. */
-function cancelOnEscape(suite: Suite, runner: InvestigationRunner): () => void {
-  const { ctx, coordinator } = suite.session;
-  const stopListening = onStop(suite.session, () => ctx.isIdle() && !coordinator.owner && runner.cancel());
-  return () => {
-    stopListening();
-  };
+/** Completes a flag, or the name of a model after `--model`. */
+export function completeFlags({ ctx }: Session, typed: string): AutocompleteItem[] | null {
+  const [, before, chosen = "", start = ""] = /^(.*--model[= ])((?:\S+,)?)([^\s,]*)$/s.exec(typed) ?? [];
+  if (before === undefined) return completeFrom(flagCompletions(typed, ORACLE_FLAGS), typed);
+  const line = readFlags(`${before}x`, ORACLE_FLAGS);
+  const models = modelOptions(ctx.modelRegistry.getAvailable());
+  // A name that is typed in full offers nothing, so that a single Enter sends the line.
+  const isTyped = models.some(({ id }) => [id, id.slice(id.indexOf("/") + 1)].includes(start));
+  if (line.kind === "invalid" || line.text || isTyped) return null;
+  const matches = models
+    .filter(({ id }) => id.toLowerCase().includes(start.toLowerCase()) && !chosen.split(",").includes(id))
+    .map(({ id, name }) => ({ value: before + chosen + id, label: id, description: name }));
+  return matches.length > 0 ? matches : null;
 }

@@ -1,29 +1,23 @@
-import type { Auditor } from "../../engine/audit.ts";
-import type { SystemReport } from "../../engine/systems.ts";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { type Carried, createRuntime, type OracleRuntime } from "../../engine/escalate/runtime.ts";
 import type { Suite } from "../../host/suite.ts";
-import { createAuditor } from "../../engine/escalate/auditor.ts";
-import { createOracleSelection } from "../../engine/escalate/oracle-selection.ts";
-import { createRunner } from "../../engine/escalate/investigation-runner.ts";
-import { createEscalation, type Escalation } from "../../engine/escalate/escalation.ts";
-import { checkHealth } from "../../engine/escalate/health.ts";
-import { oracleCommand } from "./oracle.ts";
+import { escalateCommand } from "./escalate.ts";
+import { completeFlags, oracleCommand } from "./oracle.ts";
 
-interface System {
-  escalation: Escalation;
-  oracle(args: string): Promise<void>;
-  auditor: Auditor;
-  health(): SystemReport;
+interface System extends OracleRuntime {
+  escalateCommand(args: string): Promise<void>;
+  oracleCommand(args: string): Promise<void>;
+  completeFlags(typed: string): AutocompleteItem[] | null;
 }
 
-/** `reportType` is the custom type of the entries and messages that hold a report. */
-export function createSystem(suite: Suite, reportType: string): System {
-  const selection = createOracleSelection(suite);
-  const runner = createRunner(suite, reportType);
-  const escalation = createEscalation(suite, selection, runner);
+/** All that loads on first use. */
+export function createSystem(suite: Suite, carried: Carried | undefined): System {
+  const { session } = suite;
+  const runtime = createRuntime(suite, carried);
   return {
-    escalation,
-    oracle: (args) => oracleCommand(suite, selection, runner, escalation, args),
-    auditor: createAuditor(suite, selection),
-    health: () => checkHealth(suite, selection, runner),
+    ...runtime,
+    escalateCommand: (args) => escalateCommand(session, runtime, args),
+    oracleCommand: (args) => oracleCommand(session, runtime, args),
+    completeFlags: (typed) => completeFlags(session, typed),
   };
 }

@@ -2,8 +2,9 @@ import type { Boundary, Place } from "../read-only/boundary.ts";
 import { linesOf } from "../read-only/lines.ts";
 import type { Evidence } from "../read-only/tool-output.ts";
 
-/** The citations that the oracle's tool results do not back, as written. */
-export interface Doubts {
+/** How a report's distinct citations compare with what the oracle was shown. */
+export interface CitationCheck {
+  held: number;
   /** The lines may exist, but no tool showed them. */
   unseen: string[];
   /** The working directory has no such file, or the file no such line. */
@@ -16,15 +17,32 @@ const LINES = /(?<=[^\s:]):(L?\d+(?:[-–]L?\d+)?(?:,\d+(?:[-–]\d+)?)*)(?!\w|\
 const PATH = /(?:[\p{L}\p{M}\p{N}_.@~+$/\\-]|\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\))+$/u;
 /** For a name that matches no file: it has an extension, and is neither a host nor a version. */
 const FILE_LIKE = /^(?![^/]*\.(?:com|org|net|io|dev|local|internal)$).*\.\p{L}[\p{L}\d]*$/u;
+const RANGE = String.raw`L?\d+(?:[-–]L?\d+)?`;
+/** The other ways to cite, each with its rewriting as `path:line`. */
+const OTHER_FORMS: [RegExp, string][] = [
+  // [line 10](a.ts), and [a.ts, lines 10-12](a.ts)
+  [new RegExp(String.raw`\[[^[\]\n]{0,200}?\b(?:lines? |L)(${RANGE})\]\(([^\s()#:]{1,260})\)`, "gi"), " $2:$1 "],
+  // a.ts#L10
+  [/#(?=L\d)/g, ":"],
+  // a.ts (line 10), `a.ts`, lines 10-12, and [a.ts](a.ts) at line 10
+  [
+    new RegExp(String.raw`(?<=\.\p{L}\w{0,9})[\x60*)]{0,3}[,:]? \(?(?:at |on )?(?:lines? |(?=L\d))(${RANGE})`, "giu"),
+    ":$1",
+  ],
+  // line 10 of a.ts
+  [new RegExp(String.raw`\blines? (${RANGE}) (?:of|in) [\x60*]{0,3}([\w./-]{1,260}\.[a-z]\w*)`, "gi"), "$2:$1"],
+];
 const LONGEST_PATH = 260;
 const LARGEST_COUNTED_BYTES = 8 * 2 ** 20;
 
 export async function checkCitations(
-  report: string,
+  written: string,
   evidence: Evidence,
   boundary: Boundary,
   signal: AbortSignal,
-): Promise<Doubts> {
+): Promise<CitationCheck> {
+  const report = OTHER_FORMS.reduce((text, [form, plain]) => text.replace(form, plain), written);
+  const held = new Set<string>();
   const unseen = new Set<string>();
   const missing = new Set<string>();
   const lengths = new Map<string, number>();
@@ -37,14 +55,20 @@ export async function checkCitations(
     const cited = await citedFiles(before, evidence, boundary);
     if (!cited) continue;
     const ranges = lines.split(",").map((range) => (range.match(/\d+/g) ?? []).map(Number));
-    if (cited.files.some(({ name }) => ranges.every((range) => covers(evidence.get(name), range)))) continue;
+    // A diff also shows files that no longer exist.
+    const names = [cited.written, ...cited.files.map(({ name }) => name)];
+    const shown = names.find((name) => ranges.every((range) => covers(evidence.get(name), range)));
+    if (shown) {
+      held.add(`${shown}:${ranges.join(";")}`);
+      continue;
+    }
     for (const file of cited.files) if (!lengths.has(file.name)) lengths.set(file.name, await lengthOf(file, signal));
     const exists = cited.files.some(({ name }) =>
       ranges.flat().every((line) => line >= 1 && line <= (lengths.get(name) ?? 0)),
     );
     (exists ? unseen : missing).add(`${cited.written}:${lines}`);
   }
-  return { unseen: [...unseen], missing: [...missing] };
+  return { held: held.size, unseen: [...unseen], missing: [...missing] };
 }
 
 /** The files that the text before a colon may name: none if they do not exist, and nothing if it is no path at all. */
@@ -65,7 +89,7 @@ async function citedFiles(
     const longer = seen.filter((name) => name.endsWith(`/${written}`));
     const places = await Promise.all([boundary.locate(written), ...longer.map((name) => boundary.exact(name))]);
     const files = places.filter((place): place is Place => place?.stats.isFile() ?? false);
-    if (files.length > 0) return { written, files };
+    if (files.length > 0 || evidence.has(written)) return { written, files };
   }
   return bare && FILE_LIKE.test(bare) ? { written: bare, files: [] } : undefined;
 }

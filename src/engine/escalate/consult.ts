@@ -1,55 +1,80 @@
-import { clip } from "../../text/plain.ts";
-import type { SideCallHost } from "../../host/provider/side-call.ts";
-import { createBoundary } from "../read-only/boundary.ts";
-import { checkCitations, type Doubts } from "./citations.ts";
-import { type Investigation, investigate, type Unanswered } from "./investigate.ts";
-import { LIMITS } from "./policy.ts";
-import { mentionedPaths } from "./mentions.ts";
-import type { Question } from "./permit.ts";
-import { ORACLE_PROMPT, questionPrompt } from "./prompts.ts";
+import { randomUUID } from "node:crypto";
+import type { Suite } from "../../host/suite.ts";
+import { modelId } from "../models.ts";
+import { type Changes, cutChanges, LONGEST_DIFF } from "./changes.ts";
+import { checkCitations } from "./citations.ts";
+import type { Consultation, Inquiry } from "./history.ts";
+import { investigate, type Job } from "./investigate.ts";
+import type { Unanswered } from "./outcome.ts";
+import { diffRoom, LONGEST_REPORT } from "./policy.ts";
+import { type Exchange, ORACLE_PROMPT, questionPrompt, withFolders } from "./prompts.ts";
+import { composeAnswer, type Report, type SentDiff } from "./report.ts";
+import { settingsOf } from "./settings.ts";
+import { copyOf, newTranscript, tell, type Transcript } from "./transcript.ts";
 
-interface Report {
-  answer: string;
-  /** Whether a limit cut the investigation or the answer short. */
-  truncated: boolean;
+export interface Consulting extends Omit<Job, "transcript" | "isVerdict"> {
+  inquiry: Inquiry;
+  /** The names of the paths that the question mentions. */
+  pointers: readonly string[];
+  /** For a follow-up: the transcript to go on in, or the exchanges that stand in for it. */
+  earlier?: Transcript | Exchange[];
 }
 
-export type Consultation = ({ kind: "report" } & Report) | Unanswered;
+export type Result = ({ kind: "report"; report: Report } | Unanswered) & { consultation: Consultation };
 
-const NAMED_CITATIONS = 12;
+const NAMED_OMISSIONS = 20;
 
-/** Puts one question to the oracle, and checks its report. */
-export async function consult(
-  host: SideCallHost,
-  cwd: string,
-  question: Question,
-  job: Pick<Investigation, "oracle" | "billTo" | "signal" | "onProgress">,
-): Promise<Consultation> {
-  const boundary = await createBoundary(cwd).catch(() => undefined);
-  if (!boundary) return { kind: "failed", reason: "The working directory no longer exists." };
-  const prompt = questionPrompt(question, await mentionedPaths(question.question, boundary));
-  const outcome = await investigate(host, { ...job, boundary, systemPrompt: ORACLE_PROMPT, prompt });
-  if (outcome.kind !== "answer") return outcome;
+/** Puts one inquiry to one model, and checks its report. */
+export async function consult(suite: Suite, job: Consulting): Promise<Result> {
+  const { inquiry, pointers, earlier = [], boundary, signal } = job;
+  const { clock } = suite.session;
+  const startedAt = clock.now();
+  const isFollowUp = !Array.isArray(earlier);
+  const transcript = isFollowUp ? copyOf(earlier) : newTranscript(ORACLE_PROMPT);
+  const changes = inquiry.changes && cutChanges(inquiry.changes, diffRoom(job.oracle.model, LONGEST_DIFF));
+  for (const { path, lines } of changes?.files ?? []) {
+    transcript.evidence.set(path, new Set([...(transcript.evidence.get(path) ?? []), ...lines]));
+  }
+  const prompt = questionPrompt(inquiry, { earlier: isFollowUp ? [] : earlier, isFollowUp, pointers, changes });
+  tell(transcript, withFolders(prompt, boundary.extraRoots));
+  const opening = new Set(transcript.messages);
 
-  const { text, limit, evidence } = outcome;
-  const doubts = await checkCitations(text.slice(0, LIMITS.characters), evidence, boundary, job.signal);
-  const ending = [
-    limit && `[Stopped at the limit of ${limit}. Further verification may be needed.]`,
-    closingLine(doubts),
-  ]
-    .map((line) => (line ? `\n\n${line}` : ""))
-    .join("");
-  const body = clip(text, LIMITS.characters - ending.length, `\n\n[Cut at ${LIMITS.characters} characters.]`);
-  return { kind: "report", answer: body + ending, truncated: limit !== undefined || body !== text };
-}
-
-function closingLine({ unseen, missing }: Doubts): string {
-  const list = (label: string, citations: string[]): string[] => {
-    if (citations.length === 0) return [];
-    const named = citations.slice(0, NAMED_CITATIONS).map((citation) => `\`${clip(citation, 120)}\``);
-    const rest = citations.length - named.length;
-    return [`${label}: ${named.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}.`];
+  const outcome = await investigate(suite, { ...job, transcript });
+  const id = randomUUID();
+  if (outcome.kind !== "answer") {
+    const gotAnywhere = transcript.messages.some((message) => !opening.has(message) && message.role === "toolResult");
+    const consultation = { id, inquiry, oracle: settingsOf(job.oracle), ...(gotAnywhere && { transcript }) };
+    return { ...outcome, consultation };
+  }
+  const check = await checkCitations(outcome.text.slice(0, LONGEST_REPORT), transcript.evidence, boundary, signal);
+  const report: Report = {
+    model: modelId(outcome.oracle.model),
+    question: inquiry.request ?? inquiry.question,
+    ...composeAnswer(outcome, check),
+    id,
+    follows: inquiry.follows,
+    work: {
+      cost: outcome.cost,
+      ms: clock.now() - startedAt,
+      filesRead: outcome.filesRead,
+      citations: check.held + check.unseen.length + check.missing.length,
+      citationsHeld: check.held,
+    },
+    diff: changes && describeSent(changes),
   };
-  const parts = [...list("Not seen by the oracle", unseen), ...list("No such file or line", missing)];
-  return parts.length > 0 ? `[Citation check. ${parts.join(" ")}]` : "";
+  return {
+    kind: "report",
+    report,
+    consultation: { id, inquiry, oracle: settingsOf(outcome.oracle), report, transcript },
+  };
+}
+
+function describeSent({ base, files, omitted }: Changes): SentDiff {
+  return {
+    base,
+    files: files.length,
+    untracked: files.filter(({ untracked }) => untracked).map(({ path }) => path),
+    omitted: omitted.slice(0, NAMED_OMISSIONS),
+    omittedCount: omitted.length,
+  };
 }

@@ -1,33 +1,50 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Usage } from "@earendil-works/pi-ai";
-import { admit, type Grant, nextPermit, type Permit, type PermitEvent, type Question } from "./permit.ts";
-import { dispatchMessage } from "./prompts.ts";
-import { modelId } from "../models.ts";
+import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { fail, refuse, say } from "../../host/output.ts";
 import type { Suite } from "../../host/suite.ts";
-import { trackToolUsage } from "./tool-usage.ts";
-import { type OracleSelection, explain, PICKER_OPEN } from "./oracle-selection.ts";
-import { ALREADY_INVESTIGATING, CANCEL_WORD, type InvestigationRunner } from "./investigation-runner.ts";
+import { clip, oneLine } from "../../text/plain.ts";
+import type { RunTraits } from "../coordinator.ts";
+import type { Result } from "./consult.ts";
+import { describeNextStep, showReport } from "./delivery.ts";
 import { codemodeFinding } from "./health.ts";
+import { ALREADY_INVESTIGATING, type InvestigationRunner } from "./investigation-runner.ts";
+import { mentionedPaths } from "./mentions.ts";
+import { explain, type OracleSelection, PICKER_OPEN } from "./oracle-selection.ts";
+import { admit, type Grant, nextPermit, type Permit, type PermitEvent, type Question } from "./permit.ts";
+import { ESCALATE } from "./policy.ts";
+import { dispatchMessage } from "./prompts.ts";
+import { NO_WORKING_DIRECTORY, setUp } from "./setup.ts";
+import { trackToolUsage } from "./tool-usage.ts";
+
+type ToolResult = AgentToolResult<undefined>;
 
 /** /escalate, and the one tool call that it permits. */
 export interface Escalation {
-  command(args: string): Promise<void>;
+  /** /escalate set. */
+  configure(): Promise<void>;
+  /** `typed` is the user's line. */
+  start(grant: Grant, typed: string): Promise<void>;
   /** Whether the main model holds a permit that it has yet to use. */
   isBriefing(): boolean;
-  call(id: string, input: Question, signal: AbortSignal | undefined): Promise<AgentToolResult<undefined>>;
+  call(id: string, input: Question, signal: AbortSignal | undefined): Promise<ToolResult>;
 }
+
+const RUN: RunTraits = { label: "an escalation", holdsGoal: true, routesSkills: false };
+const DISPATCH_TYPE = "sidekicks:escalate";
 
 export function createEscalation(suite: Suite, selection: OracleSelection, runner: InvestigationRunner): Escalation {
   const { pi, session } = suite;
-  const { coordinator } = session;
+  const { coordinator, scope } = session;
   let permit: Permit = { kind: "none" };
+  /** The report of this run's call, until the script that made the call has ended. */
+  let answered: { callId: string; answer: string } | undefined;
   const advance = (event: PermitEvent): void => void (permit = nextPermit(permit, event));
 
   function busy(): string | undefined {
     if (selection.isPicking) return PICKER_OPEN;
     if (session.ctx.hasPendingMessages()) return "Messages are queued. Let Pi handle them first.";
-    if (coordinator.owner || !session.ctx.isIdle()) return "Pi is busy. Wait for it, or press Escape.";
+    if (coordinator.current || !session.ctx.isIdle()) return "Pi is busy. Wait for it, or press Escape.";
     return undefined;
   }
 
@@ -36,26 +53,20 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
     if (reason) return selection.isPicking ? reason : `${reason} /oracle <request> works meanwhile.`;
     if (coordinator.held) return "A side thread is open. Close it with /nvm or /merge, or use /oracle <request>.";
     if (runner.isBusy) return ALREADY_INVESTIGATING;
-    const finding = codemodeFinding(pi);
+    const finding = codemodeFinding(suite);
     return finding && explain(finding);
   }
 
-  async function configure(extra: string, typed: string): Promise<void> {
+  async function configure(): Promise<void> {
     const { ctx } = session;
-    if (extra) return refuse(ctx, '/escalate set takes no arguments. A request cannot begin with "set".', typed);
     if (ctx.mode !== "tui") return refuse(ctx, `/escalate set needs Pi's terminal UI. Edit ${selection.file} instead.`);
     const reason = busy();
     if (reason) return refuse(ctx, reason);
     await selection.pick();
   }
 
-  async function command(args: string): Promise<void> {
+  async function start(grant: Grant, typed: string): Promise<void> {
     const { ctx } = session;
-    const typed = `/escalate ${args.trim()}`;
-    const [, word, request = ""] = /^(?:(set|min)(?:\s+|$))?(.*)$/s.exec(args.trim()) ?? [];
-    if (word === "set") return configure(request, typed);
-    if (!request) return refuse(ctx, "Say what to investigate: /escalate <request>, or /escalate min <request>");
-    if (CANCEL_WORD.test(args.trim())) return refuse(ctx, "Escape stops an escalation, and so does /oracle cancel.");
     let reason = obstacle();
     if (!reason) {
       if (!(await selection.obtain(typed))) return;
@@ -63,36 +74,48 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
       reason = obstacle();
     }
     if (reason) return refuse(ctx, reason, typed);
-    const run = dispatch({ mode: word === "min" ? "min" : "handoff", request }, typed);
     // A headless Pi exits when the command returns.
-    if (!ctx.hasUI) await run;
+    return ctx.hasUI ? scope.task(() => dispatch(grant, typed)) : dispatch(grant, typed);
   }
 
-  /** The permit lasts until Pi settles, and so outlives an automatic retry of the main request. */
+  /**
+   * The user's line is the prompt, and our instructions go with it as a hidden note. The permit lasts until Pi settles,
+   * and so outlives an automatic retry of the main request.
+   */
   async function dispatch(grant: Grant, typed: string): Promise<void> {
-    const text = dispatchMessage(grant);
+    const message = { customType: DISPATCH_TYPE, content: dispatchMessage(grant), display: false };
     const hooks = [
       pi.on("input", (input) => advance({ kind: "input", text: input.text })),
+      pi.on("before_agent_start", () => (coordinator.current === RUN ? { message } : undefined)),
+      pi.on("tool_result", withReport),
       pi.on("session_tree", () => advance({ kind: "revoke" })),
     ];
-    advance({ kind: "command", grant, dispatch: text });
-    const { outcome, error } = await coordinator.run("escalate", { kind: "user", text });
+    advance({ kind: "command", grant, dispatch: typed });
+    const { outcome, error } = await scope.wait(coordinator.run(RUN, { kind: "user", text: typed }));
     const unused = permit.kind !== "used";
     advance({ kind: "revoke" });
-    if (session.closed.aborted) return;
+    answered = undefined;
     for (const unsubscribe of hooks) unsubscribe();
     if (outcome === "not-started") refuse(session.ctx, error ?? "Pi did not start the request.", typed);
     else if (outcome === "completed" && unused) {
-      say(
-        session.ctx,
-        "The oracle was not consulted. Run /escalate again, or ask it directly with /oracle.",
-        "warning",
-      );
+      const advice = "A plain reply cannot permit it. Send this again, with whatever the model asked for";
+      say(session.ctx, `The oracle was not consulted. ${advice}: ${clip(oneLine(typed), 2000)}`, "warning");
     }
   }
 
-  async function call(id: string, input: Question, signal?: AbortSignal): Promise<AgentToolResult<undefined>> {
-    const admission = admit(coordinator.owner === "escalate" ? permit : { kind: "none" }, input);
+  /** Adds the report to the result of a script that did not print it. */
+  function withReport({ toolCallId, content }: ToolResultEvent): ToolResultEventResult | undefined {
+    if (!answered?.callId.startsWith(`${toolCallId}/`)) return undefined;
+    const { answer } = answered;
+    answered = undefined;
+    const forms = [answer, JSON.stringify(answer).slice(1, -1)];
+    if (content.some((part) => part.type === "text" && forms.some((form) => part.text.includes(form))))
+      return undefined;
+    return { content: [...content, { type: "text", text: `\nThe oracle's report:\n${answer}` }] };
+  }
+
+  async function call(id: string, input: Question, signal?: AbortSignal): Promise<ToolResult> {
+    const admission = admit(coordinator.current === RUN ? permit : { kind: "none" }, input);
     advance({ kind: "call" });
     if (admission.kind === "denied") return failure(admission.reason);
     const chosen = selection.current();
@@ -100,31 +123,37 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
     if (runner.isBusy) return failure(ALREADY_INVESTIGATING);
 
     const { oracle } = chosen;
-    const bill = trackToolUsage(suite, id, oracle.model);
-    const result = await runner.consult({
-      oracle,
-      question: admission,
-      billTo: "caller",
-      signal,
-      onUsage: bill.update,
+    const { question, context, request } = admission;
+    const inquiry = { question, context, request, folders: [] };
+    return runner.occupy(async (cancelled) => {
+      const setup = await scope.wait(setUp(session.ctx, ESCALATE));
+      if (!setup) return failure(NO_WORKING_DIRECTORY);
+      const { inside } = await scope.wait(mentionedPaths(question, setup.boundary));
+      const usage = trackToolUsage(suite, id, oracle.model);
+      const stop = AbortSignal.any(signal ? [cancelled, signal] : [cancelled]);
+      const job = { ...setup, oracle, inquiry, pointers: inside, billTo: "caller", signal: stop };
+      const [result] = await runner.consultAll([{ ...job, onProgress: (now) => usage.update(now.usage) }], (it) => it);
+      return toolResult(id, result, usage.close(signal));
     });
-    const usage = bill.close(signal);
-    if (result.kind === "cancelled" || session.closed.aborted)
-      return failure("The investigation was cancelled.", usage);
+  }
+
+  function toolResult(callId: string, result: Result | undefined, usage: Usage | undefined): ToolResult {
+    if (!result || result.kind === "cancelled") return failure("The investigation was cancelled.", usage);
     if (result.kind === "failed") {
-      fail(session.ctx, result.reason);
+      fail(session.ctx, result.reason + describeNextStep(session, result.consultation));
       return failure(result.reason, usage);
     }
-    const { answer, truncated } = result;
-    runner.show({ model: modelId(oracle.model), answer, truncated });
+    const { answer, truncated } = result.report;
+    answered = { callId, answer };
+    showReport(session, { ...result.report, escalated: true });
     const content = [{ type: "text" as const, text: answer }];
     return { content, structuredContent: { answer, truncated }, details: undefined, usage };
   }
 
-  return { command, call, isBriefing: () => permit.kind === "sent" || permit.kind === "granted" };
+  return { configure, start, call, isBriefing: () => permit.kind === "sent" || permit.kind === "granted" };
 }
 
 /** With `structuredContent`, the script's call would resolve instead of throwing. */
-function failure(text: string, usage?: Usage): AgentToolResult<undefined> {
+function failure(text: string, usage?: Usage): ToolResult {
   return { content: [{ type: "text", text }], details: undefined, isError: true, usage };
 }

@@ -1,6 +1,9 @@
 import { join } from "node:path";
-import { type ExtensionAPI, getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import { getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
+import { hasToolModifiers, turnOnCodemode } from "../../host/codemode.ts";
+import { ORACLE } from "./policy.ts";
 import { describeOracle } from "./settings.ts";
+import { setUp } from "./setup.ts";
 import { findSearchBinary, SEARCH_BINARIES } from "../read-only/search-binaries.ts";
 import type { Finding, SystemReport } from "../systems.ts";
 import { isBilledTo, spendOf } from "../usage.ts";
@@ -8,13 +11,24 @@ import type { Suite } from "../../host/suite.ts";
 import type { OracleSelection } from "./oracle-selection.ts";
 import type { InvestigationRunner } from "./investigation-runner.ts";
 
-export function checkHealth(
-  { pi, session }: Suite,
+export async function checkHealth(
+  suite: Suite,
   selection: OracleSelection,
   runner: InvestigationRunner,
-): SystemReport {
+): Promise<SystemReport> {
+  const { ctx, scope } = suite.session;
+  const setup = await scope.wait(setUp(ctx, ORACLE));
   const chosen = selection.current();
-  const findings = [codemodeFinding(pi), chosen.kind === "ready" ? undefined : chosen];
+  const action = {
+    label: "choose the oracle",
+    change: `This opens the model picker, which offers to save your choice in ${selection.file}.`,
+    apply: () => selection.pick(true),
+  };
+  const findings = [
+    codemodeFinding(suite),
+    chosen.kind === "ready" ? undefined : { problem: chosen.problem, fix: chosen.fix, action },
+    ...(setup?.findings ?? []),
+  ];
   for (const program of ["rg", "fd"] as const) {
     if (findSearchBinary(program)) continue;
     const { tool, install } = SEARCH_BINARIES[program];
@@ -24,25 +38,33 @@ export function checkHealth(
     chosen.kind === "ready" ? describeOracle(chosen.oracle) : chosen.kind === "unset" ? "no oracle" : "invalid oracle";
   return {
     state: runner.isBusy ? "investigating" : idle,
-    spent: spendOf(session.ctx.sessionManager.getEntries().filter(paysForOracle)),
+    spent: spendOf(ctx.sessionManager.getEntries().filter(paysForOracle)),
     findings: findings.filter((finding) => finding !== undefined),
+    settingKeys: ["oracle"],
   };
 }
 
 /** Why the main model could not call `tools.escalate`. */
-export function codemodeFinding(pi: ExtensionAPI): Finding | undefined {
+export function codemodeFinding({ pi, session }: Suite): Finding | undefined {
   const instead = "/oracle <request> works without it.";
-  if (!pi.getActiveTools().includes("codemode")) {
-    const settings = join(getAgentDir(), "settings.json");
+  const known = pi.getAllTools().map(({ name }) => name);
+  const active = pi.getActiveTools();
+  const restart = `--tools ${[...new Set([...active, "codemode", "escalate"])].join(",")}`;
+  const missing = ["codemode", "escalate"].filter((name) => !known.includes(name));
+  if (missing.length > 0) {
+    const builtin = missing.includes("codemode") ? " If you have disabled builtin:codemode, enable it too." : "";
     return {
-      problem: "/escalate needs Pi's codemode tool, which is not active.",
-      fix: `Add "+codemode" to "defaultTools" in ${settings}, then /reload. A resumed session keeps its old tools: start Pi with --tools +codemode. ${instead}`,
+      problem: `/escalate needs the tools codemode and escalate, and this Pi was started without ${missing.join(" and ")}.`,
+      fix: `Start Pi with ${restart} and exclude neither.${builtin} ${instead}`,
     };
   }
-  if (pi.getAllTools().some(({ name }) => name === "escalate")) return undefined;
+  if (active.includes("codemode")) return undefined;
+  const settings = join(getAgentDir(), "settings.json");
+  const easy = session.ctx.mode === "tui" ? "Turn it on from /sidekicks, or add" : "Add";
   return {
-    problem: "/escalate needs the escalate tool, which Pi's command line leaves out.",
-    fix: `Start Pi with --tools +codemode instead of a full list, and do not exclude escalate. ${instead}`,
+    problem: "/escalate needs Pi's codemode tool, which is not active.",
+    fix: `${easy} "+codemode" to "defaultTools" in ${settings}, then /reload. A resumed session keeps its old tools: start Pi with ${hasToolModifiers() ? "--tools +codemode" : restart}. ${instead}`,
+    action: turnOnCodemode(pi, session),
   };
 }
 

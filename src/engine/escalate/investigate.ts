@@ -1,173 +1,312 @@
-import { Agent, type AgentTool, type StreamFn } from "@earendil-works/pi-agent-core";
-import {
-  type AssistantMessage,
-  isContextOverflow,
-  isRetryableAssistantError,
-  type Message,
-  type Usage,
-} from "@earendil-works/pi-ai";
+import type { AgentTool } from "@earendil-works/pi-agent-core";
+import type { AssistantMessage, ToolCall, Usage } from "@earendil-works/pi-ai";
+import { type ProviderFailure, readFailure } from "../../host/provider/failure.ts";
 import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../../host/provider/side-call.ts";
-import { sumUsage } from "../usage.ts";
+import { sideCallHost } from "../../host/provider/side-call-host.ts";
+import type { Session, Suite } from "../../host/suite.ts";
+import { dollars } from "../../text/format.ts";
 import type { Boundary } from "../read-only/boundary.ts";
-import { LIMITS } from "./policy.ts";
-import type { Evidence } from "../read-only/tool-output.ts";
-import { FINAL_REQUEST } from "./prompts.ts";
+import { createConfinedTools, describeCall } from "../read-only/tools.ts";
+import { noUsage, sumUsage } from "../usage.ts";
+import { type Answer, type Failed, failed, type Outcome, requestFailed } from "./outcome.ts";
+import { LONGEST_REPORT, outputCap, type Policy } from "./policy.ts";
+import { CORRECTIONS, FINAL_REQUEST } from "./prompts.ts";
+import { recoveryFrom } from "./recovery.ts";
+import { callsOf, isAfterword, isAnnouncement, readsAsReport, type Slip, wordsOf } from "./replies.ts";
 import type { Oracle } from "./settings.ts";
-import { createConfinedTools } from "../read-only/tools.ts";
+import { runCall, toolFor } from "./tool-calls.ts";
+import { condense, hasToolResults, tell, tokensIn, type Transcript } from "./transcript.ts";
 
 export interface Progress {
+  oracle: Oracle;
   requests: number;
   tools: number;
   /** Of every response so far, the one under way included. */
   usage: Usage;
+  /** Such as "reading src/cart.ts". */
+  activity: string;
 }
 
-export interface Investigation {
+export interface Job {
   oracle: Oracle;
+  fallback?: Oracle;
+  policy: Policy;
   boundary: Boundary;
-  systemPrompt: string;
-  prompt: string;
+  /** It ends in the question. However the investigation ends, it is left fit to go on from. */
+  transcript: Transcript;
   billTo: SideCall["billTo"];
   signal: AbortSignal;
+  /** In dollars. */
+  maxCost?: number;
+  /** For a final message that must be a verdict. */
+  isVerdict?: (text: string) => boolean;
   /** May abort `signal`, and the request is then not sent. */
   beforeRequest?: () => void;
   onProgress?: (progress: Progress) => void;
 }
 
-export interface Answer {
-  kind: "answer";
-  text: string;
-  /** The limit that cut the work short, in words. */
-  limit?: string;
-  evidence: Evidence;
+/** With this much time left the next request is the last, and with the lesser a slow one makes way for it. */
+const CLOSING_MS = { next: 5 * 60_000, now: 2 * 60_000 };
+/** Shares of the context window: where the next request is the last, and what a condensed transcript may take. */
+const CONTEXT = { closing: 0.7, condensed: 0.4 };
+/** Pi keeps 4,096 tokens of the window free, and the report needs as many again. */
+const REPORT_ROOM_TOKENS = 8192;
+
+/** Runs a read-only agent in memory, to its final message or to a failure. */
+export function investigate(suite: Suite, job: Job): Promise<Outcome> {
+  return new Investigation(suite, job).run();
 }
 
-/** A failure's reason is ours. It never quotes the provider, whose errors can echo the request or a key. */
-export type Unanswered = { kind: "failed"; reason: string; transient?: boolean } | { kind: "cancelled" };
+class Investigation {
+  readonly #host: SideCallHost;
+  readonly #session: Session;
+  readonly #cancelled: AbortSignal;
+  readonly #job: Job;
+  readonly #endsAt: number;
+  readonly #timeUp = new AbortController();
+  readonly #signal: AbortSignal;
+  readonly #filesRead = new Set<unknown>();
+  #progress: Progress;
+  #tools: AgentTool[];
+  #lastCost = 0;
+  /** Failed requests, and replies that could not be used, since the last of the other kind. */
+  #inARow = { failures: 0, slips: 0 };
+  /** Set once the model has been told to write its final message. */
+  #closing: Pick<Answer, "limit" | "interruption"> | undefined;
+  #takeover: Answer["takeover"];
+  /** The latest text that could serve as a report, should no better one come. */
+  #draft = "";
 
-const DEADLINE_MS = LIMITS.minutes * 60_000;
-const OUT_OF_TIME = failed(`The oracle reached the limit of ${LIMITS.minutes} minutes without a report.`);
+  constructor(suite: Suite, job: Job) {
+    this.#host = sideCallHost(suite);
+    this.#session = suite.session;
+    this.#job = job;
+    this.#endsAt = suite.session.clock.now() + job.policy.minutes * 60_000;
+    this.#cancelled = AbortSignal.any([suite.session.scope.signal, job.signal]);
+    this.#signal = AbortSignal.any([this.#cancelled, this.#timeUp.signal]);
+    this.#progress = { oracle: job.oracle, requests: 0, tools: 0, usage: noUsage(), activity: "" };
+    this.#tools = this.#toolsOf(job.oracle);
+  }
 
-/** Runs a fresh read-only agent in memory, to its report or to the first limit. */
-export async function investigate(host: SideCallHost, job: Investigation): Promise<Answer | Unanswered> {
-  const { model, level } = job.oracle;
-  const cancellation = AbortSignal.any([host.closed, job.signal]);
-  if (cancellation.aborted) return { kind: "cancelled" };
+  async run(): Promise<Outcome> {
+    const stopTimer = this.#session.scope.after(this.#msLeft, () => this.#timeUp.abort());
+    try {
+      for (;;) {
+        const outcome = await this.#step();
+        if (outcome) return outcome;
+      }
+    } finally {
+      stopTimer();
+    }
+  }
 
-  const evidence: Evidence = new Map();
-  const responses: AssistantMessage[] = [];
-  const used = { requests: 0, tools: 0 };
-  let limit: string | undefined;
-  let stopped: Unanswered | undefined;
-  const publish = (): void => job.onProgress?.({ ...used, usage: sumUsage(responses.map(({ usage }) => usage)) });
-  const stop = (outcome: Unanswered): void => {
-    stopped ??= outcome;
-    agent.abort();
-  };
+  get #msLeft(): number {
+    return this.#endsAt - this.#session.clock.now();
+  }
 
-  const metered = (tool: AgentTool): AgentTool => ({
-    ...tool,
-    execute: async (id, input, signal) => {
-      if (stopped || used.tools >= LIMITS.tools) throw new Error("Not run: the tool limit has been reached.");
-      used.tools++;
-      publish();
-      return untilAborted(tool.execute(id, input, signal), signal);
-    },
-  });
-  const tools = createConfinedTools(job.boundary, { evidence, seesImages: model.input.includes("image") }).map(metered);
+  /** Whether the request that was just sent may be followed by a retry or a correction. */
+  get #mayAskAgain(): boolean {
+    const { countsRetries, requests } = this.#job.policy;
+    return !countsRetries || this.#progress.requests < requests;
+  }
 
-  const streamFn: StreamFn = (_model, transcript, options) => {
-    job.beforeRequest?.();
-    if (stopped) throw new Error("The investigation has stopped.");
-    used.requests++;
-    if (used.tools >= LIMITS.tools) limit = `${LIMITS.tools} tool calls`;
-    else if (used.requests >= LIMITS.requests) limit = `${LIMITS.requests} model requests`;
-    publish();
-    const messages: Message[] = transcript.messages.filter(({ role }) => role !== "system");
-    if (limit) messages.push({ role: "user", content: FINAL_REQUEST, timestamp: Date.now() });
-    // Bedrock rejects a history of tool calls unless the tools are declared. A call to one still fails.
-    const declared = limit && model.api !== "bedrock-converse-stream" ? undefined : tools;
-    return streamSide(host, {
-      billTo: job.billTo,
+  /** Whether there is work that a report has to be written from before time or context runs out. */
+  get #hasWorkToSave(): boolean {
+    return this.#job.policy.salvages && hasToolResults(this.#job.transcript);
+  }
+
+  async #step(): Promise<Outcome | undefined> {
+    if (!this.#signal.aborted) this.#job.beforeRequest?.();
+    if (this.#cancelled.aborted) return { kind: "cancelled" };
+    if (this.#signal.aborted || this.#msLeft <= 0) {
+      return this.#giveUp(
+        failed(`The oracle reached the limit of ${this.#job.policy.minutes} minutes without a report.`),
+      );
+    }
+    const reply = await this.#request();
+    if (this.#signal.aborted || reply.errorMessage === TIMED_OUT) {
+      if (readsAsReport(wordsOf(reply))) this.#draft = wordsOf(reply);
+      // The last request has all the time that is left, and so has every request that nothing could follow.
+      if (this.#closing || !this.#hasWorkToSave) this.#timeUp.abort();
+      this.#close({ limit: `${this.#job.policy.minutes} minutes` });
+      return undefined;
+    }
+    if (reply.stopReason === "error" || reply.stopReason === "aborted") {
+      return this.#recover(readFailure(reply, this.#session.clock.now()));
+    }
+    this.#inARow.failures = 0;
+    return this.#take(reply);
+  }
+
+  async #request(): Promise<AssistantMessage> {
+    const { policy, transcript, billTo } = this.#job;
+    const isRepeat = this.#inARow.failures + this.#inARow.slips > 0;
+    const counts = policy.countsRetries || !isRepeat;
+    this.#report({ requests: this.#progress.requests + Number(counts), ...(isRepeat && { activity: "asking again" }) });
+    const limit = this.#limitReached();
+    if (limit) this.#close({ limit });
+    const { oracle, usage: before } = this.#progress;
+    const { model, level } = oracle;
+    if (this.#hasWorkToSave && tokensIn(transcript) > model.contextWindow - REPORT_ROOM_TOKENS && this.#closing) {
+      condense(transcript, model.contextWindow * CONTEXT.condensed);
+    }
+    const stream = streamSide(this.#host, {
+      billTo,
       model,
-      context: { systemPrompt: job.systemPrompt, messages, tools: declared },
+      // The tools are declared to the end: the cache and signed thinking both depend on them.
+      context: { systemPrompt: transcript.systemPrompt, messages: [...transcript.messages], tools: this.#tools },
       thinking: level,
-      timeoutMs: DEADLINE_MS,
-      signal: options?.signal,
-      options: { maxTokens: Math.min(LIMITS.tokens, model.maxTokens), transport: "sse", cacheRetention: "none" },
+      timeoutMs: this.#msLeft - (this.#hasWorkToSave && !this.#closing ? CLOSING_MS.now : 0),
+      signal: this.#signal,
+      options: {
+        maxTokens: outputCap(policy, model, level),
+        transport: "sse",
+        cacheRetention: policy.caches ? "short" : "none",
+      },
     });
-  };
-
-  const agent = new Agent({ initialState: { model, tools }, streamFn, toolExecution: "sequential" });
-  agent.subscribe((event) => {
-    if (!("message" in event) || event.type === "turn_end" || event.message.role !== "assistant") return;
-    const response = event.message;
-    if (event.type === "message_start") responses.push(response);
-    else responses[responses.length - 1] = response;
-    publish();
-    if (event.type !== "message_end") return;
-    // The agent awaits this listener before it runs the response's tools.
-    const fault = faultIn(response, limit ? [] : tools, model.contextWindow);
-    if (fault) stop(fault);
-  });
-
-  const cancel = (): void => stop({ kind: "cancelled" });
-  const deadline = setTimeout(() => stop(OUT_OF_TIME), DEADLINE_MS);
-  cancellation.addEventListener("abort", cancel);
-  try {
-    await agent.prompt(job.prompt);
-  } finally {
-    clearTimeout(deadline);
-    cancellation.removeEventListener("abort", cancel);
+    for await (const event of stream) {
+      if ("partial" in event) this.#report({ usage: sumUsage([before, event.partial.usage]) });
+    }
+    const reply = await stream.result();
+    this.#lastCost = reply.usage.cost.total || this.#lastCost;
+    this.#report({ usage: sumUsage([before, reply.usage]) });
+    return reply;
   }
-  if (stopped) return stopped;
 
-  const last = responses.at(-1);
-  if (last?.stopReason === "length") limit = `${Math.min(LIMITS.tokens, model.maxTokens)} output tokens`;
-  const text = (last?.content ?? []).flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
-  if (text.trim()) return { kind: "answer", text: text.trim(), limit, evidence };
-  return failed(`The oracle wrote no report${limit ? ` within the limit of ${limit}` : ""}.`);
-}
-
-function faultIn(response: AssistantMessage, offered: AgentTool[], contextWindow: number): Unanswered | undefined {
-  if (response.stopReason === "error" || response.stopReason === "aborted") {
-    if (response.errorMessage === TIMED_OUT) return OUT_OF_TIME;
-    return {
-      kind: "failed",
-      reason: requestFailure(response, contextWindow),
-      transient: isRetryableAssistantError(response),
-    };
+  /** The limit, in words, that makes the request which is about to be sent the last. */
+  #limitReached(): string | undefined {
+    const { policy, transcript, maxCost = Infinity } = this.#job;
+    const { oracle, requests, tools, usage } = this.#progress;
+    if (tools >= policy.tools) return `${policy.tools} tool calls`;
+    if (requests >= policy.requests) return `${policy.requests} model requests`;
+    // One more round and the report would each cost at least as much as the last request.
+    if (usage.cost.total + 2 * this.#lastCost > maxCost) return dollars(maxCost);
+    if (!this.#hasWorkToSave) return undefined;
+    if (this.#msLeft <= CLOSING_MS.next) return `${policy.minutes} minutes`;
+    const { contextWindow } = oracle.model;
+    const room = Math.min(contextWindow * CONTEXT.closing, contextWindow - REPORT_ROOM_TOKENS);
+    return tokensIn(transcript) > Math.max(room, contextWindow / 2) ? "its context window" : undefined;
   }
-  const allowed = new Set(offered.map(({ name }) => name));
-  if (response.content.every((block) => block.type !== "toolCall" || allowed.has(block.name))) return undefined;
-  return failed(
-    allowed.size === 0
-      ? "The oracle reached its limits, and asked for more tools instead of reporting."
-      : "The oracle asked for a tool other than read, grep, find and ls, and was stopped.",
-  );
-}
 
-function requestFailure(response: AssistantMessage, contextWindow: number): string {
-  if (isContextOverflow(response, contextWindow)) {
-    return "The oracle's context window overflowed. Send less context, or choose a larger model with /escalate set.";
+  #close(why: Pick<Answer, "limit" | "interruption">): void {
+    if (!this.#closing && !this.#signal.aborted) tell(this.#job.transcript, FINAL_REQUEST);
+    this.#closing = { ...why, ...this.#closing };
   }
-  const status = /^[^\d{]{0,40}\b([45]\d\d)\b/.exec(response.errorMessage ?? "")?.[1];
-  const advice =
-    status === "401" || status === "403"
-      ? "Check the provider's credentials with /login."
-      : "Try again, or choose another model with /escalate set.";
-  return `The oracle's request failed${status ? ` with HTTP ${status}` : ""}. ${advice}`;
-}
 
-/** A call into a stalled file system cannot be cancelled, only left behind. */
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abandon = (): void => reject(new Error("Cancelled."));
-    signal?.addEventListener("abort", abandon);
-    void work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abandon));
-  });
-}
+  async #recover(failure: ProviderFailure): Promise<Outcome | undefined> {
+    const { policy, transcript, fallback } = this.#job;
+    const { clock, scope } = this.#session;
+    const { oracle } = this.#progress;
+    const outcome = requestFailed(failure, clock.now());
+    if (!this.#mayAskAgain) return this.#giveUp(outcome);
+    const recovery = recoveryFrom(failure, {
+      now: clock.now(),
+      endsAt: this.#endsAt,
+      failures: ++this.#inARow.failures,
+      hasRead: hasToolResults(transcript) || this.#progress.tools > 0,
+      hasFallback: fallback !== undefined && !this.#takeover,
+      canSalvage: policy.salvages && !this.#closing?.interruption,
+    });
+    if (recovery.kind === "retry") {
+      this.#report({ activity: `waiting to retry (${failure.cause})` });
+      await scope.sleep(recovery.waitMs, this.#signal);
+    } else if (recovery.kind === "fall back" && fallback) {
+      this.#takeover = { from: oracle, cause: failure.cause };
+      this.#tools = this.#toolsOf(fallback);
+      this.#inARow.failures = 1;
+      this.#report({ oracle: fallback });
+    } else if (recovery.kind === "salvage") {
+      // After an overflow, the window that the model declares may be larger than the one that it has.
+      const tokens = failure.kind === "overflow" ? tokensIn(transcript) / 2 : Infinity;
+      condense(transcript, Math.min(tokens, oracle.model.contextWindow * CONTEXT.condensed));
+      this.#close({ interruption: outcome });
+    } else return this.#giveUp(outcome);
+    return undefined;
+  }
 
-function failed(reason: string): Unanswered {
-  return { kind: "failed", reason };
+  async #take(reply: AssistantMessage): Promise<Outcome | undefined> {
+    const { policy, transcript, isVerdict } = this.#job;
+    const [text, calls] = [wordsOf(reply), callsOf(reply)];
+    if (policy.forbiddenTool === "ends the investigation" && calls.some((call) => !toolFor(call, this.#tools))) {
+      return failed("The oracle asked for a tool other than read, grep, find and ls, and was stopped.");
+    }
+    const isCut = reply.stopReason === "length";
+    if (calls.length > 0 && !isCut && !this.#closing) {
+      this.#inARow.slips = 0;
+      if (!isVerdict) this.#draft = readsAsReport(text) ? text : "";
+      transcript.messages.push(reply);
+      await this.#runTools(calls);
+      return undefined;
+    }
+    // Calls that did not run have no results, and a provider rejects them, as it does an empty message.
+    const isWhole = text !== "" && calls.length === 0 && !isCut;
+    transcript.messages.push(isWhole ? reply : { ...reply, content: [{ type: "text", text: text || "(no reply)" }] });
+
+    const { model, level } = this.#progress.oracle;
+    const cutAt = isCut ? `${outputCap(policy, model, level)} output tokens` : undefined;
+    const slip = this.#slipIn(text, calls.length > 0, isCut);
+    if (slip && this.#mayAskAgain && this.#inARow.slips++ < policy.corrections) {
+      if (isCut && text.length > this.#draft.length) this.#draft = text;
+      tell(transcript, CORRECTIONS[slip]);
+      return undefined;
+    }
+    if (slip === "lateCall") {
+      return this.#giveUp(failed("The oracle reached its limits, and asked for more tools instead of reporting."));
+    }
+    const limit = cutAt ?? this.#closing?.limit;
+    const noReport = failed(`The oracle wrote no report${limit ? ` within the limit of ${limit}` : ""}.`);
+    if (!text || (slip && this.#draft.length > text.length && policy.salvages)) return this.#giveUp(noReport);
+    return this.#answer(text, { limit, ...(isCut && isVerdict && { interruption: noReport }) });
+  }
+
+  #slipIn(text: string, hasCalls: boolean, isCut: boolean): Slip | undefined {
+    const { policy, isVerdict } = this.#job;
+    if (isCut && (!text || hasCalls || (policy.salvages && text.length < LONGEST_REPORT))) return "cut";
+    if (hasCalls && (isVerdict || !readsAsReport(text))) return "lateCall";
+    if (!text) return "empty";
+    if (isVerdict?.(text)) return undefined;
+    if (isVerdict) return isAnnouncement(text) && !this.#closing ? "announcement" : "verdict";
+    if (isCut) return undefined;
+    if (isAnnouncement(text)) return "announcement";
+    return this.#inARow.slips === 0 && isAfterword(text, this.#draft) ? "afterword" : undefined;
+  }
+
+  async #runTools(calls: ToolCall[]): Promise<void> {
+    const { policy, transcript } = this.#job;
+    for (const call of calls) {
+      let file: unknown;
+      const result = await runCall(call, this.#tools, this.#signal, (name, input) => {
+        if (this.#progress.tools >= policy.tools) throw new Error("Not run: the tool limit has been reached.");
+        if (name === "read") file = input.path;
+        this.#report({ tools: this.#progress.tools + 1, activity: describeCall(name, input) });
+      });
+      if (file && !result.isError) this.#filesRead.add(file);
+      transcript.messages.push(result);
+    }
+  }
+
+  #giveUp(failure: Failed): Outcome {
+    return this.#draft && this.#job.policy.salvages ? this.#answer(this.#draft, { interruption: failure }) : failure;
+  }
+
+  #answer(text: string, why: Pick<Answer, "limit" | "interruption">): Answer {
+    const { oracle, usage } = this.#progress;
+    const work = { oracle, takeover: this.#takeover, cost: usage.cost.total, filesRead: this.#filesRead.size };
+    return { kind: "answer", text, ...work, ...this.#closing, ...why };
+  }
+
+  #toolsOf({ model }: Oracle): AgentTool[] {
+    const { boundary, transcript, policy } = this.#job;
+    const seesImages = model.input.includes("image");
+    return createConfinedTools(boundary, {
+      evidence: transcript.evidence,
+      seesImages,
+      namesSkippedLinks: policy.widens,
+    });
+  }
+
+  #report(change: Partial<Progress>): void {
+    this.#progress = { ...this.#progress, ...change };
+    this.#job.onProgress?.(this.#progress);
+  }
 }

@@ -4,7 +4,7 @@ import {
   describeOracle,
   type Oracle,
   type OracleSettings,
-  readSettings,
+  readOracleFile,
   resolveOracle,
   settingsOf,
 } from "./settings.ts";
@@ -23,10 +23,12 @@ export interface OracleSelection {
   /** The path of pi-escalate.json. */
   readonly file: string;
   readonly isPicking: boolean;
+  /** The choice that was made for this session, if any. */
+  readonly forSession: OracleSettings | undefined;
   /** Reads the file anew on every call. */
   current(): Chosen;
-  /** Opens the picker, in the TUI. Resolves with whether a choice was applied. */
-  pick(): Promise<boolean>;
+  /** Opens the picker, in the TUI. Resolves with whether a choice was applied. `offerSave` asks whether to keep it. */
+  pick(offerSave?: boolean): Promise<boolean>;
   /** The oracle for a command, through the picker if none is set. With none, the user has been told why. */
   obtain(typed: string): Promise<Oracle | undefined>;
 }
@@ -37,13 +39,13 @@ export function explain({ problem, fix }: Finding): string {
   return `${problem} ${fix}`;
 }
 
-export function createOracleSelection({ session }: Suite): OracleSelection {
+export function createOracleSelection({ session }: Suite, carried?: OracleSettings): OracleSelection {
   const file = join(getAgentDir(), "pi-escalate.json");
-  let override: OracleSettings | undefined;
+  let override = carried;
   let isPicking = false;
 
   function current(): Chosen {
-    const source = override ? ({ kind: "saved", settings: override } as const) : readSettings(file);
+    const source = override ? ({ kind: "saved", settings: override } as const) : readOracleFile(file);
     if (source.kind === "absent") {
       const fix = `Run /escalate set in Pi's terminal UI, or write {"model": "provider/model-id"} to ${file}.`;
       return { kind: "unset", problem: "No oracle model is set.", fix };
@@ -55,29 +57,29 @@ export function createOracleSelection({ session }: Suite): OracleSelection {
       : { kind: "invalid", problem: `${file}: ${result.cause}.`, fix: "Correct it, or run /escalate set." };
   }
 
-  async function pick(): Promise<boolean> {
+  async function pick(offerSave = false): Promise<boolean> {
     const { ctx } = session;
     const models = modelOptions(ctx.modelRegistry.getAvailable());
     if (models.length === 0) {
       refuse(ctx, NO_CREDENTIALS);
       return false;
     }
-    const stored = readSettings(file);
+    const stored = readOracleFile(file);
     const saved = stored.kind === "saved" ? asChoice(stored.settings) : undefined;
     const now = current();
     isPicking = true;
-    const picked = await session.coordinator
-      .lease(() =>
-        openPanel<"ModelPicker", ModelChoice & { save: boolean }>(session, "ModelPicker", (close) => ({
-          subject: "Oracle",
-          models,
-          current: now.kind === "ready" ? asChoice(settingsOf(now.oracle)) : undefined,
-          saved,
-          onDone: close,
-        })),
-      )
-      .finally(() => (isPicking = false));
-    if (!picked || session.closed.aborted) return false;
+    const panel = session.handoff.delay("the oracle's picker", () =>
+      openPanel<"ModelPicker", ModelChoice & { save: boolean }>(session, "ModelPicker", (close) => ({
+        subject: "Oracle",
+        models,
+        current: now.kind === "ready" ? asChoice(settingsOf(now.oracle)) : undefined,
+        saved,
+        offerSave: offerSave && now.kind !== "ready",
+        onDone: close,
+      })),
+    );
+    const picked = await session.scope.wait(panel.finally(() => (isPicking = false)));
+    if (!picked) return false;
     return apply({ model: picked.model, reasoningLevel: picked.level as Oracle["level"] }, picked.save);
   }
 
@@ -104,8 +106,8 @@ export function createOracleSelection({ session }: Suite): OracleSelection {
     const chosen = current();
     if (chosen.kind === "ready") return chosen.oracle;
     if (chosen.kind === "invalid" || session.ctx.mode !== "tui") refuse(session.ctx, explain(chosen), typed);
-    else if (await pick()) return obtain(typed);
-    else if (!session.closed.aborted) returnToEditor(session.ctx, typed);
+    else if (await pick(true)) return obtain(typed);
+    else returnToEditor(session.ctx, typed);
     return undefined;
   }
 
@@ -113,6 +115,9 @@ export function createOracleSelection({ session }: Suite): OracleSelection {
     file,
     get isPicking() {
       return isPicking;
+    },
+    get forSession() {
+      return override;
     },
     current,
     pick,

@@ -1,4 +1,4 @@
-import { LIMITS } from "./policy.ts";
+import { MIN_CONTEXT_BYTES } from "./policy.ts";
 
 /** What one /escalate command authorizes. */
 export interface Grant {
@@ -14,7 +14,7 @@ export interface Question {
 
 export type Permit =
   | { kind: "none" }
-  /** The dispatch message is on its way through Pi's input hooks. */
+  /** The user's line is on its way through Pi's input hooks. */
   | { kind: "sent"; grant: Grant; dispatch: string }
   | { kind: "granted"; grant: Grant }
   | { kind: "used" }
@@ -42,7 +42,7 @@ export function nextPermit(permit: Permit, event: PermitEvent): Permit {
   }
 }
 
-export type Admission = ({ kind: "admitted" } & Question) | { kind: "denied"; reason: string };
+export type Admission = ({ kind: "admitted"; request: string } & Question) | { kind: "denied"; reason: string };
 
 /** What the oracle is asked when the tool is called under `permit`, or why it is not asked. */
 export function admit(permit: Permit, { question, context }: Question): Admission {
@@ -53,12 +53,13 @@ export function admit(permit: Permit, { question, context }: Question): Admissio
   if (permit.kind === "used") return deny("This /escalate has had its one investigation.");
   if (permit.kind === "overtaken") return deny("New input withdrew the permission.");
   if (permit.kind !== "granted") return deny("No investigation is permitted.");
-  if (permit.grant.mode === "handoff") {
-    return question.trim() ? { kind: "admitted", question, context } : deny("The question is empty.");
+  const { mode, request } = permit.grant;
+  if (mode === "handoff") {
+    return question.trim() ? { kind: "admitted", question, context, request } : deny("The question is empty.");
   }
   const bytes = Buffer.byteLength(context ?? "");
-  if (bytes > LIMITS.minContextBytes) {
-    return deny(`The context is ${bytes} UTF-8 bytes, and /escalate min allows ${LIMITS.minContextBytes}.`);
+  if (bytes > MIN_CONTEXT_BYTES) {
+    return deny(`The context is ${bytes} UTF-8 bytes, and /escalate min allows ${MIN_CONTEXT_BYTES}.`);
   }
-  return { kind: "admitted", question: permit.grant.request, context };
+  return { kind: "admitted", question: request, context, request };
 }

@@ -1,38 +1,66 @@
-import type { Progress } from "./investigate.ts";
-import { LIMITS } from "./policy.ts";
-import type { Oracle } from "./settings.ts";
-import { modelId } from "../models.ts";
-import { createStore } from "../store.ts";
-import { dollars, duration } from "../../text/format.ts";
-import { oneLine } from "../../text/plain.ts";
 import { showWidget } from "../../host/show.ts";
 import type { Session } from "../../host/suite.ts";
+import { dollars, duration } from "../../text/format.ts";
+import { oneLine } from "../../text/plain.ts";
+import { modelId } from "../models.ts";
+import { createStore } from "../store.ts";
+import type { Progress } from "./investigate.ts";
+import type { Policy } from "./policy.ts";
+
+/** One model's investigation, as the user watches it. */
+export interface ProgressRow {
+  model: string;
+  requests: number;
+  tools: number;
+  cost: number;
+  activity: string;
+}
+
+interface ProgressDisplay {
+  /** Without `progress`, the row goes. */
+  update(index: number, progress?: Progress): void;
+  readonly close: () => void;
+}
 
 const STATUS_KEY = "sidekicks:oracle";
 
-/** Shows an investigation's counters from memory: as a widget in the TUI, and as a status to an RPC client. */
-export function showProgress(session: Session, oracle: Oracle): { update(progress: Progress): void; close(): void } {
+/** Shows the investigations' counters from memory: as a widget in the TUI, and as a status to an RPC client. */
+export function showProgress(session: Session, limits: Policy): ProgressDisplay {
+  const { scope, clock } = session;
   const { mode, ui } = session.ctx;
-  const model = modelId(oracle.model);
-  const startedAt = Date.now();
-  const counters = createStore({ requests: 0, tools: 0, cost: 0 });
-  const hide = showWidget(session, "OracleProgress", { model, startedAt, limits: LIMITS, counters });
-  return {
-    update({ requests, tools, usage }) {
-      const cost = usage.cost.total;
-      const last = counters.get();
-      if (requests === last.requests && tools === last.tools && cost === last.cost) return;
-      counters.set({ requests, tools, cost });
-      if (mode !== "rpc") return;
-      const counts = `requests ${requests}/${LIMITS.requests} · tools ${tools}/${LIMITS.tools}`;
-      ui.setStatus(
-        STATUS_KEY,
-        oneLine(`Oracle ${model} · ${counts} · ${duration(Date.now() - startedAt)} · ${dollars(cost)}`),
-      );
-    },
-    close() {
-      hide();
-      if (mode === "rpc" && !session.closed.aborted) ui.setStatus(STATUS_KEY, undefined);
-    },
+  const startedAt = clock.now();
+  const slots: (ProgressRow | undefined)[] = [];
+  const rows = createStore<ProgressRow[]>([]);
+  const hide = showWidget(session, "OracleProgress", { startedAt, limits, rows });
+  const describe = ({ model, requests, tools, cost, activity }: ProgressRow): string =>
+    [
+      `Oracle ${model}`,
+      `requests ${requests}/${limits.requests}`,
+      `tools ${tools}/${limits.tools}`,
+      duration(clock.now() - startedAt),
+      dollars(cost),
+      ...(activity ? [activity] : []),
+    ].join(" · ");
+  const close = (): void => {
+    hide();
+    if (mode === "rpc") ui.setStatus(STATUS_KEY, undefined);
   };
+  const forget = scope.onEnd(close);
+  return {
+    update: scope.guard((index, progress) => {
+      const row = progress && rowOf(progress);
+      if (JSON.stringify(row) === JSON.stringify(slots[index])) return;
+      slots[index] = row;
+      rows.set(slots.filter((slot) => slot !== undefined));
+      if (mode === "rpc") ui.setStatus(STATUS_KEY, oneLine(rows.get().map(describe).join(" | ")) || undefined);
+    }),
+    close: scope.guard(() => {
+      forget();
+      close();
+    }),
+  };
+}
+
+function rowOf({ oracle, requests, tools, usage, activity }: Progress): ProgressRow {
+  return { model: modelId(oracle.model), requests, tools, cost: usage.cost.total, activity };
 }

@@ -1,8 +1,17 @@
 import { readFileSync } from "node:fs";
-import { type Api, getSupportedThinkingLevels, type Model, type ModelThinkingLevel } from "@earendil-works/pi-ai";
+import {
+  type Api,
+  clampThinkingLevel,
+  getSupportedThinkingLevels,
+  type Model,
+  type ModelThinkingLevel,
+} from "@earendil-works/pi-ai";
 import { clip, oneLine } from "../../text/plain.ts";
 import type { AuditModel } from "../audit.ts";
-import { isPhysical, modelId, THINKING_LEVELS } from "../models.ts";
+import { isObject } from "../json.ts";
+import { isPhysical, type ModelDirectory, modelId, resolveModel, THINKING_LEVELS } from "../models.ts";
+import { block, readWhole } from "../settings/schema.ts";
+import { oneOf, text } from "../settings/values.ts";
 
 /** The two keys of pi-escalate.json. */
 export type OracleSettings = AuditModel;
@@ -20,12 +29,12 @@ export interface Invalid {
 
 export type SavedSettings = { kind: "saved"; settings: OracleSettings } | { kind: "absent" } | Invalid;
 
-export interface Catalog {
-  getAll(): Model<Api>[];
-  hasConfiguredAuth(model: Model<Api>): boolean;
-}
+type Resolved = { kind: "ready"; oracle: Oracle } | Invalid;
 
-export function readSettings(file: string): SavedSettings {
+const USUAL_LEVEL = "high";
+const SAVED_ORACLE = block({ model: text(undefined), reasoningLevel: oneOf(USUAL_LEVEL, THINKING_LEVELS) });
+
+export function readOracleFile(file: string): SavedSettings {
   let json: unknown;
   try {
     json = JSON.parse(new TextDecoder().decode(readFileSync(file)));
@@ -39,37 +48,40 @@ export function readSettings(file: string): SavedSettings {
 }
 
 function parseSettings(json: unknown): SavedSettings {
-  if (typeof json !== "object" || json === null || Array.isArray(json)) return invalid("it is not a JSON object");
-  const values = new Map<string, unknown>();
-  for (const [written, value] of Object.entries(json)) {
-    const key = ["model", "reasoningLevel"].find((known) => fold(known) === fold(written));
-    if (!key) return invalid(`the key ${quote(written)} is unknown; the keys are "model" and "reasoningLevel"`);
-    if (values.has(key)) return invalid(`"${key}" is given twice`);
-    values.set(key, value);
-  }
-  const model = values.get("model");
-  if (typeof model !== "string" || !/^[^/]+\/./.test(model.trim()))
-    return invalid('"model" must be "provider/model-id"');
-  const level = values.get("reasoningLevel") ?? "high";
-  const reasoningLevel = THINKING_LEVELS.find((known) => typeof level === "string" && known === fold(level));
-  if (!reasoningLevel) {
-    return invalid(`"reasoningLevel" is ${quote(level)}, which is not one of ${THINKING_LEVELS.join(", ")}`);
-  }
-  return { kind: "saved", settings: { model: model.trim(), reasoningLevel } };
+  if (!isObject(json)) return invalid("it is not a JSON object");
+  const { settings, findings } = readWhole(json, SAVED_ORACLE);
+  const { model, reasoningLevel } = settings;
+  if (findings[0]) return invalid(findings[0].cause);
+  if (!model || !/^[^/]+\/./.test(model)) return invalid('"model" must be "provider/model-id"');
+  return { kind: "saved", settings: { model, reasoningLevel } };
 }
 
 /** Checks settings against the models that Pi has now. Pi itself would silently lower an unsupported level. */
-export function resolveOracle(settings: OracleSettings, catalog: Catalog): { kind: "ready"; oracle: Oracle } | Invalid {
-  const alike = catalog.getAll().filter((model) => fold(modelId(model)) === fold(settings.model));
-  const model = alike.length === 1 ? alike[0] : alike.find((other) => modelId(other) === settings.model);
-  if (!model) return invalid(`Pi has no model ${quote(settings.model)}`);
+export function resolveOracle({ model: name, reasoningLevel }: OracleSettings, models: ModelDirectory): Resolved {
+  const resolved = resolveModel(name, models);
+  if (!("model" in resolved)) return invalid(`Pi has no model ${clip(JSON.stringify(name), 100)}`);
+  const { model } = resolved;
   if (!isPhysical(model)) return invalid(`${modelId(model)} is a virtual model, which routes to others`);
-  if (!catalog.hasConfiguredAuth(model)) return invalid(`${model.provider} has no credentials (see /login)`);
+  if (resolved.kind === "unusable") return invalid(`${model.provider} has no credentials (see /login)`);
   const levels = getSupportedThinkingLevels(model);
-  if (!levels.includes(settings.reasoningLevel)) {
-    return invalid(`${modelId(model)} has no thinking level "${settings.reasoningLevel}", only ${levels.join(", ")}`);
+  if (!levels.includes(reasoningLevel)) {
+    return invalid(`${modelId(model)} has no thinking level "${reasoningLevel}", only ${levels.join(", ")}`);
   }
-  return { kind: "ready", oracle: { model, level: settings.reasoningLevel } };
+  return { kind: "ready", oracle: { model, level: reasoningLevel } };
+}
+
+/** A model as `--model` and `oracle.fallback` name it: `provider/id:level`, or else at its level nearest to `usual`. */
+export function oracleNamed(name: string, usual: ModelThinkingLevel | undefined, models: ModelDirectory): Resolved {
+  const whole = resolveModel(name, models);
+  if ("model" in whole) {
+    return resolveOracle(
+      { model: name, reasoningLevel: clampThinkingLevel(whole.model, usual ?? USUAL_LEVEL) },
+      models,
+    );
+  }
+  const level = THINKING_LEVELS.find((known) => name.toLowerCase().endsWith(`:${known}`));
+  const model = level ? name.slice(0, -level.length - 1) : name;
+  return resolveOracle({ model, reasoningLevel: level ?? USUAL_LEVEL }, models);
 }
 
 export function settingsOf({ model, level }: Oracle): OracleSettings {
@@ -79,14 +91,6 @@ export function settingsOf({ model, level }: Oracle): OracleSettings {
 /** "provider/model-id · thinking high" */
 export function describeOracle({ model, level }: Oracle): string {
   return `${modelId(model)} · thinking ${level}`;
-}
-
-function fold(text: string): string {
-  return text.trim().toLowerCase();
-}
-
-function quote(value: unknown): string {
-  return clip(JSON.stringify(value), 100);
 }
 
 function invalid(cause: string): Invalid {

@@ -1,6 +1,5 @@
 import type { Api, Model, Usage } from "@earendil-works/pi-ai";
 import { noUsage, usageKind } from "../usage.ts";
-import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Suite } from "../../host/suite.ts";
 
 interface ToolUsage {
@@ -15,25 +14,24 @@ interface ToolUsage {
  */
 export function trackToolUsage(suite: Suite, callId: string, model: Model<Api>): ToolUsage {
   const { pi, session } = suite;
-  const host = sideCallHost(suite);
   let usage = noUsage();
   let state: "running" | "returned" | "counted" = "running";
 
-  const settle = (byPi: boolean): void => {
+  const count = (byPi: boolean): void => {
     if (state === "counted") return;
     state = "counted";
     unsubscribe();
-    session.closed.removeEventListener("abort", record);
+    forget();
     if (byPi || (usage.totalTokens === 0 && usage.cost.total === 0)) return;
-    host.recordUsage({ kind: usageKind("escalate"), provider: model.provider, model: model.id, usage });
+    session.entries.usage({ kind: usageKind("escalate"), provider: model.provider, model: model.id, usage });
   };
-  const record = (): void => settle(false);
-  session.closed.addEventListener("abort", record);
+  const record = (): void => count(false);
+  const forget = session.scope.onEnd(record);
   // Other extensions' hooks run between our return and Pi's count, and the script can end during them.
   const unsubscribe = pi.on("message_end", ({ message }) => {
     if (state !== "returned" || message.role !== "toolResult") return;
     if (callId !== message.toolCallId && !callId.startsWith(`${message.toolCallId}/`)) return;
-    settle(message.nestedCalls?.calls.find(({ id }) => id === callId)?.status !== "unfinished");
+    count(message.nestedCalls?.calls.find(({ id }) => id === callId)?.status !== "unfinished");
   });
 
   return {

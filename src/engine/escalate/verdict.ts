@@ -1,51 +1,44 @@
-import type { AuditResult } from "../audit.ts";
 import { clip } from "../../text/plain.ts";
-import type { Answer, Unanswered } from "./investigate.ts";
+import type { AuditResult } from "../audit.ts";
+import { readStructuredReply } from "../structured-reply.ts";
+import { failed, type Outcome } from "./outcome.ts";
+
+type Verdict = Extract<AuditResult, { kind: "verdict" }>;
 
 /** A verdict's text goes on to the main model. */
 const MOST_FINDINGS = 20;
 const LONGEST_TEXT = 1000;
 
-/** Reads the auditor's final message. Whatever leaves doubt is a failure, so that it can never pass a goal. */
-export function verdictOf(outcome: Answer | Unanswered): AuditResult {
-  if (outcome.kind === "cancelled") return { kind: "failed", reason: "The audit was cancelled." };
-  if (outcome.kind === "failed") {
-    return { ...outcome, reason: outcome.reason.replace("/escalate set", "/escalate set and /goal resume --audit") };
-  }
-  const { met, missing = [], summary } = objectIn(outcome.text);
-  // What an audit found missing before a limit cut it short is still missing.
-  if (outcome.limit && met !== false) {
-    return { kind: "failed", reason: `The audit was cut short at the limit of ${outcome.limit}.` };
-  }
-  if (typeof met !== "boolean" || typeof summary !== "string" || !isTextList(missing)) {
-    return { kind: "failed", reason: "The auditor's answer was not a usable verdict." };
-  }
-  if (met && missing.length > 0) {
-    return { kind: "failed", reason: "The auditor called the objective met, yet listed missing work." };
-  }
-  const findings = missing.slice(0, MOST_FINDINGS).map((item) => clip(item, LONGEST_TEXT));
-  return { kind: "verdict", met, missing: findings, summary: clip(summary, LONGEST_TEXT) };
+/** The auditor's own verdict, if its message has one. `sources` are the texts that it has read, and may be quoting. */
+export function readVerdict(text: string, sources: readonly string[]): Verdict | undefined {
+  const reply = readStructuredReply(text, asVerdict, sources);
+  // Doubt about a verdict that fails the goal passes nothing.
+  const isUnmet = reply.kind === "doubtful" && reply.values.every(({ met }) => !met);
+  const verdict = reply.kind === "plain" ? reply.value : isUnmet ? reply.values.at(-1) : undefined;
+  return verdict?.met && verdict.missing.length > 0 ? undefined : verdict;
 }
 
-/**
- * An object that passes the goal must be the only one that starts a line, and end the message, a code fence aside. One
- * that prose merely quotes does not. An object that fails the goal may have prose around it.
- */
-function objectIn(text: string): Record<string, unknown> {
-  const starts = [...text.matchAll(/(?<=^(?:```\w*)? *)\{/gm)].map(({ index }) => index);
-  const whole = parse(text.slice(starts[0] ?? text.length).replace(/```$/, ""));
-  const last = parse(text.slice(starts.at(-1) ?? text.length, text.lastIndexOf("}") + 1));
-  return whole ?? (last?.met === false ? last : {});
+/** Whatever leaves doubt is a failure, so that it can never pass a goal. Using the whole allowance leaves none. */
+export function auditResult(outcome: Outcome, sources: readonly string[]): AuditResult {
+  if (outcome.kind === "cancelled") return failed("The audit was cancelled.");
+  if (outcome.kind === "failed") return outcome;
+  const verdict = readVerdict(outcome.text, sources);
+  // What an audit found missing before a failure cut it short is still missing.
+  if (outcome.interruption && verdict?.met !== false) return outcome.interruption;
+  return verdict ?? failed("The auditor's answer was not a usable verdict.");
 }
 
-function parse(json: string): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(json) as Record<string, unknown>;
-  } catch {
-    return undefined;
-  }
-}
-
-function isTextList(value: unknown): value is string[] {
-  return Array.isArray(value) && value.every((item) => typeof item === "string");
+function asVerdict({ met: given, missing, summary }: Record<string, unknown>): Verdict | undefined {
+  const met = typeof given === "string" ? { true: true, false: false }[given.toLowerCase()] : given;
+  if (typeof met !== "boolean") return undefined;
+  const findings = [missing ?? []]
+    .flat()
+    .map((item) => (typeof item === "string" ? item.trim() : JSON.stringify(item)))
+    .filter((item) => item !== "");
+  return {
+    kind: "verdict",
+    met,
+    missing: findings.slice(0, MOST_FINDINGS).map((item) => clip(item, LONGEST_TEXT)),
+    summary: typeof summary === "string" ? clip(summary, LONGEST_TEXT) : "",
+  };
 }

@@ -19,8 +19,8 @@ export interface FilePatch {
 }
 
 /** Changes as they go to a model. */
-export interface Diff {
-  files: FilePatch[];
+export interface Diff<File extends FilePatch = FilePatch> {
+  files: File[];
   /** The paths of changed files that did not fit. */
   omitted: string[];
 }
@@ -34,7 +34,7 @@ export function splitPatch(patch: string): FilePatch[] {
 }
 
 /** Keeps as many whole files as fit in `mostCharacters`, in their order. One huge file does not push out the others. */
-export function cutDiff(files: readonly FilePatch[], mostCharacters: number): Diff {
+export function cutDiff<File extends FilePatch>(files: readonly File[], mostCharacters: number): Diff<File> {
   let room = mostCharacters;
   const kept = new Set(
     files.toSorted((a, b) => a.text.length - b.text.length).filter(({ text }) => (room -= text.length) >= 0),

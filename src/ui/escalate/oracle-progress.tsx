@@ -1,5 +1,6 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
+import type { ProgressRow } from "../../engine/escalate/progress.ts";
 import type { Store } from "../../engine/store.ts";
 import { dollars, duration } from "../../text/format.ts";
 import { useNow, useStore } from "../kit/hooks.ts";
@@ -7,51 +8,69 @@ import { useHost } from "../kit/host.ts";
 import { Line, Span } from "../kit/text.tsx";
 
 interface Props {
-  model: string;
   startedAt: number;
   limits: { requests: number; tools: number };
-  counters: Store<{ requests: number; tools: number; cost: number }>;
+  rows: Store<ProgressRow[]>;
 }
 
 const CANCEL = "/oracle cancel";
 const SHORTEST_MODEL = 6;
+/** From here on, what a model is doing fits beside its figures. */
+const ONE_ROW_COLUMNS = 120;
 
-/** One row. As the terminal narrows, words give way and the figures stay. */
-export function OracleProgress({ model, startedAt, limits, counters }: Props): ReactNode {
-  const { columns, measure, oneLine, truncate } = useHost();
-  const { requests, tools, cost } = useStore(counters);
+/** Each model's figures, and what it is doing. As the terminal narrows, words give way and the figures stay. */
+export function OracleProgress({ startedAt, limits, rows }: Props): ReactNode {
+  const { columns } = useHost();
   const elapsed = duration(Math.max(0, useNow(true) - startedAt));
-  const [asked, used] = [`${requests}/${limits.requests}`, `${tools}/${limits.tools}`];
-  const name = oneLine(model);
-  const shortName = name.slice(name.lastIndexOf("/") + 1);
-  const full = ` · requests ${asked} · tools ${used} · ${elapsed} · ${dollars(cost)}`;
-  const short = ` · req ${asked} · tools ${used} · ${elapsed} · ${dollars(cost)}`;
-  const bare = ` ${asked} ${used} ${elapsed} ${dollars(cost)}`;
-
-  const room = columns - 1;
-  const cutName = truncate(shortName, Math.max(SHORTEST_MODEL, room - 2 - measure(bare)));
-  const narrowest = { title: "● ", name: cutName, figures: bare, hint: "" };
-  const layout = [
-    { title: "● Oracle ", name, figures: full, hint: CANCEL },
-    { title: "● Oracle ", name: shortName, figures: short, hint: CANCEL },
-    { title: "● Oracle ", name: shortName, figures: short, hint: "" },
-    { title: "● ", name: shortName, figures: short, hint: "" },
-    narrowest,
-  ].find((form) => measure(form.title + form.name + form.figures + (form.hint && `  ${form.hint}`)) <= room) ?? {
-    ...narrowest,
-    title: "●",
-    name: "",
-  };
-
+  const models = useStore(rows);
   return (
     <Box paddingLeft={columns > 2 ? 1 : 0} flexDirection="column">
-      <Line aside={layout.hint && <Span tone="dim">{layout.hint}</Span>}>
-        <Span tone="accent" bold>
-          {layout.title}
-        </Span>
-        <Span>{layout.name}</Span>
-        <Span tone="muted">{layout.figures}</Span>
-      </Line>
+      {models.map((row, index) => (
+        <ModelRows key={index} {...{ row, limits, elapsed }} hint={index === models.length - 1 ? CANCEL : ""} />
+      ))}
     </Box>
+  );
+}
+
+function ModelRows(props: { row: ProgressRow; limits: Props["limits"]; elapsed: string; hint: string }): ReactNode {
+  const { row, limits, elapsed, hint } = props;
+  const { columns, measure, oneLine, truncate } = useHost();
+  const isOneRow = columns >= ONE_ROW_COLUMNS;
+  const [asked, used] = [`${row.requests}/${limits.requests}`, `${row.tools}/${limits.tools}`];
+  const spent = `${elapsed} · ${dollars(row.cost)}`;
+  const name = oneLine(row.model);
+  const shortName = name.slice(name.lastIndexOf("/") + 1);
+  const room = isOneRow ? columns * 0.62 : columns - 1;
+  const least = ` · req ${asked} · ${spent}`;
+  const { title, model, figures } = [
+    { title: "● Oracle ", model: name, figures: ` · requests ${asked} · tools ${used} · ${spent}` },
+    { title: "● Oracle ", model: shortName, figures: ` · req ${asked} · tools ${used} · ${spent}` },
+    { title: "● Oracle ", model: shortName, figures: least },
+  ].find((form) => measure(form.title + form.model + form.figures) <= room) ?? {
+    title: "● ",
+    model: truncate(shortName, Math.max(SHORTEST_MODEL, Math.floor(room) - 2 - measure(least))),
+    figures: least,
+  };
+
+  const activityRoom = columns - 5 - measure(hint) - (isOneRow ? measure(title + model + figures) : 0);
+  const whole = oneLine(row.activity || "thinking");
+  // The end of a path says the most.
+  const activity = measure(whole) > activityRoom ? whole.replace(/^(reading|listing) .*\/(?=.)/, "$1 ") : whole;
+  const aside = hint && <Span tone="dim">{hint}</Span>;
+  return (
+    <>
+      <Line aside={isOneRow && aside}>
+        <Span tone="accent" bold>
+          {title}
+        </Span>
+        <Span>{model}</Span>
+        <Span tone="muted">{figures + (isOneRow ? ` · ${activity}` : "")}</Span>
+      </Line>
+      {isOneRow ? null : (
+        <Line aside={aside}>
+          <Span tone="muted">{`  ${activity}`}</Span>
+        </Line>
+      )}
+    </>
   );
 }

@@ -1,29 +1,26 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
+import type { Report } from "../../engine/escalate/report.ts";
 import { useHost } from "../kit/host.ts";
 import { Rule } from "../kit/panel.tsx";
-import { Line, Span } from "../kit/text.tsx";
-
-/** Also what a report's entry or message stores in the session. */
-export interface ReportCardProps {
-  model: string;
-  /** Given for /oracle, whose command line leaves nothing in the transcript. */
-  question?: string;
-  answer: string;
-  truncated: boolean;
-}
+import { Line, Rows, Span } from "../kit/text.tsx";
+import { reportRows, titleOf } from "./report-rows.tsx";
 
 const QUESTION_ROWS = 3;
 
 /** A report in the transcript. */
-export function ReportCard({ model, question, answer, truncated }: ReportCardProps): ReactNode {
-  const { columns, markdown, wrap } = useHost();
-  const padding = columns > 2 ? 1 : 0;
-  const width = columns - 2 * padding;
-  const asked = question ? wrap(question, width - 2) : [];
+export function ReportCard(report: Report): ReactNode {
+  const host = useHost();
+  const padding = host.columns > 2 ? 1 : 0;
+  const width = host.columns - 2 * padding;
+  const asked = report.question && !report.escalated ? host.wrap(report.question, width - 2) : [];
+  const { text, facts } = reportRows(host, report, width);
+  const title = titleOf(report);
+  // A rule drops a note that does not fit, and cards from several models differ only by it.
+  const fits = host.measure(title + host.oneLine(report.model)) + 7 <= host.columns;
   return (
     <Box flexDirection="column">
-      <Rule title={truncated ? "Oracle (cut short)" : "Oracle"} note={model} />
+      <Rule title={title} note={fits ? report.model : report.model.split("/").at(-1)} />
       <Box flexDirection="column" paddingX={padding}>
         {asked.slice(0, QUESTION_ROWS).map((line, index) => (
           <Line key={index}>
@@ -35,7 +32,8 @@ export function ReportCard({ model, question, answer, truncated }: ReportCardPro
           </Line>
         ))}
         {asked.length > 0 && <Line />}
-        <Text>{markdown(answer, width).join("\n")}</Text>
+        <Text>{text.join("\n")}</Text>
+        <Rows rows={facts} />
       </Box>
       <Rule />
     </Box>

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { oracleOptions } from "../../integration/escalate/support.ts";
 import { useWorkspace } from "../../support/harness.ts";
+import { call, extendsRequest, inTurn } from "../../support/model-server.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
 
 async function open(agentFiles = {}) {
@@ -102,8 +103,12 @@ test("with no oracle /oracle opens the picker and carries on, and a choice that 
   await terminal.see(/^\/oracle my question/m);
   await terminal.press("Enter");
   await choose("oracle", "Enter", "low", "Enter");
+  await terminal.see(/save/i);
+  await terminal.press("Enter");
   await terminal.see(/> my question\s+ANSWER oracle low/);
+  expect(JSON.parse(readFileSync(file, "utf8"))).toEqual({ model: "scripted/oracle", reasoningLevel: "low" });
 
+  rmSync(file);
   mkdirSync(file);
   await terminal.submit("/escalate set");
   await choose("main", "Enter", "high", "C-s");
@@ -115,5 +120,29 @@ test("with no oracle /oracle opens the picker and carries on, and a choice that 
   await terminal.press("F7");
   await choose("fleeting", "Enter", "off", "Enter");
   await terminal.see('Pi has no model "extra/fleeting"');
+  expect(await oracleInUse()).toBe("oracle low");
+});
+
+test("a goal's handoff keeps the session's oracle and its consultations, which bare /oracle opens", async () => {
+  const { workspace, terminal, choose, oracleInUse } = await open();
+  const { server } = workspace;
+  const answer = server.script;
+  const main = inTurn(call("goal_handoff", { prompt: "Notes." }), call("update_goal", { status: "complete" }), "Done.");
+  server.script = (request) => (request.model === "main" ? main : answer)(request);
+  await terminal.submit("/escalate set");
+  await choose("oracle", "Enter", "low", "Enter");
+  await oracleInUse();
+  await terminal.submit("/goal port it");
+  await terminal.see("Goal complete");
+  expect(workspace.sessionFiles()).toHaveLength(2);
+
+  await terminal.submit("/oracle");
+  await terminal.see(/Oracle consultations.*→ question 1/s);
+  await terminal.press("f");
+  await terminal.see("Follow up");
+  await terminal.type("and then?");
+  await terminal.press("Enter");
+  await terminal.see(/Oracle follow-up.*> and then\?\s+ANSWER/s);
+  expect(extendsRequest(server.to("oracle")[0], server.to("oracle")[1])).toBe(true);
   expect(await oracleInUse()).toBe("oracle low");
 });

@@ -12,8 +12,7 @@ const SLOW_START = `export default (pi) =>
 
 test("progress is live, and the report stays on screen although the main model says only ok", async () => {
   const gate = Promise.withResolvers<void>();
-  // Past the lines that Pi previews of a script's output.
-  const report = `${"- filler\n".repeat(8)}\nThe **MARKER** word.`;
+  const report = "The **MARKER** word.";
   const workspace = await useWorkspace(
     oracleOptions({
       settings: { tuiMode: "regular" },
@@ -28,13 +27,14 @@ test("progress is live, and the report stays on screen although the main model s
   await terminal.submit("/escalate check");
   await terminal.see(/Oracle scripted\/oracle · requests 2\/12 · tools 1\/24 · \w+ · \$0\.0/);
   await terminal.resize(30, 14);
-  await terminal.see(/^ ● .*2\/12 1\/24 \w+ \$0\.0\d+$/m);
+  await terminal.see(/^ ● .*req 2\/12/m);
   gate.resolve();
-  await terminal.see(/The MARKER word\.\s+─+\s+ok/);
+  await terminal.see(/The MARKER word\..*no citations\s+─+\s+ok/s);
   await terminal.lose("2/12");
-  await terminal.resize(100, 30);
+  await terminal.resize(100, 50);
   await terminal.submit("/reload");
-  await terminal.see(/The MARKER word.*Reloaded/s);
+  const screen = await terminal.see(/The MARKER word.*Reloaded/s);
+  expect(screen.match(/MARKER|escalate check|Escalate this/g)).toEqual(["escalate check", "MARKER"]);
   expect(await terminal.alive()).toBe(true);
 });
 

@@ -27,7 +27,7 @@ test.each([
   "`src/cart.ts`:3 and **src/cart.ts**:4",
   "At 12:30, http://localhost:3000/a.ts:9, example.com:443, 127.0.0.1:80, a 3:1 ratio, node:22, v1.2:3, {a:1}, n/a:1",
 ])("finds no fault in: %s", async (report) => {
-  expect(await (await afterInvestigating()).check(report)).toEqual({ unseen: [], missing: [] });
+  expect(await (await afterInvestigating()).check(report)).toMatchObject({ unseen: [], missing: [] });
 });
 
 test.each([
@@ -51,12 +51,33 @@ test.each([
 ])("names %s once, as %s", async (citation, kind) => {
   const { check } = await afterInvestigating();
   const doubts = await check(`It is at ${citation}. Yes (${citation}), \`${citation}\`.`);
-  expect(doubts).toEqual({ unseen: [], missing: [], [kind]: [citation] });
+  expect(doubts).toEqual({ held: 0, unseen: [], missing: [], [kind]: [citation] });
+});
+
+test.each([
+  "PATH#L5",
+  "PATH#L4-L5",
+  "PATH (line 5)",
+  "`PATH` (lines 4-5)",
+  "PATH, line 5",
+  "**PATH** at line 5",
+  "line 5 of `PATH`",
+  "[the total](PATH#L5)",
+  "[the total](PATH:5)",
+  "[line 5](PATH)",
+  "[PATH](PATH) (line 5)",
+])("%s holds for a line that was read, and not for an invented file", async (form) => {
+  const { check } = await afterInvestigating();
+  expect(await check(`See ${form.replaceAll("PATH", "src/cart.ts")}.`)).toEqual({ held: 1, unseen: [], missing: [] });
+  expect((await check(`See ${form.replaceAll("PATH", "b.ts")}.`)).missing).toEqual([expect.stringMatching(/^b.ts:/)]);
 });
 
 test("a mention is a pointer only when it names something inside the root", async () => {
   const { boundary } = await afterInvestigating();
   const request =
     'Is @src/cart.ts:4, (@Makefile) or @"docs/my notes.md" wrong in @src? a@src/unread.ts @Inject @../outside.ts';
-  expect(await mentionedPaths(request, boundary)).toEqual(["src/cart.ts", "Makefile", "docs/my notes.md", "src/"]);
+  expect(await mentionedPaths(request, boundary)).toEqual({
+    inside: ["src/cart.ts", "Makefile", "docs/my notes.md", "src/"],
+    outside: ["../outside.ts"],
+  });
 });

@@ -22,7 +22,7 @@ test.each([
 test("a handoff passes on the model's question and any context, but no blank question", () => {
   const permit = after(command("handoff"), dispatched);
   const input = { question: "q", context: "c".repeat(9000) };
-  expect(admit(permit, input)).toEqual({ kind: "admitted", ...input });
+  expect(admit(permit, input)).toEqual({ kind: "admitted", ...input, request: "my words" });
   expect(admit(permit, { question: " " }).kind).toBe("denied");
 });
 

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readSettings, resolveOracle } from "../../../src/engine/escalate/settings.ts";
+import { readOracleFile, resolveOracle } from "../../../src/engine/escalate/settings.ts";
 import { useTree } from "../read-only/support.ts";
 
-const read = (content) => readSettings(join(useTree({ "file.json": content }).root, "file.json"));
+const read = (content) => readOracleFile(join(useTree({ "file.json": content }).root, "file.json"));
 
 test.each([
   '{"model": "a/b/c", "reasoningLevel": "high"}',
@@ -19,7 +19,7 @@ test.each([
   ["", "it is not valid UTF-8 JSON"],
   [Buffer.from('\ufeff{"model": "a/b"}', "utf16le"), "it is not valid UTF-8 JSON"],
   ["[]", "it is not a JSON object"],
-  ['{"model": "a/b", "effort\\n": 1}', 'the key "effort\\n" is unknown'],
+  ['{"model": "a/b", "effort\\n": 1}', '"effort\\n" is unknown'],
   ['{"model": "a/b", "MODEL": "c/d"}', '"model" is given twice'],
   ["{}", '"model" must be "provider/model-id"'],
   ['{"model": "opus"}', '"model" must be "provider/model-id"'],
@@ -30,8 +30,8 @@ test.each([
 
 test("a missing file differs from one that cannot be read", () => {
   const { root } = useTree();
-  expect(readSettings(join(root, "none"))).toEqual({ kind: "absent" });
-  expect(readSettings(root)).toEqual({ kind: "invalid", cause: "it cannot be read (EISDIR)" });
+  expect(readOracleFile(join(root, "none"))).toEqual({ kind: "absent" });
+  expect(readOracleFile(root)).toEqual({ kind: "invalid", cause: "it cannot be read (EISDIR)" });
 });
 
 const models = [
@@ -41,7 +41,10 @@ const models = [
   { provider: "locked", id: "m", reasoning: true },
 ];
 const resolve = (model, reasoningLevel) =>
-  resolveOracle({ model, reasoningLevel }, { getAll: () => models, hasConfiguredAuth: (m) => m.provider === "a" });
+  resolveOracle(
+    { model, reasoningLevel },
+    { getAll: () => models, getAvailable: () => models.filter((m) => m.provider === "a") },
+  );
 
 test.each(["a/deep/er", "A/Deep/er"])("%s resolves", (id) => {
   expect(resolve(id, "low")).toEqual({ kind: "ready", oracle: { model: models[0], level: "low" } });

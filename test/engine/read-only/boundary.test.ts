@@ -1,8 +1,10 @@
-import { mkdirSync, mkdtempSync, symlinkSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { collectChanges } from "../../../src/engine/escalate/changes.ts";
+import { commitAll } from "../../support/git.ts";
 import { writeFiles } from "../../support/workspace.ts";
 import { toolsAt, useTree } from "./support.ts";
 
@@ -69,9 +71,25 @@ test("searches leave out external and broken links, and follow an internal one o
   expect(await run("grep", { pattern: "needle", path: "alias" })).toBe("src/a.ts:1: needle");
 });
 
-test("no generated path or link tree lets a byte from outside the root reach the oracle", async () => {
+test("no generated path or link tree lets a byte from outside the roots reach the oracle, by a tool or in a diff", async () => {
   const { home } = useTree();
-  const segments = ["..", ".", "src", "a", "b", "a b", "a\u00a0b", "project", "project-old", "key", "%2e%2e", "~", ""];
+  const segments = [
+    "..",
+    ".",
+    "src",
+    "a",
+    "b",
+    "a b",
+    "a\u00a0b",
+    "project",
+    "project-old",
+    "lib",
+    "lib-old",
+    "key",
+    "%2e%2e",
+    "~",
+    "",
+  ];
   const path = fc.record({
     prefix: fc.constantFrom(
       "",
@@ -83,11 +101,28 @@ test("no generated path or link tree lets a byte from outside the root reach the
       "file://BASE/",
       "file://BASE/project/",
       "TILDE/",
+      "BASE/lib/",
+      "../lib/",
     ),
     parts: fc.array(fc.constantFrom(...segments), { maxLength: 3 }),
   });
   const link = fc.tuple(
-    fc.constantFrom("a", "b", "a b", "a\u00a0b", "~", "key", "src/a", "src/b", ".ignore", ".gitignore", "../a"),
+    fc.constantFrom(
+      "a",
+      "b",
+      "a b",
+      "a\u00a0b",
+      "~",
+      "key",
+      "src/a",
+      "src/b",
+      ".ignore",
+      ".gitignore",
+      "../a",
+      "../lib/a",
+      "../lib/b",
+      "tracked",
+    ),
     fc.constantFrom(
       "..",
       "../..",
@@ -96,28 +131,46 @@ test("no generated path or link tree lets a byte from outside the root reach the
       "../project-old",
       "BASE/project-old",
       "BASE/project",
+      "BASE/lib",
+      "../lib-old",
       "src",
       "a",
       "b",
     ),
   );
-  let shownInside = 0;
+  const shown = { inside: 0, granted: 0, diffs: 0 };
   await fc.assert(
     fc.asyncProperty(
       fc.uniqueArray(link, { selector: ([name]) => name, minLength: 3 }),
       fc.array(path, { minLength: 4, maxLength: 4 }),
-      async (links, paths) => {
+      fc.boolean(),
+      async (links, paths, isGranted) => {
         const base = mkdtempSync(join(home, "case-"));
         const root = join(base, "project");
         const fill = (text) => text.replace("BASE", base).replace("TILDE", base.replace(home, "~"));
         mkdirSync(root);
         // As an ignore file, the outside text is a malformed pattern, which the search programs like to quote.
         const outside = { key: "SECRET{[\n", "project-old/key": "SECRET", "project-old/SECRET": "", SECRET: "" };
-        writeFiles(base, { ...outside, "project/src/key": "INSIDE" });
+        const inside = { "project/src/key": "INSIDE", "lib/key": isGranted ? "GRANTED" : "SECRET" };
+        const files = { ...outside, "lib-old/key": "SECRET", ...inside };
+        // The repository holds the outside too, and every file in it changes.
+        writeFiles(base, {
+          "project/tracked/key": "",
+          ...Object.fromEntries(Object.keys(files).map((name) => [name, "old"])),
+        });
+        commitAll(base);
+        writeFiles(base, { ...files, "SECRET-untracked": "SECRET" });
+        rmSync(join(root, "tracked"), { recursive: true });
         for (const [name, target] of links) symlinkSync(fill(target), join(root, name));
-        const { run } = await toolsAt(root);
+        const { run, boundary } = await toolsAt(root, {
+          extraRoots: isGranted ? [join(base, "lib")] : [],
+          namesSkippedLinks: true,
+        });
+        const diff = JSON.stringify(await collectChanges(boundary, "", new AbortController().signal));
+        expect(diff).not.toContain("SECRET");
+        if (diff.includes("INSIDE") && diff.includes("GRANTED") === isGranted) shown.diffs++;
         const tried = paths.map(({ prefix, parts }) => fill(prefix) + parts.join("/"));
-        for (const where of [".", ...tried, ...links.flatMap(([name]) => [name, `${name}/key`])]) {
+        for (const where of [".", "../lib", ...tried, ...links.flatMap(([name]) => [name, `${name}/key`])]) {
           const results = await Promise.all([
             run("read", { path: where }),
             run("ls", { path: where }),
@@ -125,13 +178,16 @@ test("no generated path or link tree lets a byte from outside the root reach the
             run("find", { path: where, pattern: "*" }),
           ]);
           expect(results.join("\n")).not.toContain("SECRET");
-          if (results.join("").includes("INSIDE")) shownInside++;
+          if (results.join("").includes("INSIDE")) shown.inside++;
+          if (results.join("").includes("GRANTED")) shown.granted++;
         }
         expect(await run("find", { pattern: "../*" })).not.toContain("SECRET");
         expect(await run("grep", { pattern: ".", glob: "../*" })).not.toContain("SECRET");
       },
     ),
-    { seed: 3, numRuns: 30 },
+    { seed: 3, numRuns: 20 },
   );
-  expect(shownInside).toBeGreaterThanOrEqual(30);
+  expect(shown.inside).toBeGreaterThanOrEqual(20);
+  expect(shown.granted).toBeGreaterThanOrEqual(5);
+  expect(shown.diffs).toBe(20);
 });

@@ -20,7 +20,9 @@ test.each([
   ["/oracle", "succeeds", undefined],
   ["/oracle", "fails after it is billed", "error"],
 ])("%s: three requests at $0.10 cost $0.30 when the third %s", async (command, _name, stop) => {
-  const { pi, server } = await useOracle({ oracle: inTurn(look, look, { text: "REPORT", usage: DIME, stop }) });
+  const { pi, server } = await useOracle({
+    oracle: inTurn(look, look, { text: "REPORT", usage: DIME, stop }, { status: 401 }),
+  });
   await (command === "/oracle" ? askOracle(pi) : runEscalate(pi, "check"));
   expect(pi.notices.at(-1)).toContain(stop ? "The oracle's request failed" : "REPORT");
   expect(pi.cost()).toBeCloseTo(0.3, 9);
@@ -30,7 +32,7 @@ test.each([
   );
   expect(server.to("main").at(-1)?.last.text.includes("Script failed") ?? Boolean(stop)).toBe(Boolean(stop));
   await pi.send("/sidekicks");
-  expect(pi.notices.at(-1)).toContain("escalate: scripted/oracle · thinking high ($0.30, 18k tokens)");
+  expect(pi.notices.at(-1)).toContain("escalate: scripted/oracle · thinking high ($0.30, 18k tokens");
 });
 
 test.each([

@@ -67,6 +67,15 @@ test("the script gets exactly { answer, truncated }, with the citation check as 
   });
 });
 
+test("the user's line is the prompt, and a report that the script does not print still reaches the main model", async () => {
+  const { pi, server } = await useOracle({ main: mainCalls(script('await tools.escalate({ question: "q" });')) });
+  await runEscalate(pi, "check the cart");
+  const shown = pi.session.messages.filter((message: any) => message.role === "user" || message.display);
+  expect(shown).toMatchObject([{ content: [{ text: "/escalate check the cart" }] }]);
+  expect(server.requests[0].last.text).toContain("no options line and no timeout");
+  expect(server.requests.at(-1)!.last.text).toMatch(/The oracle's report:\nREPORT$/);
+});
+
 test("signed thinking, a compaction, project instructions and skills all stay away from the oracle", async () => {
   const { pi, server } = await useOracle({
     provider: { api: "anthropic-messages" },
@@ -152,7 +161,7 @@ test("one command permits one call, even among parallel calls, and no later run"
 test("an unused permit ends with its run, and the user is told", async () => {
   const { pi, server } = await useOracle({ main: inTurn("Which cart?", mainCalls()) });
   await runEscalate(pi, "check");
-  expect(pi.notices).toEqual([expect.stringContaining("The oracle was not consulted")]);
+  expect(pi.notices).toEqual([expect.stringMatching(/^The oracle was not consulted.*: \/escalate check$/)]);
   await pi.send("the red one");
   expect(server.requests.at(-1)!.last.text).toContain("No investigation is permitted");
 });

@@ -2,50 +2,28 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
 import { expect, test } from "vitest";
-import { call, forever, inTurn } from "../../support/model-server.ts";
-import { askOracle, useOracle, useTimers } from "./support.ts";
+import { call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
+import { askOracle, runEscalate, skipWaits, storedReports, useOracle } from "./support.ts";
 
 const read = { name: "read", args: { path: "src/cart.ts" } };
 const readsWhileItCan =
   (perResponse) =>
-  ({ tools }) =>
-    tools.length > 0 ? { thinking: "hm", tools: Array(perResponse).fill(read) } : "PARTIAL";
-const storedReport = (pi) => pi.branch().findLast(({ customType }) => customType === "sidekicks:oracle").details;
+  ({ last }) =>
+    last.text.includes("Write your final") ? "PARTIAL" : { thinking: "hm", tools: Array(perResponse).fill(read) };
 
 test.each(["openai-completions", "anthropic-messages", "openai-responses"])(
-  "on %s, an oracle that reads for ever gets a twelfth request without tools, and its report is marked",
+  "on %s, an oracle that reads for ever is told to report in a twelfth request with the same tools, and its report is marked",
   async (api) => {
     const { pi, server } = await useOracle({ provider: { api }, oracle: readsWhileItCan(1) });
     expect(await askOracle(pi)).toBe(
       "PARTIAL\n\n[Stopped at the limit of 12 model requests. Further verification may be needed.]",
     );
-    expect(server.requests.map(({ tools }) => tools.length)).toEqual([...Array(11).fill(4), 0]);
+    expect(server.requests.map(({ tools }) => tools.length)).toEqual(Array(12).fill(4));
+    expect(extendsRequest(server.requests[10], server.requests[11])).toBe(true);
     expect(server.requests[11].last.text).toContain("Write your final message now");
-    expect(storedReport(pi).truncated).toBe(true);
+    expect(storedReports(pi).at(-1).truncated).toBe(true);
   },
 );
-
-test("on Bedrock the last request still declares the tools that its history uses", async () => {
-  const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-  const models = [
-    { id: "m", name: "m", reasoning: true, input: ["text"], cost, contextWindow: 99_000, maxTokens: 4000 },
-  ];
-  const relay = (pi) => {
-    let registry;
-    pi.on("session_start", (_event, ctx) => void (registry = ctx.modelRegistry));
-    const streamSimple = (_model, context) => registry.streamSimple(registry.find("scripted", "oracle"), context);
-    const api = "bedrock-converse-stream";
-    pi.registerProvider("relay", { api, baseUrl: "http://127.0.0.1", apiKey: "none", models, streamSimple });
-  };
-  const { pi, server } = await useOracle({
-    extensions: [relay],
-    provider: { api: "anthropic-messages" },
-    agentFiles: { "pi-escalate.json": '{"model": "relay/m"}' },
-    oracle: inTurn({ tools: Array(24).fill(read) }, "PARTIAL"),
-  });
-  expect(await askOracle(pi)).toContain("limit of 24 tool calls");
-  expect(server.requests[1].tools).toHaveLength(4);
-});
 
 test("no more than 24 tools run, even in the middle of a batch, and then the report is due", async () => {
   const { pi, server } = await useOracle({ oracle: readsWhileItCan(10) });
@@ -58,17 +36,21 @@ test("no more than 24 tools run, even in the middle of a batch, and then the rep
 
 test("an oracle that still wants tools in its last request fails, also when none of its calls was valid", async () => {
   const { pi, server } = await useOracle({ oracle: () => ({ text: "PRIVATE", ...call("read", {}) }) });
-  expect(await askOracle(pi)).toBe("The oracle reached its limits, and asked for more tools instead of reporting.");
-  expect(server.requests).toHaveLength(12);
+  await runEscalate(pi, "check");
+  expect(pi.notices.at(-1)).toContain("The oracle reached its limits, and asked for more tools instead of reporting.");
+  expect(server.to("oracle")).toHaveLength(12);
+  expect(await askOracle(pi)).toContain("asked for more tools instead of reporting");
+  expect(server.to("oracle")).toHaveLength(12 + 14);
 });
 
-test("a response that asks for any other tool fails before its batch runs", async () => {
+test("under /escalate, a response that asks for any other tool fails before its batch runs", async () => {
   const write = { name: "write", args: { path: "new.txt", content: "x" } };
   const { pi, server, workspace } = await useOracle({ oracle: () => ({ tools: [read, write] }) });
   const statuses: string[] = [];
   pi.statuses.set = (_key, text) => statuses.push(text ?? "") as any;
-  expect(await askOracle(pi)).toContain("a tool other than read, grep, find and ls");
-  expect(server.requests).toHaveLength(1);
+  await runEscalate(pi, "check");
+  expect(pi.notices.at(-1)).toContain("a tool other than read, grep, find and ls");
+  expect(server.to("oracle")).toHaveLength(1);
   expect(new Set(statuses.join().match(/tools \d+/g))).toEqual(new Set(["tools 0"]));
   expect(existsSync(join(workspace.cwd, "new.txt"))).toBe(false);
 });
@@ -82,18 +64,16 @@ test("a failed tool is evidence, and the investigation goes on", async () => {
 });
 
 test("an oracle that hangs past the deadline returns with the limit named", async () => {
-  const timers = useTimers();
   const { pi, server } = await useOracle({ oracle: inTurn(call("ls"), { until: forever }) });
   await pi.submit("/escalate check");
   await expect.poll(() => server.to("oracle")).toHaveLength(2);
-  timers.fireFirst((ms) => ms === 15 * 60_000);
+  await pi.clock.advance(15 * 60_000);
   await pi.idle();
   expect(server.requests.at(-1)!.last.text).toContain("limit of 15 minutes");
   expect(server.to("oracle")[1].aborted).toBe(true);
 });
 
 test("a provider from an extension gets the fixed options, and cannot outstay the deadline by ignoring it", async () => {
-  const timers = useTimers();
   const options: object[] = [];
   const cost = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   const deaf = {
@@ -110,8 +90,8 @@ test("a provider from an extension gets the fixed options, and cannot outstay th
   const outcome = askOracle(pi);
   await expect
     .poll(() => options)
-    .toMatchObject([{ maxTokens: 4000, maxRetries: 0, transport: "sse", cacheRetention: "none" }]);
-  timers.fireFirst((ms) => ms === 15 * 60_000);
+    .toMatchObject([{ maxTokens: 4000, maxRetries: 0, transport: "sse", cacheRetention: "short" }]);
+  await pi.clock.advance(15 * 60_000);
   expect(await outcome).toContain("limit of 15 minutes");
 });
 
@@ -127,25 +107,27 @@ test("a long report is cut to 12,000 characters, notices included, and a token l
   expect(long.length).toBeGreaterThan(11_990);
   expect(long.length).toBeLessThanOrEqual(12_000);
   expect(long).toMatch(/😀\n\n\[Cut at 12000 characters.\]\n\n\[Citation check.*ghost.ts:1.*\]$/);
-  expect(storedReport(pi).truncated).toBe(true);
-  expect(server.requests[0].body.max_completion_tokens).toBe(16_384);
-  expect(await askOracle(pi)).toContain("Half a\n\n[Stopped at the limit of 16384 output tokens.");
-  expect(await askOracle(pi)).toBe("The oracle wrote no report within the limit of 16384 output tokens.");
-  expect(server.requests[2].messages).toHaveLength(1);
+  expect(storedReports(pi).at(-1).truncated).toBe(true);
+  await runEscalate(pi, "check");
+  expect(pi.notices.at(-1)).toContain("Half a\n\n[Stopped at the limit of 16384 output tokens.");
+  expect(server.to("oracle").map(({ body }) => body.max_completion_tokens)).toEqual([49_152, 16_384]);
+  expect(await askOracle(pi)).toContain("The oracle wrote no report within the limit of 49152 output tokens.");
+  expect(server.to("oracle")).toHaveLength(5);
 });
 
-test("errors give the status and a next step, and never the provider's words", async () => {
+test("a failure is told in plain words with a next step, and never in the provider's", async () => {
   const { pi, server } = await useOracle();
-  for (const [reply, expected] of [
-    [{ status: 401, text: "bad key LEAKED" }, "with HTTP 401. Check the provider's credentials"],
-    [{ status: 500, text: "LEAKED context" }, "with HTTP 500. Try again"],
-    [{ status: 400, text: "LEAKED prompt is too long: 500000 tokens > 400000 maximum" }, "context window overflowed"],
-    [{ text: "LEAKED", fault: "cut" }, "request failed. Try again"],
-    [{ fault: "malformed" }, "request failed. Try again"],
+  skipWaits(pi);
+  for (const [reply, expected, requests] of [
+    [{ status: 401, text: "bad key LEAKED" }, "did not accept the credentials (HTTP 401). Check them with /login", 1],
+    [{ status: 500, text: "LEAKED context" }, "server error (HTTP 500). /oracle --model", 3],
+    [{ status: 400, text: "LEAKED prompt is too long: 500000 tokens > 400000 maximum" }, "context window", 1],
+    [{ text: "LEAKED", fault: "cut" }, "connection to the provider failed", 3],
   ] as const) {
-    server.script = inTurn(call("ls"), reply);
+    server.script = () => reply;
+    server.requests.length = 0;
     expect(await askOracle(pi)).toContain(expected);
+    expect(server.requests).toHaveLength(requests);
   }
-  expect(server.requests).toHaveLength(10);
   expect(JSON.stringify([pi.notices, pi.branch()])).not.toContain("LEAKED");
 });

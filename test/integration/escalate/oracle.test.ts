@@ -1,9 +1,11 @@
+import { renameSync } from "node:fs";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { useWorkspace } from "../../support/harness.ts";
 import { call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
 import { runPi, startRpc } from "../../support/pi-process.ts";
 import { writeFiles } from "../../support/workspace.ts";
-import { askOracle, oracleOptions, useOracle, useOracleAlone } from "./support.ts";
+import { askOracle, mainCalls, oracleOptions, storedReports, useOracle, useOracleAlone } from "./support.ts";
 
 const NO_CODEMODE = { defaultTools: undefined };
 const reportsIn = (request) => request.messages.filter(({ text }) => text.includes("<report>\nREPORT\n</report>"));
@@ -62,7 +64,8 @@ test("in a side thread /escalate refuses, and a report from /oracle joins only w
   expect(pi.session.messages).toEqual([]);
   closeThread();
   await pi.idle();
-  expect(pi.session.messages).toMatchObject([{ role: "custom", display: true }]);
+  expect(pi.session.messages).toMatchObject([{ role: "custom" }]);
+  expect(storedReports(pi)).toHaveLength(1);
   expect(server.to("main")).toEqual([]);
 });
 
@@ -79,6 +82,47 @@ test("a report outlives the dismissal of the /qq thread that it arrived in, and 
   expect(extendsRequest(server.requests[0], last)).toBe(true);
   expect(pi.cost()).toBeCloseTo(workspace.bill(), 9);
 });
+
+test.each([
+  [["/qq one", "/sub"], ["/nvm"]],
+  [["/qq one"], ["/merge"]],
+])("after %j, /oracle and %j there is one report card", async (before, after) => {
+  const { pi } = await useOracle({ main: () => "hi" });
+  for (const line of ["hello", ...before]) await pi.send(line);
+  await askOracle(pi);
+  for (const line of after) await pi.send(line);
+  expect(storedReports(pi)).toHaveLength(1);
+});
+
+test.each(["/oracle", "/escalate"])(
+  "a disk that fails as %s ends costs one error line, and no report",
+  async (command) => {
+    const gate = Promise.withResolvers<void>();
+    const { pi, server, workspace } = await useOracle({
+      main: inTurn("hi", mainCalls()),
+      oracle: () => ({ text: "REPORT", until: gate.promise }),
+    });
+    await pi.send("hello");
+    await pi.submit(`${command} check`);
+    await expect.poll(() => server.to("oracle")).toHaveLength(1);
+    const folder = dirname(pi.session.sessionFile!);
+    renameSync(folder, `${folder}-away`);
+    const push = pi.notices.push.bind(pi.notices);
+    // Under /escalate, the disk is back before Pi's own next write.
+    pi.notices.push = (text) => {
+      if (command === "/escalate" && text.includes("Could not write")) renameSync(`${folder}-away`, folder);
+      return push(text);
+    };
+    gate.resolve();
+    await expect.poll(() => pi.notices).toContain("REPORT");
+    await pi.idle();
+    if (command === "/oracle") renameSync(`${folder}-away`, folder);
+    await pi.clock.advance(10_000);
+    expect(pi.notices.filter((notice) => notice.includes("Could not write"))).toHaveLength(1);
+    expect(storedReports(pi)).toMatchObject([{ answer: "REPORT" }]);
+    expect(pi.cost()).toBeCloseTo(workspace.bill(), 9);
+  },
+);
 
 test("one investigation runs at a time, shows its progress, and stops on /oracle cancel", async () => {
   const { pi, server } = await useOracle({ oracle: inTurn(call("ls"), { until: forever }, "REPORT") });
@@ -115,22 +159,24 @@ test("an RPC client gets the report although the main model says only ok", async
 
 test("pi -p prints the report alone, and exits non-zero without one", async () => {
   const workspace = await useWorkspace(
-    oracleOptions({ oracle: inTurn("REPORT", "\x1b[2J#\tREPORT", { status: 500 }) }),
+    oracleOptions({ oracle: inTurn("REPORT", "\x1b[2J#\tREPORT", { status: 400 }) }),
   );
   expect(await runPi(workspace, ["-p", "/escalate check"])).toEqual({ code: 0, stdout: "ok\n", stderr: "REPORT\n" });
   expect(await runPi(workspace, ["-c", "-p", "/oracle check"])).toEqual({ code: 0, stdout: "#\tREPORT\n", stderr: "" });
   expect(await runPi(workspace, ["-p", "/oracle check"])).toEqual({
     code: 1,
     stdout: "",
-    stderr: expect.stringContaining("HTTP 500"),
+    stderr: expect.stringContaining("HTTP 400"),
   });
 });
 
-test("a --tools list that names codemode but not escalate is refused with the fix", async () => {
+test("a --tools list that names codemode but not escalate is refused with a fix that works", async () => {
   const workspace = await useWorkspace(oracleOptions());
   const { code, stderr } = await runPi(workspace, ["--tools", "read,codemode", "-p", "/escalate check"]);
   expect([code, workspace.server.requests]).toEqual([1, []]);
-  expect(stderr).toContain("--tools +codemode instead of a full list");
+  expect(stderr).toContain("started without escalate");
+  const advised = /--tools (\S+)/.exec(stderr)![1];
+  expect(await runPi(workspace, ["--tools", advised, "-p", "/escalate check"])).toMatchObject({ stderr: "REPORT\n" });
 });
 
 test("/sidekicks finds inactive codemode, a missing or invalid oracle, and missing search programs", async () => {

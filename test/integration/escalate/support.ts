@@ -50,6 +50,22 @@ export function useTimers() {
   return { fireFirst: (matches: (ms: number) => boolean) => spy.mock.calls.find(([, ms = 0]) => matches(ms))![0]() };
 }
 
+/** Lets the oracle's waits before a retry pass at once. */
+export function skipWaits(pi) {
+  const timer = setInterval(() => {
+    const isWaiting = pi.statuses.get("sidekicks:oracle")?.includes("waiting to retry");
+    if (isWaiting) void pi.clock.advance(Math.min(60_000, ...pi.clock.pending()));
+  }, 10);
+  onTestFinished(() => clearInterval(timer));
+}
+
+/** The reports that the transcript shows as cards. */
+export const storedReports = (pi) =>
+  pi
+    .branch()
+    .filter(({ customType, display }) => customType === "sidekicks:oracle" && display !== false)
+    .map(({ data, details }) => data ?? details);
+
 /** Runs /oracle to its end, and returns the report or the reason for having none. */
 export async function askOracle(pi, request = "check") {
   const seen = pi.notices.length;

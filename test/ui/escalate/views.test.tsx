@@ -1,36 +1,73 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
-import { expect, test } from "vitest";
-import { LIMITS } from "../../../src/engine/escalate/policy.ts";
-import { createStore } from "../../../src/engine/store.ts";
+import { expect, test, vi } from "vitest";
+import { ConsultationsPanel } from "../../../src/ui/escalate/consultations-panel.tsx";
 import { OracleProgress } from "../../../src/ui/escalate/oracle-progress.tsx";
 import { ReportCard } from "../../../src/ui/escalate/report-card.tsx";
-import { bridgeView, HARD_TEXT, renderView } from "../../support/views.tsx";
-import { samples } from "./samples.tsx";
+import { bridgeView, HARD_TEXT, KEY, renderView } from "../../support/views.tsx";
+import { panel, progress, review, samples } from "./samples.tsx";
 
-const progress = (counters) => ({
-  model: "acme/deep-thinker",
-  startedAt: Date.now() - 125_000,
-  limits: LIMITS,
-  counters: createStore(counters),
-});
+const row = { model: "acme/deep-thinker", requests: 3, tools: 7, cost: 0.42, activity: "reading src/shop/cart.ts" };
 
-test("progress shows the model, both counts, the time and the cost, and follows them", async () => {
-  const props = progress({ requests: 1, tools: 0, cost: 0 });
-  const { text } = renderView(<OracleProgress {...props} />);
-  expect(text()).toMatch(
-    /^ ● Oracle acme\/deep-thinker · requests 1\/12 · tools 0\/24 · 2m\d\ds · \$0.00 +\/oracle cancel$/,
+test("progress shows the model, both counts, the time, the cost and the file, and follows them", async () => {
+  const props = progress(125, { ...row, requests: 1, activity: "" });
+  const view = bridgeView(OracleProgress, props);
+  expect(view.text(130)).toMatch(
+    /^ ● Oracle acme\/deep-thinker · requests 1\/12 · tools 7\/24 · 2m\d\ds · \$0.42 · thinking +\/oracle cancel$/,
   );
-  const first = /2m\d\ds/.exec(text())![0];
-  props.counters.set({ requests: 3, tools: 7, cost: 0.42 });
-  await expect.poll(text).toMatch(/3\/12 · tools 7\/24 .* \$0.42/);
-  await expect.poll(text).not.toContain(first);
+  props.rows.set([row, { ...row, model: "acme/other" }]);
+  await expect.poll(() => view.text(130)).toMatch(/3\/12.*reading src\/shop\/cart.ts\n.*acme\/other.*cancel$/);
 });
 
-test("progress is one row that keeps every figure from 30 columns up", () => {
-  const view = bridgeView(OracleProgress, progress({ requests: 12, tools: 24, cost: 12.5 }));
-  for (let width = 30; width <= 100; width++)
-    expect(view.text(width)).toMatch(/^.*12\/12.*24\/24.*2m\d\ds.*\$12.50.*$/);
-  expect(view.text(40)).toContain("deep-thinker");
+test("narrow progress keeps its labels, the file and the way out", () => {
+  const view = bridgeView(OracleProgress, progress(125, row));
+  for (let width = 36; width <= 130; width++) {
+    expect(view.text(width)).toMatch(/req(uests)? 3\/12.*2m\d\ds.*\$0.42.*reading .*cart.ts +\/oracle cancel$/s);
+  }
+});
+
+test("a card ends with the failed citations, the diff that was sent, and what the work took", () => {
+  const lines = renderView(<ReportCard {...review("a.ts")} />)
+    .text()
+    .split("\n")
+    .map((line) => line.trim());
+  expect(lines.slice(-5, -1)).toEqual([
+    "✗ No such file or line: src/tax.ts:7.",
+    "Diff: 3 files, since main. Untracked: a.ts",
+    "Only named: package-lock.json and 1 more",
+    "$0.31 · 1m12s · 4 files read · 2 of 3 citations held",
+  ]);
+  expect(lines.join()).not.toContain("Citation check");
+});
+
+test("a card from /escalate does not repeat the request", () => {
+  expect(renderView(<ReportCard {...review("a.ts")} escalated />).text()).not.toContain("> ");
+});
+
+test("the panel's keys read a consultation, copy it, follow it up and get a second opinion", async () => {
+  const [copy, onDone, onTyping] = [vi.fn(async () => "copied"), vi.fn(), vi.fn()];
+  const view = bridgeView(ConsultationsPanel, { ...panel("a.ts"), copy, onDone, onTyping });
+  const press = async (key: string, shown: string | RegExp) => {
+    view.component.handleInput(key);
+    await expect.poll(() => view.text(80)).toMatch(shown);
+  };
+  await press(KEY.down, /→ Can two callers/);
+  await press(KEY.enter, "No, the lock");
+  await press("c", "copied");
+  expect(copy).toHaveBeenCalledWith("No, the lock covers both.");
+  await press("f", "Follow up");
+  await press("fcs?", "> fcs?");
+  expect(onTyping).toHaveBeenLastCalledWith(true);
+  await press(KEY.enter, "Follow up");
+  await press(KEY.escape, /→ Can two callers/);
+  await press("s", "→ acme/other");
+  await press(KEY.enter, "Second opinion");
+  await press(KEY.escape, "Oracle consultations");
+  await press(KEY.escape, "Oracle consultations");
+  expect(onDone.mock.calls).toEqual([
+    [{ kind: "follow-up", index: 1, question: "fcs?" }],
+    [{ kind: "second opinion", index: 1, model: "acme/other" }],
+    [],
+  ]);
 });
 
 test("a report is drawn as Markdown, under its model and question, and says when it was cut short", () => {

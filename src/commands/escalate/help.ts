@@ -1,0 +1,23 @@
+import { ORACLE_FLAGS } from "../../engine/escalate/arguments.ts";
+import type { SystemHelp } from "../../engine/systems.ts";
+import { flagHelp } from "../../text/flags.ts";
+
+export const HELP: SystemHelp = {
+  oracle: {
+    forms: [
+      ["/oracle <question>", "Have a second model investigate, read-only"],
+      ["/oracle --diff", "Have it review your uncommitted changes"],
+      ["/oracle --model <name>", "Get a second opinion on the last question"],
+      ["/oracle", "Open this session's reports"],
+      ["/oracle cancel", "Stop the investigation"],
+    ],
+    flags: flagHelp(ORACLE_FLAGS),
+  },
+  escalate: {
+    forms: [
+      ["/escalate <request>", "Have the main model brief the oracle, and respond to its report"],
+      ["/escalate min <request>", "The same, with your own words and at most 500 bytes of context"],
+      ["/escalate set", "Choose the oracle's model and thinking level"],
+    ],
+  },
+};

@@ -1,0 +1,99 @@
+// All that /oracle settles before its first request.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { clip, oneLine } from "../../text/plain.ts";
+import { modelId } from "../models.ts";
+import { type Boundary, realPathOf } from "../read-only/boundary.ts";
+import { collectChanges } from "./changes.ts";
+import type { Consulting } from "./consult.ts";
+import type { Consultation, History, Inquiry } from "./history.ts";
+import { mentionedPaths } from "./mentions.ts";
+import { explain } from "./oracle-selection.ts";
+import { diffRoom, ORACLE } from "./policy.ts";
+import { FINISH_REQUEST, REVIEW_REQUEST } from "./prompts.ts";
+import type { Oracle } from "./settings.ts";
+import { NO_WORKING_DIRECTORY, setUp } from "./setup.ts";
+import { tokensIn } from "./transcript.ts";
+
+/** What the user asks of /oracle. */
+export interface Request {
+  question: string;
+  /** The consultation to go on in. */
+  follows?: Consultation;
+  /** The consultation whose question is put again. */
+  repeats?: Consultation;
+  /** The base of the diff to attach: empty for the uncommitted changes. */
+  diff?: string;
+  /** As written after `--read`. */
+  folders: readonly string[];
+  /** In dollars, for each model. */
+  maxCost?: number;
+}
+
+export type Prepared = { kind: "ready"; jobs: Consulting[]; warnings: string[] } | Refusal;
+type Refusal = { kind: "refused"; reason: string };
+
+/** The share of the context window that a transcript may fill and still be gone on in. */
+const CONTINUABLE_SHARE = 0.55;
+
+export async function prepare(
+  ctx: ExtensionContext,
+  history: History,
+  request: Request,
+  oracles: readonly Oracle[],
+  signal: AbortSignal,
+): Promise<Prepared> {
+  const { follows, repeats, maxCost } = request;
+  const folders = new Set((follows ?? repeats)?.inquiry.folders);
+  for (const written of request.folders) {
+    const path = await realPathOf(ctx.cwd, written);
+    if (!path) return { kind: "refused", reason: `--read: ${clip(oneLine(written), 200)} does not exist.` };
+    folders.add(path);
+  }
+  const setup = await setUp(ctx, ORACLE, oracles[0]?.level, [...folders]);
+  if (!setup) return { kind: "refused", reason: NO_WORKING_DIRECTORY };
+  const inquiry = await inquiryOf(request, [...folders], setup.boundary, signal);
+  if ("reason" in inquiry) return inquiry;
+
+  const { inside, outside } = await mentionedPaths(inquiry.question, setup.boundary);
+  const warnings = new Set(setup.findings.map(explain));
+  if (outside.length > 0) {
+    const paths = outside.map((path) => `@${path}`).join(", ");
+    warnings.add(
+      `The oracle cannot read ${paths}, outside the working directory. To allow it, ask with --read <path>.`,
+    );
+  }
+  // A second opinion is no second opinion if the fallback writes both.
+  const isAsked = oracles.some(({ model }) => setup.fallback && modelId(model) === modelId(setup.fallback.model));
+  const jobs = oracles.map((oracle): Consulting => {
+    const { model } = oracle;
+    if (maxCost && !model.cost.input && !model.cost.output) {
+      warnings.add(`${modelId(model)} has no price, so --max-cost cannot stop it.`);
+    }
+    const { transcript } = history.counterpart(follows, modelId(model)) ?? {};
+    const diffTokens = diffRoom(model, inquiry.changes?.files.reduce((sum, { text }) => sum + text.length, 0) ?? 0) / 3;
+    const fits = transcript && tokensIn(transcript) + diffTokens <= model.contextWindow * CONTINUABLE_SHARE;
+    if (follows && !fits) {
+      const why = transcript ? `no longer fits the context of ${modelId(model)}` : "is no longer in memory";
+      warnings.add(`What the oracle read earlier ${why}, so it goes on from the earlier question and report.`);
+    }
+    const earlier = fits ? transcript : history.exchangesUpTo(inquiry.follows);
+    const fallback = isAsked ? undefined : setup.fallback;
+    return { ...setup, oracle, fallback, inquiry, pointers: inside, earlier, maxCost, billTo: "escalate", signal };
+  });
+  return { kind: "ready", jobs, warnings: [...warnings] };
+}
+
+async function inquiryOf(
+  { question, follows, repeats, diff }: Request,
+  folders: string[],
+  boundary: Boundary,
+  signal: AbortSignal,
+): Promise<Inquiry | Refusal> {
+  const asked = question || (diff === undefined ? FINISH_REQUEST : REVIEW_REQUEST);
+  const inquiry = repeats ? { ...repeats.inquiry, folders } : { question: asked, follows: follows?.id, folders };
+  // A diff is not stored, so after a restart a second opinion gets a new one.
+  const base = diff ?? (repeats?.inquiry.changes ? undefined : repeats?.report?.diff?.base);
+  if (base === undefined) return inquiry;
+  const collected = await collectChanges(boundary, base, signal);
+  return collected.kind === "refused" ? collected : { ...inquiry, changes: collected.changes };
+}

@@ -1,0 +1,61 @@
+// The `oracle` block of settings.json, and what it adds to an investigation.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { settingsFiles } from "../../host/settings.ts";
+import { oneLine } from "../../text/plain.ts";
+import { type Boundary, createBoundary, realPathOf } from "../read-only/boundary.ts";
+import { block, hasBlock, readBlock } from "../settings/schema.ts";
+import { flag, strings, text } from "../settings/values.ts";
+import type { Finding } from "../systems.ts";
+import type { Policy } from "./policy.ts";
+import { type Oracle, oracleNamed } from "./settings.ts";
+
+const ORACLE_BLOCK = block({ cache: flag(undefined), fallback: text(undefined), readRoots: strings() });
+
+export interface Setup {
+  policy: Policy;
+  boundary: Boundary;
+  fallback: Oracle | undefined;
+  findings: Finding[];
+}
+
+/**
+ * Reads the global settings only, since a model can edit a project's. `folders` are the real paths that the user opened
+ * with `--read`, and `level` is the fallback's unless it names its own. Gives nothing if the working directory is gone.
+ */
+export async function setUp(
+  ctx: ExtensionContext,
+  rules: Policy,
+  level?: Oracle["level"],
+  folders: readonly string[] = [],
+): Promise<Setup | undefined> {
+  const { cwd, modelRegistry } = ctx;
+  const files = settingsFiles(ctx);
+  const read = readBlock(files.global, "oracle", ORACLE_BLOCK);
+  const { cache, fallback: fallbackName, readRoots } = read.settings;
+  const findings: Finding[] = [...read.findings];
+  if (hasBlock(files.project, "oracle")) {
+    findings.push({
+      problem: 'The project\'s "oracle" settings are ignored.',
+      fix: "Move them to the global settings.json.",
+    });
+  }
+  const fallback = rules.widens && fallbackName ? oracleNamed(fallbackName, level, modelRegistry) : undefined;
+  if (fallback?.kind === "invalid") {
+    findings.push({ problem: `"oracle.fallback" is ignored: ${fallback.cause}.`, fix: "Correct it in settings.json." });
+  }
+  const roots = new Set(folders);
+  for (const written of rules.widens ? readRoots.map((root) => root.trim()) : []) {
+    const root = await realPathOf(cwd, written);
+    if (root) roots.add(root);
+    // A relative root is there in some projects only.
+    else if (/^(?:~|\/|[a-z]:)/i.test(written)) {
+      const problem = `"oracle.readRoots" names ${oneLine(written)}, which does not exist.`;
+      findings.push({ problem, fix: "Correct it in settings.json." });
+    }
+  }
+  const boundary = await createBoundary(cwd, [...roots]).catch(() => undefined);
+  const policy = { ...rules, caches: cache ?? rules.caches };
+  return boundary && { policy, boundary, fallback: fallback?.kind === "ready" ? fallback.oracle : undefined, findings };
+}
+
+export const NO_WORKING_DIRECTORY = "The working directory no longer exists.";
