@@ -1,4 +1,4 @@
-// npm run bench -- [name ...] [routing data folder]
+// npm run bench -- [name ...] [routing data folder] [file of prompts]
 import { resolve } from "node:path";
 
 const BENCHMARKS = ["overhead", "views", "escalate", "oracle-cache", "qq", "goal", "scout", "scout-routing"];

@@ -1,17 +1,9 @@
 // Recall and speed of the local search, on labelled prompts that are not part of this repository.
-import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { SHORTLIST } from "../src/engine/scout/decide.ts";
 import { SkillIndex, TUNING, type Tuning } from "../src/engine/scout/search.ts";
 import { percentile, printTable } from "./support/figures.ts";
-
-interface Skill {
-  name: string;
-  description: string;
-  source: string;
-  body: string;
-}
+import { hash, readLines, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
 
 interface Query {
   prompt: string;
@@ -24,6 +16,8 @@ interface Query {
 
 interface Result {
   fold: number;
+  /** The recall of what is offered, with this floor. */
+  offered(floor: number): number;
   best: number;
   shortlist: number;
   margin: number;
@@ -33,25 +27,23 @@ const FOLDS = 5;
 const PICKS = 5;
 const GATE_RECALL = 0.97;
 const SMALL_CATALOGUE = 200;
+const FLOORS = [0, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6];
+/** The recall that the floor may cost on the prompts that it is chosen on. */
+const FLOOR_COST = 0.005;
 const GRID: Tuning[] = [1, 1.4, 2].flatMap((saturation) =>
   [0.3, 0.6].flatMap((bodyWeight) =>
-    [0, 0.25].map((pairWeight) => ({ ...TUNING, saturation, bodyWeight, pairWeight })),
+    [0, 0.25].map((pairWeight) => ({ ...TUNING, saturation, bodyWeight, pairWeight, floor: 0 })),
   ),
 );
 
 export async function run([folder]: string[]): Promise<void> {
   if (!folder) {
-    console.log("Skipped: give a folder with skills.jsonl, skill-bodies.jsonl and dev.jsonl (see docs/scout.md).");
+    console.log("Skipped: give a folder with skills.jsonl, skill-bodies.jsonl and dev.jsonl (see docs/benchmarks.md).");
     return;
   }
-  const read = (file: string) =>
-    readFileSync(join(folder, file), "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line));
-  const bodies = new Map(read("skill-bodies.jsonl").map(({ name, body }) => [name, body]));
-  const skills: Skill[] = read("skills.jsonl").map((skill) => ({ ...skill, body: bodies.get(skill.name) ?? "" }));
-  const queries: Query[] = read("dev.jsonl").filter((query) => query.lang === "en" && query.skills.length > 0);
+  const skills = readSkills(folder);
+  const english: Query[] = readLines(join(folder, "dev.jsonl")).filter((query) => query.lang === "en");
+  const queries = english.filter((query) => query.skills.length > 0);
 
   const rows = [SMALL_CATALOGUE, skills.length].flatMap((size) => {
     const shipped = evaluate(skills, queries, size, TUNING);
@@ -83,10 +75,16 @@ function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tunin
     const index = indexOf(catalogueFor(group, skills, size), tuning);
     return group.map((query) => {
       const ranking = index.rank(query.prompt, "", PICKS);
+      const offered = (floor: number) =>
+        recall(
+          query,
+          ranking.best.filter(({ strength }) => strength >= floor).map(({ skill }) => skill),
+        );
       return {
         // Prompts about one skill share a fold, so that a fold tests on skills that the tuning never saw.
         fold: hash(query.skills[0]) % FOLDS,
-        best: recall(query, ranking.best),
+        offered,
+        best: offered(0),
         shortlist: recall(query, ranking.shortlist(SHORTLIST)),
         margin: ranking.margin,
       };
@@ -98,16 +96,19 @@ function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tunin
 function catalogueFor(group: Query[], skills: Skill[], size: number): Skill[] {
   const needed = new Set(group.flatMap((query) => query.skills));
   const tier = ({ name, source }: Skill) => (needed.has(name) ? 0 : source === group[0].source ? 1 : 2);
-  const shuffled = skills.toSorted((a, b) => hash(a.name) - hash(b.name));
-  const chosen = new Set(shuffled.toSorted((a, b) => tier(a) - tier(b)).slice(0, size));
-  return shuffled.filter((skill) => chosen.has(skill));
+  const mixed = shuffled(skills);
+  const chosen = new Set(mixed.toSorted((a, b) => tier(a) - tier(b)).slice(0, size));
+  return mixed.filter((skill) => chosen.has(skill));
 }
 
-/** Scores each fold with the tuning, and the gate's threshold, that did best on the other folds. */
+/** Scores each fold with the tuning, the floor and the gate's threshold that did best on the other folds. */
 function crossValidate(candidates: Result[][]): { results: Result[]; gated: Result[] } {
   const folds = Array.from({ length: FOLDS }, (_, fold) => {
     const training = (results: Result[]) => results.filter((result) => result.fold !== fold);
-    const [winner] = candidates.toSorted((a, b) => mean(training(b), "best") - mean(training(a), "best"));
+    const [tuned] = candidates.toSorted((a, b) => mean(training(b), "best") - mean(training(a), "best"));
+    const winner = FLOORS.map((floor) => tuned.map((result) => ({ ...result, best: result.offered(floor) }))).findLast(
+      (floored) => mean(training(floored), "best") >= mean(training(tuned), "best") - FLOOR_COST,
+    )!;
     const byMargin = training(winner).toSorted((a, b) => b.margin - a.margin);
     // A threshold loses recall on unseen prompts, so it is set to half the misses allowed.
     const last = byMargin.findLast(
@@ -149,10 +150,6 @@ function recall({ skills, also = [] }: Query, found: Skill[]): number {
 
 function mean(results: Result[], key: "best" | "shortlist"): number {
   return results.reduce((sum, result) => sum + result[key], 0) / results.length;
-}
-
-function hash(text: string): number {
-  return createHash("sha256").update(text).digest().readUInt32BE();
 }
 
 function percent(share: number): string {

@@ -1,10 +1,16 @@
-// What a conversation of twelve topics sends to the models, with scout and with bare Pi. It counts bytes, not time.
+// What conversations send to the models, with scout and with bare Pi. It counts bytes, not time.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { byModel, type ModelRequest } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
 import { printTable } from "./support/figures.ts";
+import { readPrompts, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
 
 const TOPICS = 12;
+const ALONE = { sidekicks: { escalate: false, qq: false, goal: false } };
+/** A replay takes this many random catalogues of each size, and reports each. */
+const CATALOGUES = 3;
 const CACHED_PRICE = 0.1;
 const SUBJECTS = (
   "postgres redis kafka docker terraform nginx react django rails graphql webpack android swift kotlin rust " +
@@ -71,15 +77,73 @@ async function converse(total: number, settings?: object): Promise<{ main: numbe
   }
 }
 
-export async function run(): Promise<void> {
-  const alone = { sidekicks: { escalate: false, qq: false, goal: false } };
-  const sideModel = { ...alone, modelRoles: { roles: { utility: { model: "scripted/small" } } } };
+/** Each argument is a file of prompts or a folder of skills. A file's own folder, or a folder's session.jsonl, will do. */
+export async function run(paths: string[]): Promise<void> {
+  await twelveTopics();
+  const given = paths.find((path) => path.endsWith(".jsonl"));
+  const folder = paths.find((path) => path !== given) ?? (given && dirname(given));
+  if (!folder) return console.log("\nTo replay a real session, give a file of prompts (see docs/benchmarks.md).");
+  const skills = existsSync(join(folder, "skills.jsonl"))
+    ? readSkills(folder)
+    : Object.entries(generateSkills(500)).map(([name, description]) => ({ name, description, body: "", source: "" }));
+  await realSession(readPrompts(given ?? join(folder, "session.jsonl")), skills);
+}
+
+async function replay(prompts: string[], skills: Skill[], bare: boolean): Promise<ModelRequest[]> {
+  const files = skills.map(({ name, description, body }) => [
+    `skills/${name}/SKILL.md`,
+    `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n\n${body}\n`,
+  ]);
+  const workspace = await createWorkspace({ agentFiles: Object.fromEntries(files), settings: ALONE });
+  try {
+    const pi = await startSession(workspace, { bare });
+    for (const prompt of prompts) await pi.send(prompt);
+    if (pi.errors.length > 0) throw new Error(pi.errors.join("\n"));
+    return workspace.server.to("main");
+  } finally {
+    await workspace.close();
+  }
+}
+
+async function realSession(prompts: string[], all: Skill[]): Promise<void> {
+  if (prompts.length === 0) throw new Error("The file holds no prompts.");
+  const rows = [];
+  for (const size of [30, 200]) {
+    for (let seed = 0; seed < CATALOGUES; seed++) {
+      const skills = shuffled(all, `${seed}`).slice(0, size);
+      const [bare, routed] = [await replay(prompts, skills, true), await replay(prompts, skills, false)];
+      const section = ({ system }: ModelRequest) => Buffer.byteLength(/<skills>[^]*<\/skills>/.exec(system)?.[0] ?? "");
+      const last = routed.at(-1)!;
+      const notes = last.messages.filter(({ text }) => text.startsWith("<skills>")).map(({ text }) => text);
+      const tool = JSON.stringify(last.body.tools.find((declared) => declared.function.name === "find_skills") ?? "");
+      const sent = section(last) + Buffer.byteLength(tool + notes.join(""));
+      const offered = new Set(notes.join("\n").match(/\/\S+\/SKILL\.md/g));
+      const described = notes.join("\n").match(/SKILL\.md\): /g)?.length ?? 0;
+      const share = `${Math.round((100 * sent) / section(bare.at(-1)!))}%`;
+      rows.push([size, offered.size, described, share, `${(mainInput(routed) / mainInput(bare)).toFixed(2)}x`]);
+    }
+  }
+  console.log(`\nA session of ${prompts.length} prompts:\n`);
+  printTable(
+    [
+      "Skills",
+      "Offered",
+      "With a description",
+      "Skill text in the last request, against Pi's list",
+      "Main input against bare Pi",
+    ],
+    rows,
+  );
+}
+
+async function twelveTopics(): Promise<void> {
+  const sideModel = { ...ALONE, modelRoles: { roles: { utility: { model: "scripted/small" } } } };
   const cases: [skills: number, name: string, settings: object][] = [
-    [10, "defaults", alone],
+    [10, "defaults", ALONE],
     [10, "defaults, whole suite", {}],
-    [30, "defaults", alone],
+    [30, "defaults", ALONE],
     [30, "defaults, whole suite", {}],
-    [500, "defaults", alone],
+    [500, "defaults", ALONE],
     [500, "side model", sideModel],
     [500, "side model, gate off", { ...sideModel, scout: { modules: { localGate: false } } }],
   ];

@@ -36,7 +36,7 @@ export async function playTour(
   await pi.submit(LINES.scout);
   await finish("whole cents.");
   assert(
-    lastRequest().includes("money-arithmetic") && !lastRequest().includes("docker-image"),
+    lastRequest().includes("money-arithmetic/SKILL.md") && !lastRequest().includes("docker-image/SKILL.md"),
     "Scout did not filter.",
   );
   await visit("/scout", "esc close", "scout", "scout: the model was offered one skill of twenty");

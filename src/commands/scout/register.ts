@@ -1,9 +1,10 @@
 import type { Skill } from "@earendil-works/pi-coding-agent";
 import type { TObject, TString } from "typebox";
+import type { CarriedState } from "../../engine/scout/scout.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
 
-export const FIND_SKILLS = {
+const FIND_SKILLS = {
   name: "find_skills",
   label: "Find skills",
   description: "Search skills by keyword or name.",
@@ -24,7 +25,7 @@ const ENTRY_BYTES = 97;
 /** A shorter list costs about as much as the section, the tool and the picks that would replace it. */
 const LONG_LIST_BYTES = 4096;
 
-export function isLongList(skills: readonly Skill[]): boolean {
+function isLongList(skills: readonly Skill[]): boolean {
   let bytes = 0;
   for (const { name, description, filePath, disableModelInvocation } of skills) {
     if (!disableModelInvocation) bytes += ENTRY_BYTES + Buffer.byteLength(name + description + filePath);
@@ -34,28 +35,48 @@ export function isLongList(skills: readonly Skill[]): boolean {
 
 export function registerScout(suite: Suite): void {
   const { pi, session } = suite;
-  const scout = session.lazy(async () => new (await import("./scout.ts")).Scout(suite));
-  const commands = session.lazy(() => import("./commands.ts"));
+  const scout = session.lazy(
+    async () => new (await import("../../engine/scout/scout.ts")).Scout(suite, { tool: FIND_SKILLS, isLongList }),
+  );
+  const commands = session.lazy(() => import("./scout.ts"));
   const roles = session.lazy(() => import("./roles.ts"));
+  const overview = session.lazy(() => import("./overview.ts"));
+  const idleNotice = session.lazy(() => import("../../engine/scout/idle-notice.ts"));
   let configured = false;
   /** Scout, if it may have work or settings to check. A resumed session can bring the tool along, to be switched off. */
   const awake = (skills: readonly Skill[] = []): ReturnType<typeof scout.get> | undefined =>
     scout.loaded || configured || isLongList(skills) || pi.getActiveTools().includes(FIND_SKILLS.name)
       ? scout.get()
       : undefined;
-  const warmUp = async (): Promise<void> => (await awake(session.ctx.getSystemPromptOptions().skills))?.skills.warmUp();
+  const tellIfIdle = async (): Promise<void> => {
+    const { ctx } = session;
+    const { skills = [] } = ctx.getSystemPromptOptions();
+    const usable = skills.filter((skill) => !skill.disableModelInvocation).length;
+    const idle = scout.loaded?.skills.hasTooFew ?? !isLongList(skills);
+    if (ctx.hasUI && usable > 0 && idle) (await idleNotice.get()).tellIdleOnce(ctx, usable);
+  };
 
   pi.on("session_start", () => {
     configured = Object.keys(pi.getSettings()).some((key) => /^\s*(scout|modelRoles)\s*(\.|$)/i.test(key));
-    // Skills that other extensions supply arrive after this event. The first prompt reports a failure to load.
-    const timer = setTimeout(() => void warmUp().catch(() => {}));
-    session.closed.addEventListener("abort", () => clearTimeout(timer));
+    // Skills that other extensions supply arrive after this event.
+    session.scope.after(0, async () => (await awake(session.ctx.getSystemPromptOptions().skills))?.warmUp());
   });
-  pi.on("before_agent_start", async (event) => (await awake(event.systemPromptOptions.skills))?.beforeRun(event));
+  pi.on("before_agent_start", async (event) => {
+    const message = await (await awake(event.systemPromptOptions.skills))?.beforeRun(event);
+    if (!idleNotice.loaded) session.scope.task(tellIfIdle);
+    return { message };
+  });
   pi.on("agent_start", () => scout.loaded?.runStarted());
-  pi.on("message_end", ({ message }) => scout.loaded?.journal.messageEnded(message));
+  pi.on("message_start", ({ message }) =>
+    message.role === "user" ? scout.loaded?.userMessageStarted(message) : undefined,
+  );
+  pi.on("tool_result", (event) => scout.loaded?.toolRan(event));
   pi.on("model_select", async ({ source }) => {
     if (source !== "restore") (await awake())?.modelSelected();
+  });
+  session.handoff.carry<CarriedState>("scout", {
+    leave: () => scout.loaded?.leave(),
+    arrive: async (state, { sameModel }) => (await scout.get()).arrive(state, sameModel),
   });
 
   pi.registerTool({
@@ -63,15 +84,15 @@ export function registerScout(suite: Suite): void {
     defaultActive: false,
     annotations: { readOnlyHint: true },
     execute: async (_id, { query }, signal) => ({
-      content: [{ type: "text", text: await (await scout.get()).skills.find(query, signal) }],
+      content: [{ type: "text", text: await (await scout.get()).find(query, signal) }],
       details: undefined,
     }),
   });
 
   pi.registerCommand("scout", {
-    description: "Show scout's modules, decisions and saving",
-    getArgumentCompletions: (typed) => completeFrom([{ value: "status", label: "status" }], typed),
-    handler: async (args) => (await commands.get()).showScout(session, await scout.get(), args),
+    description: "Show which skills were offered, or pin and hide them",
+    getArgumentCompletions: async (typed) => (await commands.get()).completeScout(await scout.get(), typed),
+    handler: async (args) => (await commands.get()).runScout(session, await scout.get(), args),
   });
   const switches = ["on", "off"].map((value) => ({ value, label: value }));
   for (const [name, module, description] of TOGGLES) {
@@ -86,5 +107,6 @@ export function registerScout(suite: Suite): void {
     description: "List the model roles, and choose their models",
     handler: async (args) => (await roles.get()).showRoles(session, await scout.get(), args),
   });
-  suite.describeWith(async () => (await scout.get()).describe());
+  suite.describeWith(async () => (await overview.get()).describeScout(session, await scout.get()));
+  suite.helpWith(async () => (await import("./help.ts")).HELP);
 }

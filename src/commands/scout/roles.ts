@@ -4,26 +4,31 @@ import { saveSettings } from "../../host/settings.ts";
 import { openPanel } from "../../host/show.ts";
 import { refuse, say, showText } from "../../host/output.ts";
 import type { Session } from "../../host/suite.ts";
-import type { Scout } from "./scout.ts";
+import type { Scout } from "../../engine/scout/scout.ts";
 
 export async function showRoles(session: Session, scout: Scout, args: string): Promise<void> {
   const { ctx } = session;
-  const { config } = scout;
   if (args.trim()) return refuse(ctx, "/roles takes no arguments. Choose a role from its list.", `/roles ${args}`);
-  const list = (): RoleList => listRoles(config.roles, config.settings.sideAgentRole, ctx.modelRegistry);
-  if (ctx.mode !== "tui") return showText(ctx, describeRoles(list()));
+  if (ctx.mode !== "tui") return showText(ctx, describeRoles(rolesOf(session, scout)));
+  const askRole = (initial?: string): Promise<string | undefined> => {
+    const roles = rolesOf(session, scout);
+    return session.scope.wait(
+      openPanel<"RolesPanel", string>(session, "RolesPanel", (close) => ({ roles, initial, onDone: close })),
+    );
+  };
+  for (let name = await askRole(); name !== undefined; name = await askRole(name))
+    await chooseModel(session, scout, name);
+}
 
-  let name: string | undefined;
-  while (!session.closed.aborted) {
-    const roles = list();
-    const initial = name;
-    name = await openPanel<"RolesPanel", string>(session, "RolesPanel", (close) => ({ roles, initial, onDone: close }));
-    const row = roles.rows.find((candidate) => candidate.name === name);
-    if (!row || session.closed.aborted) return;
-    const own = { id: OWN_MODEL, name: "whichever you have selected", levels: THINKING_LEVELS };
-    const models = [own, ...modelOptions(ctx.modelRegistry.getAvailable())];
-    const choice = await openPanel<"ModelPicker", ModelChoice>(session, "ModelPicker", (close) => ({
-      subject: `Role ${row.name}:`,
+/** Opens the picker for one role, and saves the choice. */
+export async function chooseModel(session: Session, scout: Scout, name: string): Promise<void> {
+  const row = rolesOf(session, scout).rows.find((candidate) => candidate.name === name);
+  if (!row) return;
+  const own = { id: OWN_MODEL, name: "whichever you have selected", levels: THINKING_LEVELS };
+  const models = [own, ...modelOptions(session.ctx.modelRegistry.getAvailable())];
+  const choice = await session.scope.wait(
+    openPanel<"ModelPicker", ModelChoice>(session, "ModelPicker", (close) => ({
+      subject: `Role ${name}:`,
       models: models.map((model) => ({
         ...model,
         levels: row.thinking === OWN_LEVEL ? [OWN_LEVEL, ...model.levels] : model.levels,
@@ -31,9 +36,13 @@ export async function showRoles(session: Session, scout: Scout, args: string): P
       current: { model: row.model, level: row.thinking },
       alwaysSave: true,
       onDone: close,
-    }));
-    if (choice && !session.closed.aborted) await save(session, scout, row.name, choice);
-  }
+    })),
+  );
+  if (choice) await save(session, scout, name, choice);
+}
+
+function rolesOf({ ctx }: Session, { config }: Scout): RoleList {
+  return listRoles(config.roles, config.settings.sideAgentRole, ctx.modelRegistry);
 }
 
 async function save(

@@ -1,185 +1,127 @@
-import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import type { BeforeAgentStartEvent, BeforeAgentStartEventResult } from "@earendil-works/pi-coding-agent";
-import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "../../engine/scout/decide.ts";
-import { buildReport, SCOUTING, type ScoutReport } from "../../engine/scout/report.ts";
-import { unusableModelFindings } from "../../engine/scout/roles.ts";
-import type { ModuleName } from "../../engine/scout/settings.ts";
-import { createStore, type WritableStore } from "../../engine/store.ts";
-import type { SystemReport } from "../../engine/systems.ts";
-import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
+import { describeReport, MODULE_LABELS } from "../../engine/scout/report.ts";
+import type { Scout } from "../../engine/scout/scout.ts";
+import { correctionOf, type Corrections, type ModuleName } from "../../engine/scout/settings.ts";
+import { createStore } from "../../engine/store.ts";
+import { fail, refuse, showText } from "../../host/output.ts";
+import { openPanel } from "../../host/show.ts";
+import type { Session } from "../../host/suite.ts";
+import { findNamed, foldName } from "../../text/names.ts";
 import { clip, oneLine } from "../../text/plain.ts";
-import { onStop } from "../../host/keys.ts";
-import { say } from "../../host/output.ts";
-import type { Suite } from "../../host/suite.ts";
-import { type Config, readConfig } from "./config.ts";
-import { contextMessages, objectiveOf, previousRequest, requestOf } from "./conversation.ts";
-import { Journal } from "./journal.ts";
-import { ModelRouter } from "./model-router.ts";
-import { picksNote } from "./picks-note.ts";
-import { SideAgent } from "./side-agent.ts";
-import { type Plan, SkillRouter } from "./skill-router.ts";
+import { isOneTypoFrom } from "../../text/typo.ts";
+import { completeFrom } from "../complete.ts";
 
-interface Run {
-  event: BeforeAgentStartEvent;
-  plan: Plan;
-  context: readonly AgentMessage[];
+type List = keyof Corrections | undefined;
+
+const CORRECTIONS = new Map<string, List>([
+  ["pin", "pinned"],
+  ["hide", "hidden"],
+  ["reset", undefined],
+]);
+const SUBCOMMANDS = ["pin ", "hide ", "reset ", "status", "help"].map((value) => ({ value, label: value.trim() }));
+
+export async function runScout(session: Session, scout: Scout, args: string): Promise<void> {
+  const { verb, rest } = parse(args);
+  if (CORRECTIONS.has(verb)) return runCorrection(session, scout, verb, rest, `/scout ${args}`);
+  if (!rest && ["", "status"].includes(verb)) return showScout(session, scout);
+  const usage =
+    "Use /scout alone, /scout pin, hide or reset with a skill, or a switch such as /scout:skill-router off.";
+  refuse(session.ctx, `${usage} /scout help lists them.`, `/scout ${args}`);
 }
 
-const PROMPT_EXCERPT_CHARS = 120;
+export function completeScout(scout: Scout, typed: string): AutocompleteItem[] | null {
+  const { verb, rest } = parse(typed);
+  if (!CORRECTIONS.has(verb) || !/\S\s/.test(typed)) return completeFrom(SUBCOMMANDS, typed);
+  const names = namesFor(scout, verb);
+  if (findNamed(names, rest) !== undefined) return null;
+  const at = (name: string): number => foldName(name).indexOf(foldName(rest));
+  const matches = names.filter((name) => at(name) >= 0).sort((a, b) => at(a) - at(b));
+  return matches.length > 0
+    ? matches.map((name) => ({ value: `${verb} ${oneLine(name)}`, label: oneLine(name) }))
+    : null;
+}
 
-/** Scout in one Pi session: which runs get a decision, and what becomes of it. */
-export class Scout {
-  readonly config: Config;
-  readonly skills: SkillRouter;
-  readonly side: SideAgent;
-  readonly journal: Journal;
-  readonly report: WritableStore<ScoutReport>;
-  readonly #suite: Suite;
-  readonly #models: ModelRouter;
-  #goal: { objective: string; decision: Decision } | undefined;
-  /** Whether Escape ended the wait of a run that Pi has yet to start. */
-  #escaped = false;
+export async function showScout(session: Session, scout: Scout): Promise<void> {
+  const { ctx, scope } = session;
+  if (ctx.mode !== "tui") return showText(ctx, describeReport(scout.report()));
+  const report = createStore(scout.report());
+  const unwatch = scout.watch(() => report.set(scout.report()));
+  await openPanel(session, "ScoutPanel", (close) => ({
+    report,
+    onToggle: (name, on) => scope.task(() => scout.setModule(name, on)),
+    onCorrect: (name, list) => scope.task(() => correct(session, scout, name, list)),
+    onClose: close,
+  })).finally(unwatch);
+}
 
-  constructor(suite: Suite) {
-    this.#suite = suite;
-    this.config = readConfig(suite);
-    this.journal = new Journal(suite.session);
-    this.skills = new SkillRouter(suite, this.config);
-    this.side = new SideAgent(suite, this.config, (usage) => this.journal.sideCallEnded(usage));
-    this.#models = new ModelRouter(suite);
-    this.report = createStore(this.#buildReport());
-    for (const { problem, fix } of this.config.findings) say(suite.session.ctx, `${problem} ${fix}`, "warning");
+function parse(args: string): { verb: string; rest: string } {
+  const [, verb = "", rest = ""] = /^(\S*)\s*([^]*)$/.exec(args.trim()) ?? [];
+  return { verb: verb.toLowerCase(), rest };
+}
+
+/** A skill that has been removed since it was pinned or hidden can still be reset. */
+function namesFor({ config: { settings }, skills }: Scout, verb: string): string[] {
+  return verb === "reset"
+    ? [...new Set([...settings.pinned, ...settings.hidden])]
+    : skills.all().map(({ name }) => name);
+}
+
+async function runCorrection(
+  session: Session,
+  scout: Scout,
+  verb: string,
+  typedName: string,
+  line: string,
+): Promise<void> {
+  const { ctx } = session;
+  if (!typedName) return refuse(ctx, `Name a skill, as in /scout ${verb} <skill>.`, line);
+  const wanted = typedName.replace(/^(["'])(.*)\1$/, "$2").replace(/^\/?skill:/, "");
+  const names = namesFor(scout, verb);
+  const name = findNamed(names, wanted);
+  if (name === undefined) {
+    const meant = names.find((other) => isOneTypoFrom(foldName(wanted), foldName(other)));
+    const problem = verb === "reset" ? "is neither pinned nor hidden" : "is not a skill that the model may use";
+    return refuse(ctx, `"${clip(wanted, 80)}" ${problem}.${meant ? ` Did you mean ${meant}?` : ""}`, line);
   }
+  const list = CORRECTIONS.get(verb);
+  if (await correct(session, scout, name, list)) await showText(ctx, describeCorrection(scout, name, list));
+}
 
-  async beforeRun(event: BeforeAgentStartEvent): Promise<BeforeAgentStartEventResult | undefined> {
-    const { session } = this.#suite;
-    const plan = this.skills.apply(event.systemPromptOptions);
-    const idle = plan.kind === "leave" && !this.#routesModels;
-    const context = idle ? [] : contextMessages(session.ctx);
-    this.journal.runBegins(plan.kind === "route" ? plan.tokensAvoided : undefined, context);
-    if (!this.#routesModels) this.#models.forgetPick();
-    const decision = idle ? undefined : await this.#decisionFor({ event, plan, context });
-    return decision && plan.kind === "route" ? { message: picksNote(decision, plan.skills, context) } : undefined;
-  }
+/** Returns whether it took effect. If not, the user has been told why. */
+async function correct({ ctx }: Session, scout: Scout, name: string, list: List): Promise<boolean> {
+  const saved = await scout.correct(name, list);
+  const inForce = correctionOf(name, scout.config.settings);
+  if (saved.kind === "failed") fail(ctx, `That was not saved. ${saved.problem}`);
+  else if (inForce !== list)
+    fail(ctx, `Saved, but this project's .pi/settings.json keeps ${name} ${inForce}.`, "warning");
+  return saved.kind === "saved" && inForce === list;
+}
 
-  runStarted(): void {
-    const { ctx } = this.#suite.session;
-    this.skills.applyToStandingOptions();
-    // Older hosts forget an abort that comes before the run exists.
-    if (this.#escaped && !ctx.signal?.aborted) ctx.abort();
-    this.#escaped = false;
-  }
+function describeCorrection({ skills, state }: Scout, name: string, list: List): string {
+  const plan = skills.plan();
+  const done = { pinned: `Pinned ${name}`, hidden: `Hid ${name}`, none: `Reset ${name}` }[list ?? "none"];
+  const lag = list === "hidden" ? skills.lists(name) && "stays in" : !skills.lists(name) && "is missing from";
+  const later = lag
+    ? ` It ${lag} the system prompt's list until the next session, so that the prompt cache holds.`
+    : "";
+  if (plan.kind === "leave") return `${done}. Scout is ${state}.${later}`;
+  const effect = { pinned: "is always offered", hidden: "is never offered or found", none: "is offered when it fits" };
+  return `${done}. From the next prompt it ${effect[list ?? "none"]}.${later}`;
+}
 
-  modelSelected(): void {
-    // The status would go on naming the model before.
-    if (this.#models.modelSelected() && this.#routesModels) this.journal.show(undefined);
+export async function toggle(
+  { ctx }: Session,
+  scout: Scout,
+  module: ModuleName,
+  command: string,
+  args: string,
+): Promise<void> {
+  const wanted = args.trim().toLowerCase();
+  const label = MODULE_LABELS[module];
+  if (wanted !== "on" && wanted !== "off") {
+    const usage = `The ${label} is ${scout.config.settings.modules[module] ? "on" : "off"}. Use ${command} on or off.`;
+    return wanted ? refuse(ctx, usage, `${command} ${args}`) : showText(ctx, usage);
   }
-
-  setModule(name: ModuleName, on: boolean): void {
-    const { settings } = this.config;
-    this.config.settings = { ...settings, modules: { ...settings.modules, [name]: on } };
-    this.journal.show(undefined);
-    this.refreshReport();
-  }
-
-  refreshReport(): void {
-    this.report.set(this.#buildReport());
-  }
-
-  describe(): SystemReport {
-    const { modelRegistry, sessionManager } = this.#suite.session.ctx;
-    return {
-      state: this.#state,
-      spent: spendOf(sessionManager.getEntries().filter((entry) => isBilledTo("scout", entry))),
-      findings: [...this.config.findings, ...unusableModelFindings(this.config.roles, modelRegistry)],
-    };
-  }
-
-  get #routesModels(): boolean {
-    return this.config.settings.enabled && this.config.settings.modules.modelRouter;
-  }
-
-  get #state(): string {
-    if (!this.config.settings.enabled) return "off: scout.enabled is false";
-    const plan = this.skills.plan();
-    if (plan.kind === "route") return `routing ${plan.skills.length} skills${this.#routesModels ? " and models" : ""}`;
-    return this.#routesModels ? `routing models only: ${plan.reason}` : `idle: ${plan.reason}`;
-  }
-
-  #buildReport(): ScoutReport {
-    return buildReport({
-      state: this.#state,
-      side: this.side.describe(this.#models.own?.model),
-      modules: this.config.settings.modules,
-      saving: this.journal.saving,
-      outcomes: this.journal.outcomes,
-    });
-  }
-
-  async #decisionFor(run: Run): Promise<Decision | undefined> {
-    const { ctx, coordinator } = this.#suite.session;
-    const { event } = run;
-    // A run that another extension opens with a message of its own has no prompt.
-    if (coordinator.owner === "user" && event.messageType !== "custom") {
-      const previous = previousRequest(ctx, this.config.settings.shortCircuit);
-      const turn = { prompt: requestOf(event.prompt), previous, hasImages: Boolean(event.images?.length) };
-      return this.#route(turn, event.prompt, run);
-    }
-    if (coordinator.owner !== "goal") return undefined;
-    const objective = objectiveOf(event);
-    // A goal outlasts compactions, and then needs the same picks again.
-    if (objective === undefined || objective === this.#goal?.objective) return this.#goal?.decision;
-    const decision = await this.#route({ prompt: objective, previous: "", hasImages: false }, objective, run);
-    this.#goal = decision === CANCELLED ? undefined : { objective, decision };
-    return decision;
-  }
-
-  /** `sent` is the text that the main model will get. */
-  async #route(turn: Turn, sent: string, { event, plan, context }: Run): Promise<Decision> {
-    const { closed } = this.#suite.session;
-    const started = performance.now();
-    const decision = shortCircuit(turn, this.config.settings) ?? (await this.#decide(turn, plan));
-    if (closed.aborted) return CANCELLED;
-    const routing =
-      this.#routesModels && decision !== CANCELLED
-        ? await this.#models.route(decision.role, {
-            context,
-            text: event.systemPrompt + sent,
-            hasImages: turn.hasImages,
-          })
-        : undefined;
-    if (closed.aborted) return CANCELLED;
-    const prompt = oneLine(clip(turn.prompt.trim(), PROMPT_EXCERPT_CHARS));
-    const ms = performance.now() - started;
-    this.journal.decided({ prompt, decision, routing, routesSkills: plan.kind === "route", ms });
-    this.refreshReport();
-    return decision;
-  }
-
-  /** Pi's own abort waits for this hook and gives it no signal, so the user's stop is heard here. */
-  async #decide(turn: Turn, plan: Plan): Promise<Decision> {
-    const { session } = this.#suite;
-    const { settings, roles } = this.config;
-    const wait = new AbortController();
-    const stopListening = onStop(session, () => {
-      this.#escaped = true;
-      wait.abort();
-      session.ctx.abort();
-      return true;
-    });
-    try {
-      const catalogue = plan.kind === "route" ? await this.skills.catalogue(plan.skills, wait.signal) : undefined;
-      if (wait.signal.aborted || session.closed.aborted) return CANCELLED;
-      if (plan.kind === "route" && !catalogue) return INDEXING;
-      const choices = roles.all.filter(({ hidden }) => !hidden);
-      return await decide(turn, {
-        settings,
-        catalogue,
-        roles: this.#routesModels ? { choices, current: this.#models.currentRole(roles) } : undefined,
-        ask: this.side.asker(this.#models.own?.model, wait.signal, () => this.journal.show(SCOUTING)),
-      });
-    } finally {
-      stopListening();
-    }
-  }
+  scout.setModule(module, wanted === "on");
+  await showText(ctx, `The ${label} is ${wanted} for this session. Scout is ${scout.state}.`);
 }

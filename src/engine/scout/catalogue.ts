@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { stripFrontmatter } from "@earendil-works/pi-coding-agent";
 import { ends } from "./excerpt.ts";
 import { findNamed } from "../../text/names.ts";
-import { commonScript, scriptOf } from "./script.ts";
+import { differ, type Language, languageOf } from "./language.ts";
 import { type Ranking, SkillIndex } from "./search.ts";
 
 export interface SkillCard {
@@ -16,27 +16,39 @@ export interface Catalogue {
   skills: readonly SkillCard[];
   named(name: string): SkillCard | undefined;
   search(prompt: string, previous: string, most: number): Ranking<SkillCard>;
-  /** Whether the text is in another script than most skills, so that a search for its words finds little. */
-  isForeign(text: string): boolean;
+  /** The skills in another language than the text, which a search for its words cannot find. */
+  foreignTo(text: string): SkillCard[];
+  /** Whether most skills are in another script than the text. */
+  isInOtherScript(text: string): boolean;
 }
 
 const BODY_CHARS = 2500;
-const SCRIPT_SAMPLE_CHARS = 4000;
+const LANGUAGE_SAMPLE_CHARS = 2000;
 /** Files are read this many at a time, and Pi gets the event loop back between batches. */
 const BATCH = 16;
 
 export async function buildCatalogue(skills: readonly SkillCard[], signal: AbortSignal): Promise<Catalogue> {
   const index = new SkillIndex<SkillCard>();
+  const languages: (Language | undefined)[] = [];
   for (let start = 0; start < skills.length && !signal.aborted; start += BATCH) {
     const batch = skills.slice(start, start + BATCH).map(async (skill) => ({ skill, body: await readBody(skill) }));
-    for (const { skill, body } of await Promise.all(batch)) index.add(skill, body);
+    for (const { skill, body } of await Promise.all(batch)) {
+      index.add(skill, body);
+      languages.push(languageOf(ends(skill.description, LANGUAGE_SAMPLE_CHARS)));
+    }
   }
-  const script = commonScript(skills.map(({ description }) => description));
   return {
     skills,
     named: (name) => findNamed(skills, name, (skill) => skill.name),
     search: (prompt, previous, most) => index.rank(prompt, previous, most),
-    isForeign: (text) => (scriptOf(ends(text, SCRIPT_SAMPLE_CHARS)) ?? script) !== script,
+    foreignTo(text) {
+      const language = languageOf(ends(text, LANGUAGE_SAMPLE_CHARS));
+      return skills.filter((_skill, position) => differ(language, languages[position]));
+    },
+    isInOtherScript(text) {
+      const script = languageOf(ends(text, LANGUAGE_SAMPLE_CHARS))?.script;
+      return languages.filter((other) => script && other && other.script !== script).length > skills.length / 2;
+    },
   };
 }
 

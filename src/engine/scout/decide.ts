@@ -2,10 +2,11 @@ import { isAck } from "./ack.ts";
 import type { Catalogue, SkillCard } from "./catalogue.ts";
 import { ends } from "./excerpt.ts";
 import { findRole, type Role } from "./roles.ts";
-import type { Ranking } from "./search.ts";
+import type { Match, Ranking } from "./search.ts";
 import { localCap, type ScoutSettings } from "./settings.ts";
 import type { Answer, Question } from "./side-model.ts";
-import { briefList } from "./skill-text.ts";
+import { briefList, namesFit } from "./skill-text.ts";
+import { wordsFor } from "./words.ts";
 
 export interface Turn {
   prompt: string;
@@ -13,7 +14,7 @@ export interface Turn {
   hasImages: boolean;
 }
 
-export interface Means {
+export interface DecisionDeps {
   settings: ScoutSettings;
   /** Absent when skills are not routed. */
   catalogue?: Catalogue;
@@ -22,51 +23,70 @@ export interface Means {
   ask?: (question: Question) => Promise<Answer>;
 }
 
+export interface SkillPick {
+  skill: SkillCard;
+  /** Whether it is worth its description. */
+  sure: boolean;
+  /** For the user. */
+  why: string;
+  /** Whether it was picked for the previous prompt's sake. */
+  inherited?: boolean;
+}
+
 export interface Decision {
   by: "short circuit" | "local gate" | "local search" | "side model" | "nobody";
+  /** What there is to say beyond each pick's own reason, if anything. */
   why: string;
   /** In a few words, why the usual way to decide was not open. */
   trouble?: string;
-  skills: readonly SkillCard[];
+  picks: readonly SkillPick[];
   /** Whether the main model needs the whole catalogue, because no search could serve the prompt. */
   wholeList?: boolean;
   role?: Role;
 }
 
-export const CANCELLED: Decision = { by: "nobody", trouble: "cancelled", why: "The wait was cancelled.", skills: [] };
-export const INDEXING: Decision = { by: "nobody", trouble: "indexing", why: "The index was not ready.", skills: [] };
+export const CANCELLED: Decision = { by: "nobody", trouble: "cancelled", why: "The wait was cancelled.", picks: [] };
+export const INDEXING: Decision = { by: "nobody", trouble: "indexing", why: "The index was not ready.", picks: [] };
 export const SHORTLIST = 40;
 /** Up to this many skills, the side model sees them all. */
 const SHORTLIST_ABOVE = 50;
 const CANDIDATE_DESCRIPTION_CHARS = 200;
 const PROMPT_CHARS = 2000;
 const PREVIOUS_CHARS = 500;
+/** While less than this share of the skills is in another language than the prompt, they just join the shortlist. */
+const FEW_FOREIGN = 0.1;
+const WORDS_SHOWN = 4;
 
 /** The decision for a prompt that needs neither a search nor a model, if it is one. */
 export function shortCircuit({ prompt, hasImages }: Turn, settings: ScoutSettings): Decision | undefined {
   const { modules, shortCircuit: rule } = settings;
   if (!modules.shortCircuit || !rule.trivialAck || hasImages || !isAck(prompt, rule)) return undefined;
-  return { by: "short circuit", why: "The prompt is a trivial acknowledgment.", skills: [] };
+  return { by: "short circuit", why: "", picks: [] };
 }
 
 /** Tries the cheapest means first. The local search ends the chain, so there is always a decision. */
-export async function decide(turn: Turn, { settings, catalogue, roles, ask }: Means): Promise<Decision> {
-  const foreign = catalogue?.isForeign(turn.prompt) ?? false;
+export async function decide(turn: Turn, { settings, catalogue, roles, ask }: DecisionDeps): Promise<Decision> {
+  const all = catalogue?.skills ?? [];
+  const foreignSkills = catalogue?.foreignTo(turn.prompt) ?? [];
+  const foreign = foreignSkills.length > FEW_FOREIGN * all.length;
   const ranking = catalogue?.search(turn.prompt, turn.previous, localCap(settings));
-  const local = { skills: ranking?.best ?? [], wholeList: foreign };
+  // Where the script is the same, the names in the system prompt serve the main model, at no further cost.
+  const wholeList =
+    foreignSkills.length > all.length / 2 && (!namesFit(all) || catalogue?.isInOtherScript(turn.prompt) === true);
+  const local = { picks: ranking?.best.map((match) => pickOf(match, turn)) ?? [], wholeList };
   if (!ask) {
-    const why = foreign ? "The prompt is in another script than the skills." : "The side role has no model of its own.";
+    const why = foreign ? "The prompt is in another language than the skills." : "";
     return { by: "local search", why, ...local };
   }
   if (settings.modules.localGate && ranking?.confident && !foreign && !roles) {
-    return { by: "local gate", why: "The best match stood far above the skills left out.", ...local };
+    return { by: "local gate", why: "", ...local };
   }
 
   const answer = await ask({
     prompt: ends(turn.prompt, PROMPT_CHARS),
     previous: ends(turn.previous, PREVIOUS_CHARS),
     skills: catalogue && {
-      ...candidates(catalogue.skills, foreign ? undefined : ranking),
+      ...candidates(all, foreign ? undefined : ranking, foreignSkills),
       most: settings.maxSelectedSkills,
     },
     roles,
@@ -78,17 +98,27 @@ export async function decide(turn: Turn, { settings, catalogue, roles, ask }: Me
   const picks = new Set(answer.skills.flatMap((name) => catalogue?.named(name) ?? []));
   return {
     by: "side model",
-    why: answer.reasoning || "It gave no reason.",
-    skills: [...picks].slice(0, settings.maxSelectedSkills || undefined),
+    why: answer.reasoning,
+    picks: [...picks]
+      .slice(0, settings.maxSelectedSkills || undefined)
+      .map((skill) => ({ skill, sure: true, why: "chosen by the side model" })),
     role: findRole(roles?.choices ?? [], answer.role ?? ""),
   };
+}
+
+function pickOf({ skill, sure, terms, inherited }: Match<SkillCard>, { prompt, previous }: Turn): SkillPick {
+  const words = wordsFor(terms.slice(0, WORDS_SHOWN), ends(inherited ? previous : prompt, PROMPT_CHARS)).join(", ");
+  const why = `${sure ? "matches" : "weakly matches"} ${words}${inherited ? " in the previous prompt" : ""}`;
+  return { skill, sure, why, inherited };
 }
 
 function candidates(
   all: readonly SkillCard[],
   ranking: Ranking<SkillCard> | undefined,
+  foreign: readonly SkillCard[],
 ): { list: string; constant: boolean } {
   if (all.length <= SHORTLIST_ABOVE) return { list: briefList(all, CANDIDATE_DESCRIPTION_CHARS), constant: true };
   if (!ranking) return { list: briefList(all), constant: true };
-  return { list: briefList(ranking.shortlist(SHORTLIST), CANDIDATE_DESCRIPTION_CHARS), constant: false };
+  const shortlist = [...new Set([...ranking.shortlist(SHORTLIST), ...foreign])];
+  return { list: briefList(shortlist, CANDIDATE_DESCRIPTION_CHARS), constant: false };
 }

@@ -1,10 +1,7 @@
 // What scout tells the user, as data for the views and as plain text.
-import { count, dollars } from "../../text/format.ts";
 import { clip } from "../../text/plain.ts";
-import type { Spend } from "../usage.ts";
 import type { Decision } from "./decide.ts";
-import { netSaving, type Saving } from "./saving.ts";
-import type { ModuleName, Modules } from "./settings.ts";
+import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
 
 /** What the model router made of a decision. */
 export interface Routing {
@@ -19,7 +16,6 @@ export interface Outcome {
   decision: Decision;
   routing?: Routing;
   routesSkills: boolean;
-  ms: number;
 }
 
 export interface Status {
@@ -33,10 +29,31 @@ export interface ScoutReport {
   modules: { name: ModuleName; label: string; on: boolean }[];
   /** Labelled facts about the set-up and the saving. */
   facts: [label: string, text: string][];
-  /** Labelled facts about the last decision. */
-  last: [label: string, text: string][];
   /** Newest first. */
-  recent: { latency: string; by: string; prompt: string; trouble?: string }[];
+  recent: PromptRow[];
+}
+
+export interface PromptRow {
+  prompt: string;
+  by: string;
+  /** Sentences on the decision as a whole. */
+  remarks: string;
+  hasTrouble: boolean;
+  /** Absent when skills were not routed. */
+  picks?: PickRow[];
+}
+
+export interface PickRow {
+  name: string;
+  why: string;
+  read: boolean;
+  correction?: keyof Corrections;
+}
+
+/** The skill text of one main request, in bytes. */
+export interface Saving {
+  piList: number;
+  sent: number;
 }
 
 export const MODULE_LABELS: Record<ModuleName, string> = {
@@ -51,8 +68,9 @@ const STATUS_NAME_CHARS = 24;
 
 /** The model comes first, since a narrow footer cuts the end. */
 export function statusOf({ decision, routing, routesSkills }: Outcome): Status {
-  const { by, trouble, role, skills, wholeList } = decision;
-  const names = skills[0] && clip(skills[0].name, STATUS_NAME_CHARS) + (skills[1] ? ` +${skills.length - 1}` : "");
+  const { by, trouble, role, wholeList } = decision;
+  const [first, ...others] = decision.picks;
+  const names = first && clip(first.skill.name, STATUS_NAME_CHARS) + (others.length > 0 ? ` +${others.length}` : "");
   const picks = `${wholeList ? "all skills" : (names ?? "no skills")}${by === "side model" ? "" : " (local)"}`;
   const parts = [
     by === "short circuit" && "(skipped) trivial ack",
@@ -73,11 +91,20 @@ export function buildReport(parts: {
   state: string;
   side: string;
   modules: Modules;
-  saving: Saving;
+  /** Absent while Pi's own list is sent. */
+  saving: Saving | undefined;
+  corrections: Corrections;
   outcomes: readonly Outcome[];
+  /** The files of the skills that the model has read. */
+  read: ReadonlySet<string>;
 }): ScoutReport {
-  const { state, side, modules, saving, outcomes } = parts;
-  const amount = ({ tokens, cost }: Spend): string => `${count(Math.round(tokens))} tokens, ${dollars(cost)}`;
+  const { state, side, modules, saving, corrections, outcomes, read } = parts;
+  const facts: ScoutReport["facts"] = [
+    ["Saving", saving ? describeSaving(saving) : ""],
+    ["Side model", side],
+    ["Pinned", corrections.pinned.join(", ")],
+    ["Hidden", corrections.hidden.join(", ")],
+  ];
   return {
     state,
     modules: (Object.keys(MODULE_LABELS) as ModuleName[]).map((name) => ({
@@ -85,46 +112,46 @@ export function buildReport(parts: {
       label: MODULE_LABELS[name],
       on: modules[name],
     })),
-    facts: [
-      ["Net saving", `about ${amount(netSaving(saving))}`],
-      ["Avoided", amount(saving.avoided)],
-      ["Side calls", amount(saving.sideCalls)],
-      ["Side model", side],
-    ],
-    last: outcomes[0] ? lastFacts(outcomes[0]) : [],
-    recent: outcomes.map(({ prompt, decision: { by, trouble }, ms }) => ({
-      latency: latency(ms),
-      by,
-      trouble,
+    facts: facts.filter(([, text]) => text),
+    recent: outcomes.map(({ prompt, decision, routing, routesSkills }) => ({
       prompt,
+      by: decision.by,
+      remarks: remarksOn(decision, routing),
+      hasTrouble: decision.trouble !== undefined,
+      picks: routesSkills
+        ? decision.picks.map(({ skill: { name, filePath }, why }) => ({
+            name,
+            why,
+            read: read.has(filePath),
+            correction: correctionOf(name, corrections),
+          }))
+        : undefined,
     })),
   };
 }
 
-function lastFacts({ decision, routing, routesSkills, ms }: Outcome): ScoutReport["last"] {
-  const { by, why, skills, wholeList, role } = decision;
-  const names = [...skills.map(({ name }) => name), ...(wholeList ? ["the whole list in brief"] : [])];
-  const facts: ScoutReport["last"] = [["By", `${by}, ${latency(ms)}`]];
-  if (routesSkills) facts.push(["Skills", names.join(", ") || "none"]);
-  if (routing) {
-    const declined = routing.declined ? `, declined: ${routing.declined}` : "";
-    facts.push(["Model", `${routing.model} (${role ? `role ${role.name}${declined}` : "no role chosen"})`]);
-  }
-  return [...facts, ["Why", why]];
+function describeSaving({ piList, sent }: Saving): string {
+  const size = (bytes: number): string => `${(bytes / 1000).toFixed(1)} KB`;
+  return `${size(sent)} sent in place of Pi's list of ${size(piList)} (${Math.round((100 * sent) / piList)}%)`;
 }
 
-function latency(ms: number): string {
-  return ms < 999.5 ? `${Math.round(ms)}ms` : `${(ms / 1000).toFixed(1)}s`;
+function remarksOn({ why, role, wholeList }: Decision, routing: Routing | undefined): string {
+  const declined = routing?.declined ? `, declined: ${routing.declined}` : "";
+  const model = routing && `Model: ${routing.model} (${role ? `role ${role.name}${declined}` : "no role chosen"}).`;
+  return [why, wholeList && "The model got the whole list in brief.", model].filter(Boolean).join(" ");
 }
 
-export function describeReport({ state, modules, facts, last, recent }: ScoutReport): string {
+export function describeReport({ state, modules, facts, recent }: ScoutReport): string {
   return [
     `Scout: ${state}`,
     `Modules: ${modules.map(({ label, on }) => `${label} ${on ? "on" : "off"}`).join(", ")}`,
     ...facts.map(([label, text]) => `${label}: ${text}`),
-    last.length > 0 ? "Last decision:" : "No decision yet.",
-    ...last.map(([label, text]) => `  ${label}: ${text}`),
-    ...(recent.length > 0 ? ["Recent:"] : []),
-    ...recent.map((row) => `  ${row.latency} ${row.by}${row.trouble ? ` (${row.trouble})` : ""}: ${row.prompt}`),
+    recent.length > 0 ? "Recent prompts:" : "No decision yet.",
+    ...recent.flatMap(({ prompt, by, remarks, picks }) => [
+      `  ${prompt} (${by})`,
+      ...(remarks ? [`    ${remarks}`] : []),
+      ...(picks?.map(({ name, why, read }) => `    ${name}: ${why}; ${read ? "read" : "not read"}`) ?? []),
+      ...(picks?.length === 0 ? ["    no skills"] : []),
+    ]),
   ].join("\n");
 }

@@ -101,12 +101,12 @@ export function unknownRoleFindings(roles: Roles, sideAgentRole: string): Findin
     }));
 }
 
-export function unusableModelFindings({ all }: Roles, directory: ModelDirectory): Finding[] {
+export function unusableModelFindings({ all }: Roles, directory: ModelDirectory): (Finding & { role: string })[] {
   return all.flatMap((role) => {
     const { name, model } = role;
     const resolved = modelOfRole(role, directory);
     if (resolved.kind !== "unusable") return [];
     const fix = resolved.reason === "not found" ? "Choose one in /roles." : "Run /login, or choose another in /roles.";
-    return [{ problem: `The role "${name}" cannot use its model ${model}: ${resolved.reason}.`, fix }];
+    return [{ role: name, problem: `The role "${name}" cannot use its model ${model}: ${resolved.reason}.`, fix }];
   });
 }

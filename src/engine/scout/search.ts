@@ -1,6 +1,6 @@
 // BM25F over words and pairs of neighbouring words. Libraries that score each field apart recall less here.
 import { ends } from "./excerpt.ts";
-import { terms } from "./words.ts";
+import { isEveryday, terms } from "./words.ts";
 
 export interface Tuning {
   /** BM25's k1: how soon more occurrences stop counting. */
@@ -11,18 +11,35 @@ export interface Tuning {
   pairWeight: number;
   /** The `margin` from which a ranking is trusted without a model. */
   gate: number;
+  /** The `strength` below which a match is not offered. */
+  floor: number;
+}
+
+export interface Match<T> {
+  skill: T;
+  /** The score against that of one word which no other skill has, over the root of the prompt's length. */
+  strength: number;
+  /** Whether it is strong enough to be worth its description. */
+  sure: boolean;
+  /** The terms that it shares with the prompt, rarest first. */
+  terms: string[];
+  /** Whether it matched the previous prompt, and not this one. */
+  inherited?: boolean;
 }
 
 export interface Ranking<T> {
-  best: T[];
-  /** How far the best match stands above the first one left out of `best`. */
+  /** The highest scores, even if all are weak. */
+  leaders: T[];
+  /** Those of them for which there is real evidence, and after them a short prompt's inherited ones. */
+  best: Match<T>[];
+  /** How far the best match stands above the first one left out of `leaders`. */
   margin: number;
   confident: boolean;
   /** More candidates than `best`, for a model to choose from. Some may share no word with the prompt. */
   shortlist(size: number): T[];
 }
 
-export const TUNING: Tuning = { saturation: 1.4, bodyWeight: 0.3, pairWeight: 0.25, gate: 2.4 };
+export const TUNING: Tuning = { saturation: 1.4, bodyWeight: 0.3, pairWeight: 0.25, gate: 2.4, floor: 0.47 };
 
 const FIELDS = ["name", "description", "body"] as const;
 const QUERY_CHARS = 4000;
@@ -33,10 +50,16 @@ const LENGTH_EFFECT = [0.5, 0.5, 0.75];
 const BODY_MENTION = 0.4;
 /** A match below this share of the best score is not worth its tokens. */
 const WEAKEST_PICK = 0.3;
+/** The `strength` from which a match is sure. */
+const SURE = 1;
+/** What a shared word says for a skill, in its name or description and in its body. A match needs 1 in all. */
+const SUPPORT = { specific: [1, 0.5], everyday: [0.3, 0.15] } as const;
+/** The folders of a path say where the project lives, not what is asked. */
+const FOLDERS = /(?<![\w.@~/-])(?:[\w.@~-]*\/){2,}(?=[\w.-])/g;
 /** The shortlist favours skills that resemble this many of the best matches, by this share of their scores. */
 const NEIGHBOURS = { of: 5, share: 0.1 };
-/** The number of terms at which a prompt gives the previous one half its weight. */
-const FOLLOW_UP_TERMS = 3;
+/** A prompt of at most this many terms may be a follow-up. */
+const FOLLOW_UP_TERMS = 4;
 
 export class SkillIndex<T extends { name: string; description: string }> {
   readonly #tuning: Tuning;
@@ -69,27 +92,67 @@ export class SkillIndex<T extends { name: string; description: string }> {
   }
 
   rank(prompt: string, previous: string, most: number): Ranking<T> {
-    const words = terms(ends(prompt, QUERY_CHARS));
+    const words = queryTerms(prompt);
     const scores = this.#score(words);
-    let order = leaders(scores, most + 1);
+    const order = leaders(scores, most + 1);
     const scoreAt = (rank: number): number => scores[order[rank] ?? -1] ?? 0;
+    const own = this.#matches(words, scores, order.slice(0, most));
     // The spread of scores grows with their size, roughly as its root.
-    const margin = (scoreAt(0) - scoreAt(most)) / Math.sqrt(scoreAt(0) || 1);
+    const margin = own.length > 0 ? (scoreAt(0) - scoreAt(most)) / Math.sqrt(scoreAt(0)) : 0;
     const confident = margin >= this.#tuning.gate;
-    if (!confident && previous) {
-      this.#carryOver(scores, this.#score(terms(ends(previous, QUERY_CHARS))), scoreAt(0), words.length);
-      order = leaders(scores, most);
-    }
-    const best = order.slice(0, most).filter((position) => scores[position]! >= WEAKEST_PICK * scoreAt(0));
+    const followsUp = previous && !confident && !own[0]?.sure && words.length <= FOLLOW_UP_TERMS;
+    const inherited = (followsUp ? this.rank(previous, "", most).best : [])
+      .filter(({ skill }) => !own.some((match) => match.skill === skill))
+      .map((match) => ({ ...match, inherited: true }));
+    const best = [...own, ...inherited].slice(0, most);
     return {
-      best: this.#at(best),
+      leaders: this.#at(order.slice(0, most).filter((position) => scores[position]! >= WEAKEST_PICK * scoreAt(0))),
+      best,
       margin,
       confident,
       shortlist: (size) => {
-        const related = leaders(this.#withNeighbours(scores), size);
-        return this.#at([...new Set([...best, ...related, ...this.#skills.slice(0, size).keys()])].slice(0, size));
+        const both = this.#withPrevious(scores, this.#score(queryTerms(previous)), scoreAt(0), words.length);
+        const related = this.#at(leaders(this.#withNeighbours(both), size));
+        const picks = best.map(({ skill }) => skill);
+        return [...new Set([...picks, ...related, ...this.#skills.slice(0, size)])].slice(0, size);
       },
     };
+  }
+
+  /** The skills at `positions`, best first, for which the prompt gives real evidence. */
+  #matches(words: readonly string[], scores: Float64Array, positions: readonly number[]): Match<T>[] {
+    const distinct = [...new Set(words)];
+    const unit = rarity(1, this.#skills.length) * Math.sqrt(distinct.length);
+    return positions.flatMap((position) => {
+      const score = scores[position]!;
+      const strength = score / unit;
+      if (score < WEAKEST_PICK * scores[positions[0]!]!) return [];
+      const shared = distinct
+        .flatMap((term) => this.#shared(term, position) ?? [])
+        .sort((a, b) => b.support - a.support || a.skills - b.skills);
+      const supported = shared.reduce((sum, { support }) => sum + support, 0) >= 1 || this.#isNamed(words, position);
+      // A skill that has every word of the prompt fits, however many others have them too.
+      const hasEveryWord = shared.length === distinct.length && !distinct.every(isEveryday);
+      if (!hasEveryWord && !(supported && strength >= this.#tuning.floor)) return [];
+      const skill = this.#skills[position]!;
+      return [{ skill, strength, sure: strength >= SURE, terms: shared.map(({ term }) => term) }];
+    });
+  }
+
+  /** Whether two neighbouring words of the prompt are also neighbours in the skill's name. */
+  #isNamed(words: readonly string[], position: number): boolean {
+    const inPrompt = pairs(words);
+    return pairs(terms(this.#skills[position]!.name)).some((pair) => inPrompt.includes(pair));
+  }
+
+  /** If the skill has the term: what that says for it, and how many skills have it. */
+  #shared(term: string, position: number): { term: string; support: number; skills: number } | undefined {
+    const posting = this.#postings.get(term) ?? [];
+    let at = 0;
+    while (at < posting.length && posting[at]! < position) at += 4;
+    if (posting[at] !== position) return undefined;
+    const [inHeading, inBody] = SUPPORT[isEveryday(term) ? "everyday" : "specific"];
+    return { term, support: posting[at + 1] || posting[at + 2] ? inHeading : inBody, skills: posting.length / 4 };
   }
 
   #at(positions: readonly number[]): T[] {
@@ -111,7 +174,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
     const fieldWeights = [NAME_WEIGHT, 1, bodyWeight];
     let spread = 0;
     for (let at = 0; at < posting.length; at += 4) spread += posting[at + 1] || posting[at + 2] ? 1 : BODY_MENTION;
-    const rarity = Math.log(1 + (total - spread + 0.5) / (spread + 0.5));
+    const worth = weight * rarity(spread, total);
     for (let at = 0; at < posting.length; at += 4) {
       const position = posting[at]!;
       let frequency = 0;
@@ -121,15 +184,15 @@ export class SkillIndex<T extends { name: string; description: string }> {
         const length = (this.#lengths[position * FIELDS.length + field]! * total) / this.#totalLengths[field]!;
         frequency += (fieldWeights[field]! * count) / (1 + LENGTH_EFFECT[field]! * (length - 1));
       }
-      scores[position]! += (weight * rarity * frequency * (saturation + 1)) / (frequency + saturation);
+      scores[position]! += (worth * frequency * (saturation + 1)) / (frequency + saturation);
     }
   }
 
   /** The less a prompt says, the more it leans on the one before. The power keeps all but that one's leaders out. */
-  #carryOver(scores: Float64Array, earlier: Float64Array, top: number, termCount: number): void {
+  #withPrevious(scores: Float64Array, earlier: Float64Array, top: number, termCount: number): Float64Array {
     const earlierTop = earlier.reduce((a, b) => Math.max(a, b), 0) || 1;
     const weight = (2 * (top || 1) * FOLLOW_UP_TERMS) / (FOLLOW_UP_TERMS + termCount);
-    earlier.forEach((score, position) => (scores[position]! += weight * (score / earlierTop) ** 4));
+    return scores.map((score, position) => score + weight * (earlier[position]! / earlierTop) ** 4);
   }
 
   #withNeighbours(scores: Float64Array): Float64Array {
@@ -142,6 +205,15 @@ export class SkillIndex<T extends { name: string; description: string }> {
     }
     return widened;
   }
+}
+
+function queryTerms(prompt: string): string[] {
+  return terms(ends(prompt, QUERY_CHARS).replace(FOLDERS, " "));
+}
+
+/** BM25's inverse document frequency, for a term that `spread` skills of `total` have. */
+function rarity(spread: number, total: number): number {
+  return Math.log(1 + (total - spread + 0.5) / (spread + 0.5));
 }
 
 /** Neighbouring words, in either order. */

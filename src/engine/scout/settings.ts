@@ -1,3 +1,4 @@
+import { findNamed } from "../../text/names.ts";
 import { block, type Setting } from "../settings/schema.ts";
 import { flag, number, strings, text } from "../settings/values.ts";
 
@@ -10,7 +11,13 @@ export interface AckRule {
   ackPhrases: readonly string[];
 }
 
-export interface ScoutSettings {
+/** The skills that the user wants always offered, and never, by name. */
+export interface Corrections {
+  pinned: readonly string[];
+  hidden: readonly string[];
+}
+
+export interface ScoutSettings extends Corrections {
   enabled: boolean;
   sideAgentRole: string;
   /** 0 lifts the cap on the side model's picks. */
@@ -24,6 +31,8 @@ const DEFAULT_PICKS = 5;
 
 export const SCOUT_SETTINGS: Setting<ScoutSettings> = block({
   enabled: flag(true),
+  pinned: strings(),
+  hidden: strings(),
   sideAgentRole: text("utility"),
   maxSelectedSkills: (...args) => Math.max(0, number(DEFAULT_PICKS, { whole: true })(...args)),
   timeoutMs: number(4000, { min: 1, max: 600_000, whole: true }),
@@ -43,4 +52,9 @@ export const SCOUT_SETTINGS: Setting<ScoutSettings> = block({
 /** The cap on picks wherever no model judges how many fit. */
 export function localCap({ maxSelectedSkills }: ScoutSettings): number {
   return maxSelectedSkills || DEFAULT_PICKS;
+}
+
+/** A skill that is in both lists is hidden. */
+export function correctionOf(name: string, corrections: Corrections): keyof Corrections | undefined {
+  return (["hidden", "pinned"] as const).find((list) => findNamed(corrections[list], name) !== undefined);
 }

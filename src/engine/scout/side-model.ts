@@ -1,7 +1,8 @@
 import { type Api, type AssistantMessage, clampThinkingLevel, type Model } from "@earendil-works/pi-ai";
 import { asData, clip, oneLine } from "../../text/plain.ts";
+import { canRetry, describeFailure, readFailure } from "../../host/provider/failure.ts";
 import { type SideCall, TIMED_OUT } from "../../host/provider/side-call.ts";
-import { isObject } from "../json.ts";
+import { readStructuredReply } from "../structured-reply.ts";
 import type { Role } from "./roles.ts";
 
 export interface Question {
@@ -18,6 +19,8 @@ export interface Failure {
   kind: "failed";
   reason: string;
   detail: string;
+  /** Until when another try is pointless, where the failure tells. */
+  until?: number;
 }
 
 /** Names are as the model gave them, and may not exist. */
@@ -32,11 +35,14 @@ const OUTPUT_TOKENS_WITH_THINKING = 2048;
 /** Others add a budget for it to the cap. This is the least that they take. */
 const THINKING_BUDGETS = { minimal: 1024, low: 1024, medium: 1024, high: 1024 };
 const DETAIL_CHARS = 300;
+/** After a failure that only the user can mend, such as a bad key. */
+const LASTING_FAILURE_MS = 60_000;
 
 export function sideCall(
   question: Question,
   model: Model<Api>,
   role: Role | undefined,
+  now: number,
 ): Pick<SideCall, "model" | "context" | "thinking" | "options"> {
   const { prompt, previous, skills, roles } = question;
   const thinking = clampThinkingLevel(model, role?.thinking ?? "off");
@@ -50,7 +56,7 @@ export function sideCall(
     thinking,
     context: {
       systemPrompt: instructions(question),
-      messages: [{ role: "user", content: content.filter(Boolean).join("\n"), timestamp: Date.now() }],
+      messages: [{ role: "user", content: content.filter(Boolean).join("\n"), timestamp: now }],
     },
     options: {
       maxTokens: thinking === "off" ? OUTPUT_TOKENS : OUTPUT_TOKENS_WITH_THINKING,
@@ -75,32 +81,34 @@ function instructions({ skills, roles }: Question): string {
   ].join("\n");
 }
 
-export function readAnswer({ stopReason, errorMessage, content }: AssistantMessage, question: Question): Answer {
+export function readAnswer(response: AssistantMessage, question: Question, now: number): Answer {
+  const { stopReason, errorMessage, content } = response;
   if (stopReason === "aborted") return { kind: "cancelled" };
   if (errorMessage === TIMED_OUT) return failure("timed out", "The side model did not answer within scout.timeoutMs.");
-  if (stopReason === "error") return failure("side error", `The side model failed: ${errorMessage ?? "no reason"}`);
-  const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
-  const reply = parseJson(/```(?:json)?([^]*)```/i.exec(text)?.[1] ?? "") ?? parseJson(text);
-  if (!isObject(reply) || !(question.skills ? Array.isArray(reply.skills) : "role" in reply)) {
-    const fault = stopReason === "length" ? "ran into its output cap" : "did not answer with the JSON asked for";
-    return failure("bad reply", `The side model ${fault}: ${text.trim() || "(no text)"}`);
+  if (stopReason === "error") {
+    const fault = readFailure(response, now);
+    const until = fault.kind === "limited" ? fault.until : canRetry(fault) ? undefined : now + LASTING_FAILURE_MS;
+    return { kind: "failed", reason: `side model: ${fault.cause}`, detail: describeFailure(fault, now), until };
   }
+  const text = content.map((block) => (block.type === "text" ? block.text : "")).join("");
+  const reply = readStructuredReply(text, (fields) => answerIn(fields, question));
+  // A wrong pick costs a line of text, so of several answers the last will do.
+  const answer = reply.kind === "plain" ? reply.value : reply.kind === "doubtful" && reply.values.at(-1);
+  const fault = stopReason === "length" ? "ran into its output cap" : "did not answer with the JSON asked for";
+  return answer || failure("bad reply", `The side model ${fault}: ${text.trim() || "(no text)"}`);
+}
+
+function answerIn({ skills, role, reasoning }: Record<string, unknown>, question: Question): Answer | undefined {
+  const names: unknown = skills === null ? [] : typeof skills === "string" ? skills.split(",") : skills;
+  if (question.skills ? !Array.isArray(names) : role === undefined) return undefined;
   return {
     kind: "answered",
-    skills: Array.isArray(reply.skills) ? reply.skills.filter((name) => typeof name === "string") : [],
-    role: typeof reply.role === "string" ? reply.role : undefined,
-    reasoning: typeof reply.reasoning === "string" ? clip(reply.reasoning.trim(), DETAIL_CHARS) : "",
+    skills: Array.isArray(names) ? names.filter((name) => typeof name === "string") : [],
+    role: typeof role === "string" ? role : undefined,
+    reasoning: typeof reasoning === "string" ? clip(reasoning.trim(), DETAIL_CHARS) : "",
   };
 }
 
 export function failure(reason: string, detail: string): Failure {
   return { kind: "failed", reason, detail: clip(detail, DETAIL_CHARS) };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.trim());
-  } catch {
-    return undefined;
-  }
 }

@@ -8,6 +8,23 @@ const STOP_WORDS = new Set(
   were what when where which while who why will with would you your`.split(/\s+/),
 );
 
+/** Everyday English, and the plainest words for editing code. They help to rank skills, but name no subject. */
+const EVERYDAY_STEMS = new Set(
+  `able actually add ago almost already always another answer anything around ask away back bad become begin believe
+  best better big bit bring call change clear close code come continue copy create day delete different done early
+  easy edit either else end enough even ever every everything example fact far feel few file find fine first fix
+  folder follow full function get give go going good got great half hand happen hard hear help high hold home hope
+  hour idea important instead keep kind know large last late later lead learn least leave left less life like line
+  list little live long look lot low made main make man many may maybe mean mind minute month move name need never
+  new next nice nothing number often ok okay old one open order part people place point possible problem put
+  question quite rather read real really reason remember remove rename replace rest right run said say second see
+  seem set short show side small something soon sort start stay still stop stuff sure take talk tell thank thing
+  think three time today together total try turn two understand update use usually variable wait want way week well
+  whole without word work world write wrong year yes yet`
+    .split(/\s+/)
+    .map(stemmer),
+);
+
 const WORD = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]*/gu;
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
 const CAMEL_JOINT = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
@@ -29,6 +46,23 @@ export function terms(text: string, seen = new Map<string, string[]>()): string[
     found.push(...stems);
   }
   return found;
+}
+
+/** Whether a search term could turn up in talk about anything, as a small number could. */
+export function isEveryday(term: string): boolean {
+  return EVERYDAY_STEMS.has(term) || /^\d{1,2}$/.test(term);
+}
+
+export function isCommonEnglish(word: string): boolean {
+  return STOP_WORDS.has(word) || EVERYDAY_STEMS.has(stemmer(word));
+}
+
+/** The words of `text` that give these terms, as they were written. */
+export function wordsFor(wanted: readonly string[], text: string): string[] {
+  const words = [...new Set(text.normalize("NFKC").match(WORD))].flatMap(wordsIn);
+  return wanted.map(
+    (term) => words.find((word) => word[0]?.toLowerCase() === term[0] && stemmer(word) === term) ?? term,
+  );
 }
 
 /** "GitHub" is both one word and two. Chinese, Japanese and Thai put no spaces between theirs. */

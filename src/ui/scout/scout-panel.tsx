@@ -1,92 +1,139 @@
 import type { KeyId } from "@earendil-works/pi-tui";
 import type { ReactNode } from "react";
-import type { ScoutReport } from "../../engine/scout/report.ts";
-import type { ModuleName } from "../../engine/scout/settings.ts";
+import type { PickRow, PromptRow, ScoutReport } from "../../engine/scout/report.ts";
+import type { Corrections, ModuleName } from "../../engine/scout/settings.ts";
 import type { Store } from "../../engine/store.ts";
-import { useKeys, useScroll, useStore } from "../kit/hooks.ts";
+import { useKeys, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
+import { labelledRows, paragraphRows } from "../kit/labelled.tsx";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";
-import { Line, Span } from "../kit/text.tsx";
+import { Choice, rowsAround, useSelection } from "../kit/selection.tsx";
+import { Rows, Span } from "../kit/text.tsx";
 
 interface Props {
   report: Store<ScoutReport>;
   onToggle: (name: ModuleName, on: boolean) => void;
+  /** Puts a skill in one of the user's lists, or in neither. */
+  onCorrect: (skill: string, list: keyof Corrections | undefined) => void;
   onClose: () => void;
 }
 
+/** A place for the pointer: one pick, or a prompt that had none. The first under a prompt draws that prompt too. */
+interface Stop {
+  prompt: PromptRow;
+  pick?: PickRow;
+  isFirst: boolean;
+}
+
 const WIDE_COLUMNS = 56;
-const LABEL_COLUMNS = 12;
-const MODULE_COLUMNS = 24;
+const MODULE_LABEL_COLUMNS = 16;
+const PICKS_PER_PAGE = 5;
+const CORRECTIONS = [
+  ["p", "pinned", "pin", "unpin"],
+  ["h", "hidden", "hide", "unhide"],
+] as const;
 
-export function ScoutPanel({ report, onToggle, onClose }: Props): ReactNode {
-  const { state, modules, facts, last, recent } = useStore(report);
-  const { isAction, isKey, wrap } = useHost();
+export function ScoutPanel({ report, onToggle, onCorrect, onClose }: Props): ReactNode {
+  const { state, modules, facts, recent } = useStore(report);
+  const host = useHost();
   const hint = useHints();
-  const toggleHint: Hint = [`1-${modules.length}`, "toggle"];
-  const hints = [toggleHint, hint.move("scroll"), hint.cancel("close")];
-  const body = usePanelBody(hints);
-  const wide = body.columns >= WIDE_COLUMNS;
+  const hintsAt = (pick: Pick<PickRow, "correction"> | undefined, moves: boolean): Hint[] => [
+    ...(moves ? [hint.move("move")] : []),
+    ...(pick ? CORRECTIONS.map(([key, list, set, unset]): Hint => [key, pick.correction === list ? unset : set]) : []),
+    [`1-${modules.length}`, "toggle"],
+    hint.cancel("close"),
+  ];
+  const { columns, rows: height } = usePanelBody(hintsAt({ correction: "hidden" }, true));
 
-  const factRows = ([label, text]: [string, string]): ReactNode[] =>
-    wide
-      ? wrap(text, body.columns - LABEL_COLUMNS).map((line, index) => (
-          <>
-            <Span tone="muted">{(index === 0 ? label : "").padEnd(LABEL_COLUMNS)}</Span>
-            <Span>{line}</Span>
-          </>
-        ))
-      : wrap(`${label}: ${text}`, body.columns).map((line, index) => (
-          <>
-            <Span tone="muted">{index === 0 && line.slice(0, label.length + 1)}</Span>
-            <Span>{index === 0 ? line.slice(label.length + 1) : line}</Span>
-          </>
-        ));
-  const switches = modules.map(({ name, label, on }, index) => [
-    <Span key={`${name} key`} tone="accent">
-      {index + 1}{" "}
-    </Span>,
-    <Span key={`${name} state`} tone={on ? "success" : "dim"}>
-      {on ? "● on  " : "○ off "}
-    </Span>,
-    <Span key={name}>{label.padEnd(wide ? MODULE_COLUMNS - 8 : 0)}</Span>,
-  ]);
-  const perRow = wide ? 2 : 1;
-  const heading = (text: string): ReactNode[] => [
-    ...(wide ? [""] : []),
-    <Span key={text} bold>
-      {text}
-    </Span>,
+  const summary = [
+    [...paragraphRows(host, state, columns), ...switchRows(modules, columns)],
+    labelledRows(host, facts, columns),
   ];
-  const rows: ReactNode[] = [
-    ...wrap(state, body.columns).map((line, index) => <Span key={index}>{line}</Span>),
-    ...Array.from({ length: switches.length / perRow }, (_, row) =>
-      switches.slice(row * perRow, (row + 1) * perRow).flat(),
+  const stops = recent.flatMap((prompt): Stop[] =>
+    (prompt.picks?.length ? prompt.picks : [undefined]).map((pick, index) => ({ prompt, pick, isFirst: index === 0 })),
+  );
+  const stopRows = ({ prompt, pick, isFirst }: Stop, selected: boolean): ReactNode[] => [
+    ...(isFirst ? [<PromptLine key="prompt" prompt={prompt} columns={columns} />] : []),
+    ...indented(
+      paragraphRows(host, isFirst ? prompt.remarks : "", columns - 2, prompt.hasTrouble ? "warning" : "muted"),
     ),
-    ...heading(last.length > 0 ? "Last decision" : "No decision yet"),
-    ...last.flatMap(factRows),
-    ...heading("Since start-up"),
-    ...facts.flatMap(factRows),
-    ...(recent.length > 0 ? heading("Recent") : []),
-    ...recent.map(({ latency, by, trouble, prompt }) => (
-      <>
-        <Span tone="muted">{latency.padStart(5)} </Span>
-        <Span tone={trouble ? "warning" : undefined}>{(trouble ?? by).padEnd(wide ? 13 : 0)} </Span>
-        <Span tone="muted">{prompt}</Span>
-      </>
-    )),
+    ...pickRows(pick, prompt.picks ? "no skills" : "skills not routed", selected),
   ];
-  const { visible, position } = useScroll(rows, body.rows);
+  const pickRows = (pick: PickRow | undefined, none: string, selected: boolean): ReactNode[] => {
+    const name = <Choice selected={selected}>{pick?.name ?? none}</Choice>;
+    const details = pick
+      ? [pick.correction, pick.read ? "read" : "not read", pick.why].filter(Boolean).join(" · ")
+      : "";
+    if (pick && host.measure(host.oneLine(pick.name + details)) + 4 > columns) {
+      return [name, ...indented(indented(paragraphRows(host, details, columns - 4, "muted")))];
+    }
+    return [
+      <>
+        {name}
+        <Span tone="muted">{`  ${details}`}</Span>
+      </>,
+    ];
+  };
+  const heading = (
+    <Span key="heading" bold>
+      {stops.length > 0 ? "Recent prompts" : "No decision yet"}
+    </Span>
+  );
+  // On a small screen the parts of the summary are stops too, so that each can be brought into view.
+  const firstRows = stops[0] ? stopRows(stops[0], false).length : 0;
+  const above = summary.flat().length + 1 + firstRows > height ? summary : [];
+  const { index } = useSelection(above.length + stops.length, PICKS_PER_PAGE);
+  const selected = stops[index - above.length];
+  const [first = [], ...rest] = stops.map((stop) => stopRows(stop, stop === selected));
+  const items = [...above, [...(above.length > 0 ? [] : summary.flat()), heading, ...first], ...rest];
+  const { visible, position } = rowsAround(items, index, height);
+
   useKeys((data) => {
-    const module = modules.find((_, index) => isKey(data, `${index + 1}` as KeyId));
+    const module = modules.find((_, number) => host.isKey(data, `${number + 1}` as KeyId));
+    const list = CORRECTIONS.find(([key]) => host.isKey(data, key))?.[1];
+    const pick = selected?.pick;
     if (module) onToggle(module.name, !module.on);
-    else if (isAction(data, "tui.select.cancel") || isAction(data, "tui.select.confirm")) onClose();
+    else if (list && pick) onCorrect(pick.name, pick.correction === list ? undefined : list);
+    else if (host.isAction(data, "tui.select.cancel") || host.isAction(data, "tui.select.confirm")) onClose();
   });
 
   return (
-    <Panel title="Scout" note={position} hints={position ? hints : hints.toSpliced(1, 1)}>
-      {visible.map((row, index) => (
-        <Line key={index}>{row}</Line>
-      ))}
+    <Panel title="Scout" note={position} hints={hintsAt(selected?.pick, above.length + stops.length > 1)}>
+      <Rows rows={visible} />
     </Panel>
   );
+}
+
+function PromptLine({ prompt: { prompt, by }, columns }: { prompt: PromptRow; columns: number }): ReactNode {
+  const { oneLine, truncate } = useHost();
+  const decider = columns >= WIDE_COLUMNS && by !== "nobody" ? ` · ${by}` : "";
+  return (
+    <>
+      <Span>{truncate(oneLine(`“${prompt}”`), Math.max(1, columns - decider.length))}</Span>
+      <Span tone="dim">{decider}</Span>
+    </>
+  );
+}
+
+function switchRows(modules: ScoutReport["modules"], columns: number): ReactNode[] {
+  const perRow = columns >= WIDE_COLUMNS ? 2 : 1;
+  const switches = modules.map(({ name, label, on }, index) => [
+    <Span key={`${name} key`} tone="accent">{`${index + 1} `}</Span>,
+    <Span key={`${name} state`} tone={on ? "success" : "dim"}>
+      {on ? "● on  " : "○ off "}
+    </Span>,
+    <Span key={name}>{label.padEnd(perRow > 1 ? MODULE_LABEL_COLUMNS : 0)}</Span>,
+  ]);
+  return Array.from({ length: switches.length / perRow }, (_, row) =>
+    switches.slice(row * perRow, (row + 1) * perRow).flat(),
+  );
+}
+
+function indented(rows: readonly ReactNode[]): ReactNode[] {
+  return rows.map((row) => (
+    <>
+      <Span>{"  "}</Span>
+      {row}
+    </>
+  ));
 }

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { afterAnswer, restLeft } from "../../../src/engine/scout/breaker.ts";
+import { afterCall, restLeft } from "../../../src/engine/scout/breaker.ts";
 import { buildCatalogue } from "../../../src/engine/scout/catalogue.ts";
 import { decide, shortCircuit } from "../../../src/engine/scout/decide.ts";
-import { netSaving, NO_SAVING, withMainRequest, withSideCall } from "../../../src/engine/scout/saving.ts";
 import { SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
 import { failure, readAnswer } from "../../../src/engine/scout/side-model.ts";
 
@@ -36,27 +35,32 @@ test("the acknowledgment rule follows its settings", () => {
 
 const JSON_REPLY = '{"skills": ["a", 7], "role": null, "reasoning": "use ``` here"}';
 
-test.each([JSON_REPLY, `\`\`\`json\r\n${JSON_REPLY}\r\n\`\`\``, `Here it is:\n\`\`\`\n${JSON_REPLY}\n\`\`\`\n`])(
-  "%j is read",
-  (text) => {
-    const response = {
-      stopReason: "stop",
-      content: [
-        { type: "thinking", thinking: "{" },
-        { type: "text", text },
-      ],
-    };
-    expect(readAnswer(response, { skills: {} })).toEqual({
-      kind: "answered",
-      skills: ["a"],
-      reasoning: "use ``` here",
-    });
-  },
-);
+test.each([
+  JSON_REPLY,
+  `<think>{"skills": ["draft"]}</think>${JSON_REPLY}`,
+  `Sure. ${JSON_REPLY} I hope that helps.`,
+  `\`\`\`json\r\n${JSON_REPLY}\r\n\`\`\``,
+  `Here it is:\n\`\`\`\n${JSON_REPLY}\n\`\`\`\n`,
+])("%j is read", (text) => {
+  const response = {
+    stopReason: "stop",
+    content: [
+      { type: "thinking", thinking: "{" },
+      { type: "text", text },
+    ],
+  };
+  expect(readAnswer(response, { skills: {} })).toEqual({
+    kind: "answered",
+    skills: ["a"],
+    reasoning: "use ``` here",
+  });
+});
 
 const names = Array.from({ length: 9 }, (_, number) => `chore-${number}`);
 // Their files do not exist, and they are indexed all the same.
-const skills = names.map((name) => ({ name, description: "Tidy the house", filePath: `/missing/${name}` }));
+const card = (name, description) => ({ name, description, filePath: `/missing/${name}` });
+const fillers = (length, description) => Array.from({ length }, (_, number) => card(`filler-${number}`, description));
+const skills = [...names.map((name) => card(name, "Tidy the house")), ...fillers(190, "Walk the dog")];
 
 async function decideWith(prompt, block, answer) {
   const catalogue = await buildCatalogue(skills, new AbortController().signal);
@@ -69,7 +73,7 @@ test.each([
 ])("maxSelectedSkills %i allows the side model %i picks, and the search %i", async (maxSelectedSkills, side, local) => {
   const answered = { kind: "answered", skills: ["made-up", " CHORE-0", ...names], reasoning: "" };
   const picks = async (answer) =>
-    (await decideWith("tidy up", { maxSelectedSkills }, answer)).skills.map(({ name }) => name);
+    (await decideWith("tidy the house chore", { maxSelectedSkills }, answer)).picks.map(({ skill }) => skill.name);
   expect(await picks(answered)).toEqual(names.slice(0, side));
   expect(await picks(failure("timed out", ""))).toHaveLength(local);
 });
@@ -81,25 +85,34 @@ test("when the side model fails on a prompt in another script, the main model ge
   });
 });
 
-test("a cancelled call is no failure, and one failure after a rest starts another", () => {
-  const after = (...answers) =>
-    answers.reduce((state, answer, at) => afterAnswer(state, answer, at), { kind: "sound" });
-  expect(restLeft(after("failed", "cancelled"), 1)).toBe(0);
-  expect(restLeft(after("failed", "failed"), 1)).toBe(60_000);
-  expect(restLeft(afterAnswer(after("failed", "failed"), "failed", 70_000), 70_000)).toBe(60_000);
+async function listShown(prompt, cards) {
+  const catalogue = await buildCatalogue(cards, new AbortController().signal);
+  let shown;
+  const ask = async (question) => ((shown = question.skills), { kind: "cancelled" });
+  await decide(turn(prompt), { settings: parseSettings({}, []), catalogue, ask });
+  return { constant: shown.constant, hasTarget: shown.list.includes("shrink-images: ") };
+}
+
+const target = card("shrink-images", "Make the container smaller");
+
+test.each([
+  ["haz el contenedor más pequeño", fillers(99, "Walk the dog"), true],
+  ["Bitte verkleinere mein Abbild", fillers(99, "Walk the dog"), true],
+  ["把镜像变小一点", [...fillers(70, "整理房间"), ...fillers(29, "Walk the dog")], true],
+  ["把镜像变小一点", fillers(99, "整理房间"), false],
+])("for %s the side model is shown the skills in other languages", async (prompt, others, constant) => {
+  expect(await listShown(prompt, [...others, target])).toEqual({ constant, hasTarget: true });
 });
 
-test("avoided tokens are priced as cached where the request was, and side calls come off", () => {
-  const usage = (input, cacheRead) => ({
-    input,
-    cacheRead,
-    cacheWrite: 0,
-    cost: { input: input * 10, cacheRead, cacheWrite: 0 },
-  });
-  const requests = [usage(50, 0), usage(5, 50), usage(0, 0)];
-  const saving = requests.reduce((sum, request) => withMainRequest(sum, 100, request), NO_SAVING);
-  expect(netSaving(withSideCall(saving, { totalTokens: 30, cost: { total: 60 } }))).toEqual({
-    tokens: 170,
-    cost: 1040,
-  });
+test("a prompt in the skills' language that matches nothing gets only a shortlist", async () => {
+  const shown = await listShown("what is the weather in Tokyo", [...fillers(99, "Walk the dog"), target]);
+  expect(shown).toEqual({ constant: false, hasTarget: false });
+});
+
+test("a cancelled call is no failure, and one failure after a rest starts another", () => {
+  const after = (...answers) =>
+    answers.reduce((state, answer, at) => afterCall(state, { kind: answer }, at), { kind: "sound" });
+  expect(restLeft(after("failed", "cancelled"), 1)).toBe(0);
+  expect(restLeft(after("failed", "failed"), 1)).toBe(60_000);
+  expect(restLeft(afterCall(after("failed", "failed"), { kind: "failed" }, 70_000), 70_000)).toBe(60_000);
 });

@@ -14,6 +14,8 @@ const parseRoles = (modelRoles, findings) => collect(readRoles({ modelRoles }), 
 
 const DEFAULTS = {
   enabled: true,
+  pinned: [],
+  hidden: [],
   sideAgentRole: "utility",
   maxSelectedSkills: 5,
   timeoutMs: 4000,

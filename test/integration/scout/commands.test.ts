@@ -1,25 +1,42 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { usePi, useWorkspace } from "../../support/harness.ts";
+import { call, inTurn } from "../../support/model-server.ts";
 import { runPi } from "../../support/pi-process.ts";
-import { answer, lockedProvider, manySkills, offered, sideSettings, useSideModel } from "./fixtures.ts";
+import { lockedProvider, manySkills, offered, sideSettings } from "./fixtures.ts";
 
-test("/scout shows the modules, who decided and why, the latency, and a saving net of the side calls", async () => {
-  const { pi, server } = await useSideModel([{ text: answer(["pdf-forms"]), usage: { input: 390, output: 10 } }]);
-  await pi.send("first task");
-  await pi.send("/scout status");
+test("/scout lists each prompt's picks, why they were picked and whether the model read them", async () => {
+  const { pi, server, workspace } = await usePi({ skills: manySkills() });
+  server.script = inTurn(call("read", { path: join(workspace.agentDir, "skills/pdf-forms/SKILL.md") }), "Done.");
+  for (const line of ["Merge PDF forms", "tune slow queries", "/scout status"]) await pi.send(line);
   const report = pi.notices.at(-1);
   expect(report).toContain("Scout: routing 30 skills");
-  expect(report).toContain("skill router on, model router off, short circuit on, local gate off");
-  expect(report).toMatch(/By: side model, [\d.]+m?s\n {2}Skills: pdf-forms\n {2}Why: It fits\./);
-  expect(report).toMatch(/Recent:\n {2}[\d.]+m?s side model: first task/);
-  expect(report).toContain("Side calls: 400 tokens");
+  expect(report).toContain("skill router on, model router off, short circuit on, local gate on");
+  expect(report.split("Recent prompts:\n")[1].split("\n")).toEqual([
+    "  tune slow queries (local search)",
+    "    sql-tuning: matches tune, slow, queries; not read",
+    "  Merge PDF forms (local search)",
+    "    pdf-forms: matches Merge, PDF, forms; read",
+  ]);
+});
 
-  await pi.send("/scout:skill-router off");
-  await pi.send("ok");
-  const [routed, listed] = server.to("main").map(({ raw }) => raw.length / 4);
-  const net = 1000 * Number(/Net saving: about ([\d.]+)k tokens/.exec(report)[1]);
-  const picks = server.to("main")[0].last.text.length / 4;
-  expect(Math.abs(net - (listed - picks - routed - 400))).toBeLessThan(200);
+test("the saving is the difference between a request with Pi's list and one without", async () => {
+  const { pi, server } = await usePi({ skills: manySkills() });
+  for (const line of ["merge PDF forms", "/scout", "/scout:skill-router off", "ok"]) await pi.send(line);
+  const [sent, piList] = /Saving: ([\d.]+) KB sent in place of Pi's list of ([\d.]+) KB/.exec(pi.notices[0]).slice(1);
+  const [routed, listed] = server.requests;
+  const saved = listed.system.length - routed.system.length - routed.last.text.length;
+  expect(Math.abs(1000 * (Number(piList) - Number(sent)) - saved)).toBeLessThan(300);
+});
+
+test("/sidekicks offers a side model while scout routes without one, and help sends nothing", async () => {
+  const { pi, server } = await usePi({ skills: manySkills() });
+  for (const line of ["/sidekicks", "/scout help"]) await pi.send(line);
+  expect(pi.notices).toEqual([
+    expect.stringContaining("Scout has no side model"),
+    expect.stringContaining("/scout hide <skill>"),
+  ]);
+  expect(server.requests).toEqual([]);
 });
 
 test("a wrong argument changes nothing and gets the usage", async () => {
@@ -36,8 +53,10 @@ test("a wrong argument changes nothing and gets the usage", async () => {
 });
 
 test("a wrong setting gets one warning that names its key, and its default applies", async () => {
-  const { pi, server } = await usePi({ skills: manySkills(), settings: { scout: { maxSelectedSkills: "many" } } });
-  await pi.send("a household chore");
+  const gardens = Object.fromEntries([1, 2, 3, 4, 5, 6].map((number) => [`garden-${number}`, "Prune the roses"]));
+  const skills = { ...manySkills(), ...gardens };
+  const { pi, server } = await usePi({ skills, settings: { scout: { maxSelectedSkills: "many" } } });
+  await pi.send("prune the roses in the garden");
   await pi.send("ok");
   expect(pi.notices).toEqual([expect.stringContaining('"scout.maxSelectedSkills" is "many"')]);
   expect(offered(server.requests[0])).toHaveLength(5);

@@ -43,7 +43,7 @@ export function useSideModel(replies, options = {}) {
 /** The skills that a request offers with their paths, in order. */
 export function offered(request) {
   return request.messages.flatMap(({ text }) =>
-    [...text.matchAll(/^- (\S+) \(\/.*SKILL\.md\): /gm)].map((match) => match[1]),
+    [...text.matchAll(/^- [^:\n]*\/([^/\n]+)\/SKILL\.md/gm)].map((match) => match[1]),
   );
 }
 

@@ -1,8 +1,8 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { usePi } from "../../support/harness.ts";
-import { byModel, inTurn } from "../../support/model-server.ts";
+import { byModel, call, inTurn } from "../../support/model-server.ts";
 import { answer, lockedProvider, sideSettings, status, useSideModel } from "./fixtures.ts";
 
 const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
@@ -115,4 +115,61 @@ test.each(["picking the routed model again", "a pick before a reload"])("%s is s
   if (reloads) await pi.session.reload();
   await pi.send("rename this variable");
   expect(server.requests.at(-1)!.model).toBe("oracle");
+});
+
+test("after a goal's handoff, the user's own model and the toggles are as before", async () => {
+  const { pi, server, answered, restart } = await useRouter();
+  const handoff = call("goal_handoff", { prompt: "Go on with the rest of the work, as it was planned." });
+  const asked = Promise.withResolvers<void>();
+  server.script = byModel({
+    small: inTurn(answer([], "heavy"), answer([], "default")),
+    oracle: inTurn(
+      { text: "Begun.", until: asked.promise },
+      handoff,
+      call("update_goal", { status: "complete" }),
+      "Done.",
+    ),
+  });
+  await pi.send("/scout:short-circuit off");
+  const first = pi.session.sessionId;
+  await pi.submit("/goal redesign the module");
+  await expect.poll(() => server.to("oracle")).toHaveLength(1);
+  await pi.submit("/goal handoff");
+  asked.resolve();
+  await expect.poll(() => server.to("oracle")).toHaveLength(4);
+  await pi.idle();
+  expect(pi.session.sessionId).not.toBe(first);
+  expect(server.to("small")).toHaveLength(1);
+  await pi.send("/scout");
+  expect(pi.notices.at(-1)).toContain("short circuit off");
+  await (await restart()).send("a plain task");
+  expect(answered().at(-1)).toBe("main medium");
+});
+
+test("a switch that the disk cannot record is declined with one error line, and the next one works", async () => {
+  const { pi, server, answered, restart } = await useRouter();
+  const later = Promise.withResolvers<void>();
+  server.script = byModel({
+    small: inTurn(
+      answer([]),
+      { text: answer([], "heavy"), until: later.promise },
+      answer([], "heavy"),
+      answer([], "default"),
+    ),
+  });
+  await pi.send("first task");
+  const folder = dirname(pi.session.sessionFile);
+  const running = pi.submit("hard task");
+  await expect.poll(() => server.to("small")).toHaveLength(2);
+  renameSync(folder, `${folder}.away`);
+  const stop = pi.session.subscribe(({ type }) => type === "agent_start" && renameSync(`${folder}.away`, folder));
+  later.resolve();
+  await running;
+  stop();
+  expect(pi.notices).toEqual([expect.stringContaining("Could not write to the session file")]);
+  expect(status(pi)).toBe("! scout: main · not heavy: session not saved");
+
+  await pi.send("hard task again");
+  await (await restart()).send("plain task");
+  expect(answered().slice(-2)).toEqual(["oracle high", "main medium"]);
 });

@@ -1,13 +1,14 @@
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { forever } from "../../support/model-server.ts";
+import { ERRORS } from "../../support/provider-errors.ts";
 import { answer, manySkills, offered, sideSettings, status, useSideModel } from "./fixtures.ts";
 
 test.each([
   ["garbage", "I would use the PDF one.", "bad reply"],
-  ["JSON of another shape", '{"skills": "pdf-forms"}', "bad reply"],
+  ["JSON of another shape", '{"picks": ["pdf-forms"]}', "bad reply"],
   ["a reply cut off by the cap", { text: '{"skills": ["sql', stop: "length" }, "bad reply"],
-  ["a server error", { status: 500 }, "side error"],
+  ["a server error", { status: 500 }, "side model: server error"],
   ["a hang", { until: forever }, "timed out"],
 ])("after %s the local search decides, and the status says so", async (_name, reply, trouble) => {
   const settings = sideSettings(trouble === "timed out" ? { timeoutMs: 50 } : {});
@@ -23,8 +24,7 @@ test("two failures in a row skip the side model for a minute", async () => {
   expect(server.to("small")).toHaveLength(4);
   expect(status(pi)).toBe("! scout: side model paused · pdf-forms (local)");
 
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
-  onTestFinished(() => void vi.useRealTimers());
+  await pi.advance(60_000);
   await pi.send("merge PDF forms");
   expect(status(pi)).toBe("✓ scout: sql-tuning");
 });
@@ -49,7 +49,7 @@ test("for a prompt in another script, the side model sees every skill and the ma
   });
   await pi.send("帮我合并这些 PDF 表格");
   expect(server.to("small")[0].system.match(/^[\w-]+: [A-Z]/gm)).toHaveLength(120);
-  expect(server.to("main")[0].raw).not.toContain("chore-");
+  expect(server.to("main")[0].raw).not.toContain("household");
 });
 
 test("the local gate skips the side model for a clear match only, until it is switched off", async () => {
@@ -85,4 +85,17 @@ test("a side role whose model is missing falls back to the search, and never to 
   await pi.send("merge PDF forms");
   expect(server.requests.map(offered)).toEqual([["pdf-forms"]]);
   expect(status(pi)).toBe("! scout: side model: not found · pdf-forms (local)");
+});
+
+test("a side model at its usage limit is skipped until the stated time, and /scout says why in plain words", async () => {
+  const { pi, server } = await useSideModel([ERRORS.anthropicWindow, answer(["sql-tuning"])]);
+  await pi.send("merge PDF forms");
+  expect(status(pi)).toBe("! scout: side model: usage limit · pdf-forms (local)");
+  await pi.advance(3_600_000);
+  for (const line of ["merge PDF forms", "/scout"]) await pi.send(line);
+  expect(server.to("small")).toHaveLength(1);
+  expect(pi.notices.at(-1)).toMatch(/^[^{]*usage limit has been reached[^{]*$/);
+  await pi.advance(3_700_000);
+  await pi.send("merge PDF forms");
+  expect(status(pi)).toBe("✓ scout: sql-tuning");
 });

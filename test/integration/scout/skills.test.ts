@@ -25,7 +25,8 @@ test("picks change from turn to turn while the leading prompt does not", async (
     `pdf-forms (${join(workspace.agentDir, "skills/pdf-forms/SKILL.md")}): Fill in and merge PDF forms`,
   );
   expect(main[0].system).toContain("find_skills searches all 30");
-  expect(main[0].system).not.toContain("chore-1");
+  expect(main[0].system).toMatch(/<skill_names>\n.*chore-25 .*sql-tuning/);
+  expect(main[0].system).not.toContain("household");
   expect(pi.branch().filter(({ type }) => type === "custom_message")).toMatchObject([
     { display: false },
     { display: false },
@@ -171,7 +172,7 @@ test("a prompt that an earlier extension has turned into plain text loses Pi's l
   await runPi(workspace, ["-e", "./early.ts", "-e", ROOT, "-p", "merge PDF forms"], { bare: true });
   const [request] = workspace.server.requests;
   expect(request.system).toMatch(/find_skills searches all 30[^]*BE KIND/);
-  expect(request.system).not.toContain("chore-1");
+  expect(request.system).not.toContain("household");
   expect(offered(request)).toEqual(["pdf-forms"]);
 });
 
@@ -194,4 +195,57 @@ test("a built-in role in another letter case is that role, and its thinking is c
   });
   await pi.send("merge PDF forms");
   expect(server.to("oracle").map(({ body }) => body.max_tokens)).toEqual([3072]);
+});
+
+test("a doubtful pick is sent as a path, and with its description once it is sure", async () => {
+  const { pi, server, workspace } = await usePi({ skills: manySkills() });
+  const path = join(workspace.agentDir, "skills/docker-images/SKILL.md");
+  await pi.send("does the invoice mention a Dockerfile");
+  await pi.send("write a Dockerfile for the container");
+  await pi.send("what is 17 times 23?");
+  expect(server.requests.map(({ last }) => last.text)).toEqual([
+    `<skills>\n- ${path}\n</skills>`,
+    expect.stringContaining(`${path}): Write a Dockerfile`),
+    "what is 17 times 23?",
+  ]);
+  expect(status(pi)).toBe("✓ scout: no skills (local)");
+});
+
+test("a skill that /skill: has loaded is not suggested again", async () => {
+  const { pi, server } = await usePi({ skills: manySkills() });
+  await pi.send("/skill:pdf-forms merge these PDF forms");
+  expect(status(pi)).toBe("✓ scout: no skills (local)");
+  await pi.send("fill in more PDF forms");
+  expect(offered(server.requests[1])).toEqual([]);
+});
+
+test.each(["steer", "followUp"])(
+  "a prompt queued as %s gets its picks in the request that answers it",
+  async (streamingBehavior) => {
+    const queued = Promise.withResolvers<void>();
+    const { pi, server } = await useSideModel([], {
+      script: byModel({
+        small: inTurn(answer([]), answer(["sql-tuning"]), answer([])),
+        main: inTurn({ text: "First.", until: queued.promise }, "Second."),
+      }),
+    });
+    const running = pi.submit("first task");
+    await expect.poll(() => server.to("main")).toHaveLength(1);
+    await pi.submit("second task", { streamingBehavior });
+    queued.resolve();
+    await running;
+    await pi.send("third task");
+    expect(server.to("main").map(offered)).toEqual([[], ["sql-tuning"], ["sql-tuning"]]);
+    expect(server.to("small")).toHaveLength(3);
+    expectOnePrefix(server.to("main"));
+  },
+);
+
+test("with few skills, scout says once that it is idle", async () => {
+  const { pi, restart } = await usePi({ skills: manySkills(8) });
+  await pi.send("one");
+  await expect.poll(() => pi.notices).toEqual([expect.stringMatching(/Scout is idle.* 8 skills/)]);
+  const resumed = await restart();
+  for (const line of ["two", "/scout"]) await resumed.send(line);
+  expect(resumed.notices).toEqual([expect.stringContaining("Scout: idle: too few skills")]);
 });

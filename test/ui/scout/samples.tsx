@@ -6,16 +6,21 @@ import { ScoutStatus } from "../../../src/ui/scout/scout-status.tsx";
 
 const nothing = () => {};
 
+const pick = (name: string, why: string) => ({ skill: { name, filePath: `/${name}` }, sure: true, why });
+
 function outcomes(text: string) {
-  const decision = {
-    by: "side model",
-    why: text,
-    skills: [{ name: text }, { name: "pdf-forms" }],
-    role: { name: text },
+  const picks = [pick(text, "chosen by the side model"), pick("pdf-forms", "chosen by the side model")];
+  const decision = { by: "side model", why: text, picks, role: { name: text } };
+  const decided = { prompt: text, decision, routing: { model: text }, routesSkills: true };
+  const local = {
+    by: "local search",
+    trouble: "timed out",
+    why: "The side model did not answer within scout.timeoutMs.",
+    picks: [pick("sql-tuning", "matches slow, queries")],
   };
-  const decided = { prompt: text, decision, routing: { model: text }, routesSkills: true, ms: 1240 };
-  const failed = { ...decided, decision: { ...decision, by: "local search", trouble: "timed out" }, ms: 4000 };
-  return [decided, failed, { ...decided, routing: { model: text, declined: "no images" } }];
+  const failed = { prompt: "why are these queries slow?", decision: local, routesSkills: true };
+  const routing = { model: text, declined: "no images" };
+  return [decided, failed, { ...decided, prompt: "looks good", decision: { ...decision, picks: [] }, routing }];
 }
 
 export function reportOf(text: string, decisions = outcomes(text)) {
@@ -23,8 +28,10 @@ export function reportOf(text: string, decisions = outcomes(text)) {
     state: "routing 120 skills",
     side: text,
     modules: { skillRouter: true, modelRouter: false, shortCircuit: true, localGate: true },
-    saving: { avoided: { tokens: 52_000, cost: 0.25 }, sideCalls: { tokens: 2000, cost: 0.01 } },
+    saving: { piList: 52_000, sent: 4100 },
+    corrections: { pinned: ["sql-tuning"], hidden: [] },
     outcomes: decisions,
+    read: new Set(["/pdf-forms"]),
   });
 }
 
@@ -39,8 +46,16 @@ export function rolesOf(text: string) {
 }
 
 export const samples = (text: string) => [
-  ["scout panel", ScoutPanel, { report: createStore(reportOf(text)), onToggle: nothing, onClose: nothing }],
-  ["scout panel, unused", ScoutPanel, { report: createStore(reportOf(text, [])), onToggle: nothing, onClose: nothing }],
+  [
+    "scout panel",
+    ScoutPanel,
+    { report: createStore(reportOf(text)), onToggle: nothing, onCorrect: nothing, onClose: nothing },
+  ],
+  [
+    "scout panel, unused",
+    ScoutPanel,
+    { report: createStore(reportOf(text, [])), onToggle: nothing, onCorrect: nothing, onClose: nothing },
+  ],
   ["roles panel", RolesPanel, { roles: rolesOf(text), initial: text, onDone: nothing }],
   ["scout status, working", ScoutStatus, SCOUTING],
   ...outcomes(text).map((outcome, index) => [`scout status ${index + 1}`, ScoutStatus, statusOf(outcome)]),

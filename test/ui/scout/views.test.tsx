@@ -6,11 +6,27 @@ import { ScoutPanel } from "../../../src/ui/scout/scout-panel.tsx";
 import { bridgeView, HARD_TEXT, KEY, renderView } from "../../support/views.tsx";
 import { reportOf, rolesOf, samples } from "./samples.tsx";
 
-test("the scout panel shows the last decision, the net saving and each recent latency", () => {
-  const screen = renderView(<ScoutPanel report={createStore(reportOf("TEXT"))} />).text();
-  expect(screen).toMatch(/By +side model, 1\.2s\n Skills +TEXT, pdf-forms\n Model +TEXT \(role TEXT\)\n Why +TEXT/);
-  expect(screen).toMatch(/Net saving +about 50k tokens, \$0\.24/);
-  expect(screen).toMatch(/4\.0s timed out +TEXT/);
+test("the scout panel shows the saving, and each pick with its reason and whether it was read", () => {
+  const screen = bridgeView(ScoutPanel, { report: createStore(reportOf("TEXT")) }, { rows: 40 }).text(100);
+  expect(screen).toMatch(/Saving +4\.1 KB sent in place of Pi's list of 52\.0 KB \(8%\)/);
+  expect(screen).toMatch(/pdf-forms +read · chosen by the side model/);
+  expect(screen).toMatch(
+    /queries slow\?” · local search\n.*did not answer.*\n +sql-tuning +pinned · not read · matches slow/,
+  );
+});
+
+test("p pins and h hides the selected pick, and the same key undoes that", () => {
+  const onCorrect = vi.fn();
+  const view = bridgeView(ScoutPanel, { report: createStore(reportOf("TEXT")), onCorrect }, { rows: 40 });
+  view.text(100);
+  view.press("p", KEY.down, "h", KEY.down);
+  expect(view.text(100)).toContain("p unpin");
+  view.press("p", KEY.down, "p");
+  expect(onCorrect.mock.calls).toEqual([
+    ["TEXT", "pinned"],
+    ["pdf-forms", "hidden"],
+    ["sql-tuning", undefined],
+  ]);
 });
 
 test("number keys toggle the modules, and Escape closes", () => {
@@ -28,8 +44,10 @@ test("at 30 columns and 14 rows the modules show, and the rest is a scroll away"
   const view = bridgeView(ScoutPanel, { report: createStore(reportOf("TEXT")) }, { rows: 14 });
   expect(view.lines(30).length).toBeLessThanOrEqual(9);
   expect(view.text(30)).toMatch(/1 ● on {2}skill router[^]*4 ● on {2}local gate[^]*1-4 toggle/);
-  view.press(...Array(30).fill(KEY.down));
-  expect(view.text(30)).toContain("4.0s timed out");
+  view.press(KEY.down);
+  expect(view.text(30)).toContain("Saving");
+  view.press(KEY.up, KEY.up);
+  expect(view.text(30)).toContain("→ no skills");
 });
 
 test("the roles panel marks a missing model, and Enter chooses the role under the cursor", () => {

@@ -2,18 +2,20 @@ import { isDeepStrictEqual } from "node:util";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
-import { modelId, resolveModel, THINKING_LEVELS } from "../../engine/models.ts";
-import { isObject, type JsonObject } from "../../engine/json.ts";
-import { planRoute, type Selection } from "../../engine/scout/model-route.ts";
-import type { Routing } from "../../engine/scout/report.ts";
-import { type Role, roleOfModel, type Roles } from "../../engine/scout/roles.ts";
+import { modelId, resolveModel, THINKING_LEVELS } from "../models.ts";
+import { isObject, type JsonObject } from "../json.ts";
+import { planRoute, type Selection } from "./model-route.ts";
+import type { Routing } from "./report.ts";
+import { type Role, roleOfModel, type Roles } from "./roles.ts";
 import type { Suite } from "../../host/suite.ts";
-import { holdsImage, tokensIn } from "./conversation.ts";
+import { holdsImage } from "./conversation.ts";
 
 /** Pi stores a routed model as it stores the user's choice. This entry tells the two apart after a restart. */
 const ROUTE_ENTRY = "sidekicks:scout-route";
+/** Pi's own rule of thumb. */
+const CHARS_PER_TOKEN = 4;
 
-interface Routed {
+export interface Routed {
   /** Absent when the router only went back to the user's model. */
   role: string | undefined;
   own: Selection;
@@ -33,6 +35,7 @@ export class ModelRouter {
   #route: Routed | undefined;
   #switching = false;
   #modelPicked = false;
+  #unsaved: JsonObject | undefined;
   /** Pi reports a change of level too late to tell whose it is, so levels are compared from one turn to the next. */
   #lastLevel: ModelThinkingLevel;
 
@@ -40,6 +43,19 @@ export class ModelRouter {
     this.#suite = suite;
     this.#lastLevel = suite.pi.getThinkingLevel();
     this.#route = storedRoute(suite);
+    suite.session.entries.onRecovery(() => this.#unsaved && this.#save(this.#unsaved));
+  }
+
+  /** What a handoff carries, if the router has chosen the model. */
+  get route(): Routed | undefined {
+    return this.#route;
+  }
+
+  /** Goes on in a new session. The handoff has selected the model, which was no pick of the user's. */
+  resume(route: Routed | undefined): void {
+    const current = this.#current;
+    this.forgetPick();
+    if (current) this.#remember(route?.role, route?.own ?? current, current);
   }
 
   get own(): Selection | undefined {
@@ -55,7 +71,7 @@ export class ModelRouter {
   modelSelected(): boolean {
     if (this.#switching) return false;
     this.#modelPicked = true;
-    if (this.#route) this.#suite.pi.appendEntry(ROUTE_ENTRY, {});
+    if (this.#route) this.#save({});
     this.#route = undefined;
     return true;
   }
@@ -67,7 +83,7 @@ export class ModelRouter {
   }
 
   /** Follows `role` where that is safe, and says which model answers. */
-  async route(role: Role | undefined, load: Load): Promise<Routing | undefined> {
+  async follow(role: Role | undefined, load: Load): Promise<Routing | undefined> {
     const { session } = this.#suite;
     const current = this.#current;
     if (!current) return undefined;
@@ -84,14 +100,18 @@ export class ModelRouter {
       hasImages: load.hasImages || load.context.some(holdsImage),
     };
     const { to, declined } = planRoute(role, situation, session.ctx.modelRegistry);
-    const switched = to && (await this.#select(to));
-    if (session.closed.aborted) return undefined;
+    const refusal = to && (await this.#switch(declined ? undefined : role?.name, own, current, to));
     this.forgetPick();
-    if (switched) this.#remember(declined ? undefined : role?.name, own, to);
-    return {
-      model: (switched ? to : current).model.id,
-      declined: role && to && !switched ? "no credentials" : declined,
-    };
+    return { model: (to && !refusal ? to : current).model.id, declined: (role && refusal) ?? declined };
+  }
+
+  /** Says why it could not. The route is recorded first: Pi cannot start a run on a selection that it fails to record. */
+  async #switch(role: string | undefined, own: Selection, from: Selection, to: Selection): Promise<string | undefined> {
+    const before = this.#route;
+    const recorded = this.#remember(role, own, to);
+    if (recorded && (await this.#select(to))) return undefined;
+    this.#remember(before?.role, own, from);
+    return recorded ? "no credentials" : "session not saved";
   }
 
   get #current(): Selection | undefined {
@@ -104,33 +124,57 @@ export class ModelRouter {
     const used =
       this.#suite.session.ctx.getContextUsage()?.tokens ??
       context.reduce((sum, message) => sum + estimateTokens(message), 0);
-    return used + tokensIn(text);
+    return used + text.length / CHARS_PER_TOKEN;
   }
 
   async #select({ model, level }: Selection): Promise<boolean> {
     const { pi, session } = this.#suite;
-    if (!session.ctx.model || modelId(session.ctx.model) !== modelId(model)) {
+    const isSelected = (): boolean => session.ctx.model !== undefined && modelId(session.ctx.model) === modelId(model);
+    if (!isSelected()) {
       this.#switching = true;
-      // Credentials can lapse after Pi has listed a model as available.
-      const accepted = await pi.setModel(model).catch(() => false);
+      const error = await session.scope.wait(
+        pi.setModel(model).then(
+          () => undefined,
+          (thrown: unknown) => thrown,
+        ),
+      );
       this.#switching = false;
-      if (!accepted || session.closed.aborted) return false;
+      // Credentials can lapse after Pi has listed a model as available.
+      if (!isSelected()) return false;
+      // Pi has switched, and only failed to record it.
+      if (error)
+        session.entries.attempt(() => {
+          throw error;
+        });
     }
-    pi.setThinkingLevel(level);
+    session.entries.attempt(() => pi.setThinkingLevel(level));
     return true;
   }
 
-  #remember(role: string | undefined, own: Selection, to: Selection): void {
+  #save(data: JsonObject): boolean {
+    const { ok } = this.#suite.session.entries.append(ROUTE_ENTRY, data);
+    this.#unsaved = ok ? undefined : data;
+    return ok;
+  }
+
+  #remember(role: string | undefined, own: Selection, to: Selection): boolean {
     const data = { role, model: modelId(to.model), ownModel: modelId(own.model), ownLevel: own.level };
-    if (!isDeepStrictEqual(data, lastEntry(this.#suite))) this.#suite.pi.appendEntry(ROUTE_ENTRY, data);
     this.#route = { role, own };
+    this.#unsaved = undefined;
+    return isDeepStrictEqual(data, lastEntry(this.#suite)) || this.#save(data);
   }
 }
 
 /** Pi raises no event when the user picks the routed model itself, and a reload forgets the events before it. */
 function pickedSinceLastPrompt({ session }: Suite): boolean {
   const branch = session.ctx.sessionManager.getBranch();
-  const lastPrompt = branch.findLastIndex((entry) => entry.type === "message" && entry.message.role === "user");
+  // A goal's run opens with a custom message, and a handoff records the route after it has selected the model.
+  const lastPrompt = branch.findLastIndex(
+    (entry) =>
+      entry.type === "custom_message" ||
+      (entry.type === "message" && entry.message.role === "user") ||
+      (entry.type === "custom" && entry.customType === ROUTE_ENTRY && isObject(entry.data) && "model" in entry.data),
+  );
   const changes = branch.flatMap(({ type }, index) => (type === "model_change" ? [index] : []));
   // The first change is the model that the session began with.
   return changes.slice(1).some((index) => index > lastPrompt);

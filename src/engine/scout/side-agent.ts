@@ -1,9 +1,9 @@
-import type { Api, Model, Usage } from "@earendil-works/pi-ai";
-import { modelId } from "../../engine/models.ts";
-import { afterAnswer, type Breaker, restLeft } from "../../engine/scout/breaker.ts";
-import type { Means } from "../../engine/scout/decide.ts";
-import { modelOfRole, type Role, type RoleModel, roleOrDefault } from "../../engine/scout/roles.ts";
-import { failure, readAnswer, sideCall } from "../../engine/scout/side-model.ts";
+import type { Api, Model } from "@earendil-works/pi-ai";
+import { modelId } from "../models.ts";
+import { afterCall, type Breaker, restLeft } from "./breaker.ts";
+import type { DecisionDeps } from "./decide.ts";
+import { modelOfRole, type Role, type RoleModel, roleOrDefault } from "./roles.ts";
+import { failure, readAnswer, sideCall } from "./side-model.ts";
 import { streamSide } from "../../host/provider/side-call.ts";
 import { duration } from "../../text/format.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
@@ -14,17 +14,16 @@ import type { Config } from "./config.ts";
 export class SideAgent {
   readonly #suite: Suite;
   readonly #config: Config;
-  readonly #onUsage: (usage: Usage) => void;
   #breaker: Breaker = { kind: "sound" };
+  #lastFailure = "";
 
-  constructor(suite: Suite, config: Config, onUsage: (usage: Usage) => void) {
+  constructor(suite: Suite, config: Config) {
     this.#suite = suite;
     this.#config = config;
-    this.#onUsage = onUsage;
   }
 
   /** The way to ask it, or nothing while scout is local only. `own` is the user's own model. */
-  asker(own: Model<Api> | undefined, signal: AbortSignal, onWait: () => void): Means["ask"] {
+  asker(own: Model<Api> | undefined, signal: AbortSignal, onWait: () => void): DecisionDeps["ask"] {
     const { role, resolved } = this.#resolve(own);
     if (resolved.kind === "own") return undefined;
     return async (question) => {
@@ -34,18 +33,17 @@ export class SideAgent {
           `${role?.model}: ${resolved.reason}. Choose another in /roles.`,
         );
       }
-      if (this.#rest)
-        return failure("side model paused", `The side model failed twice in a row, and is ${this.#rest}.`);
+      if (this.#rest) return failure("side model paused", `The side model is ${this.#rest}. ${this.#lastFailure}`);
       onWait();
       const response = await streamSide(sideCallHost(this.#suite), {
-        ...sideCall(question, resolved.model, role),
+        ...sideCall(question, resolved.model, role, this.#suite.session.clock.now()),
         billTo: "scout",
         timeoutMs: this.#config.settings.timeoutMs,
         signal,
       }).result();
-      this.#onUsage(response.usage);
-      const answer = readAnswer(response, question);
-      this.#breaker = afterAnswer(this.#breaker, answer.kind, Date.now());
+      const answer = readAnswer(response, question, this.#suite.session.clock.now());
+      this.#breaker = afterCall(this.#breaker, answer, this.#suite.session.clock.now());
+      if (answer.kind === "failed") this.#lastFailure = answer.detail;
       return answer;
     };
   }
@@ -53,7 +51,7 @@ export class SideAgent {
   describe(own: Model<Api> | undefined): string {
     const { role, resolved } = this.#resolve(own);
     const name = role?.name ?? "default";
-    if (resolved.kind === "own") return `none, so local only. Give the role ${name} a model in /roles.`;
+    if (resolved.kind === "own") return `none (give the role ${name} one in /roles)`;
     if (resolved.kind === "unusable") return `${role?.model} (role ${name}): ${resolved.reason}`;
     return `${modelId(resolved.model)} (role ${name})${this.#rest && `, ${this.#rest}`}`;
   }
@@ -64,7 +62,7 @@ export class SideAgent {
   }
 
   get #rest(): string {
-    const left = restLeft(this.#breaker, Date.now());
+    const left = restLeft(this.#breaker, this.#suite.session.clock.now());
     return left > 0 ? `skipped for ${duration(left + 999)}` : "";
   }
 

@@ -1,0 +1,41 @@
+import { roleOrDefault, unusableModelFindings } from "../../engine/scout/roles.ts";
+import type { Scout } from "../../engine/scout/scout.ts";
+import type { Finding, SystemReport } from "../../engine/systems.ts";
+import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import type { Session } from "../../host/suite.ts";
+import { chooseModel } from "./roles.ts";
+import { showScout } from "./scout.ts";
+
+/** Scout's part of /sidekicks. */
+export async function describeScout(session: Session, scout: Scout): Promise<SystemReport> {
+  const { modelRegistry, sessionManager } = session.ctx;
+  const { findings, roles, settings } = scout.config;
+  const choose = (role: string, label: string, effect: string): Finding["action"] => ({
+    label,
+    change: `You choose a model, which is saved as the role "${role}" in your global settings.json. ${effect}`.trim(),
+    apply: () => chooseModel(session, scout, role),
+  });
+  const unusable = unusableModelFindings(roles, modelRegistry).map(({ role, ...finding }) => ({
+    ...finding,
+    action: choose(role, "choose a model", ""),
+  }));
+  const side = roleOrDefault(roles, settings.sideAgentRole);
+  const offer = side?.model === null &&
+    scout.skills.plan().kind === "route" && {
+      problem: "Scout has no side model, so its own search picks every skill.",
+      fix: `Give the role ${side.name} a cheap model in /roles.`,
+      optional: true,
+      action: choose(
+        side.name,
+        "choose a side model",
+        "Scout then pays for one small request to it whenever its own search is unsure.",
+      ),
+    };
+  return {
+    state: scout.state,
+    spent: spendOf(sessionManager.getEntries().filter((entry) => isBilledTo("scout", entry))),
+    findings: [...findings, ...unusable, ...(offer ? [offer] : [])],
+    settingKeys: ["scout", "modelRoles"],
+    openView: () => showScout(session, scout),
+  };
+}

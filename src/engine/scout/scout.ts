@@ -1,0 +1,305 @@
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { UserMessage } from "@earendil-works/pi-ai";
+import {
+  type BeforeAgentStartEvent,
+  formatSkillsForPrompt,
+  type ToolResultEvent,
+} from "@earendil-works/pi-coding-agent";
+import { say } from "../../host/output.ts";
+import { noteBeforeQueuedPrompt, textOf } from "../../host/queued-prompts.ts";
+import type { Saved } from "../../host/settings.ts";
+import { onStop } from "../../host/stop.ts";
+import type { Suite } from "../../host/suite.ts";
+import { clip, oneLine } from "../../text/plain.ts";
+import type { Note } from "../coordinator.ts";
+import type { SkillCard } from "./catalogue.ts";
+import { type Config, readConfig } from "./config.ts";
+import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } from "./conversation.ts";
+import { saveCorrection } from "./corrections.ts";
+import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "./decide.ts";
+import { DecisionLog } from "./decision-log.ts";
+import { ModelRouter, type Routed } from "./model-router.ts";
+import { isNewTo, picksNote, skillTextIn } from "./picks-note.ts";
+import { buildReport, type Saving, SCOUTING, type ScoutReport } from "./report.ts";
+import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
+import { SideAgent } from "./side-agent.ts";
+import { type Registration, SkillRouter } from "./skill-router.ts";
+import { foundSkills } from "./skill-text.ts";
+
+/** One text that is about to go to the main model. */
+interface Request {
+  /** As the model will get it. */
+  text: string;
+  hasImages: boolean;
+  context: readonly AgentMessage[];
+  /** Absent when skills are not routed. */
+  skills: readonly SkillCard[] | undefined;
+  /** Absent when the model is not routed. */
+  systemPrompt: string | undefined;
+}
+
+interface RoutedObjective {
+  objective: string;
+  decision: Decision;
+}
+
+/** What scout takes from a session to the next, in a handoff. */
+export interface CarriedState {
+  modules: Modules;
+  route: Routed | undefined;
+  goal: RoutedObjective | undefined;
+}
+
+const PROMPT_EXCERPT_CHARS = 200;
+
+/** Scout in one Pi session: which prompts get a decision, and what becomes of it. */
+export class Scout {
+  readonly config: Config;
+  readonly skills: SkillRouter;
+  readonly side: SideAgent;
+  readonly #suite: Suite;
+  readonly #tool: Registration["tool"];
+  readonly #log: DecisionLog;
+  readonly #models: ModelRouter;
+  readonly #watchers = new Set<() => void>();
+  #goal: RoutedObjective | undefined;
+  /** Whether the next user message is the one that opens the run, and so has had its decision. */
+  #awaitsOpening = false;
+  /** Whether Escape ended the wait of a run that Pi has yet to start. */
+  #escaped = false;
+
+  constructor(suite: Suite, registration: Registration) {
+    this.#suite = suite;
+    this.#tool = registration.tool;
+    this.config = readConfig(suite);
+    this.#log = new DecisionLog(suite.session);
+    this.skills = new SkillRouter(suite, this.config, registration);
+    this.side = new SideAgent(suite, this.config);
+    this.#models = new ModelRouter(suite);
+    for (const { problem, fix } of this.config.findings) say(suite.session.ctx, `${problem} ${fix}`, "warning");
+  }
+
+  get state(): string {
+    if (!this.config.settings.enabled) return "off: scout.enabled is false";
+    const plan = this.skills.plan();
+    if (plan.kind === "route") return `routing ${plan.skills.length} skills${this.#routesModels ? " and models" : ""}`;
+    return this.#routesModels ? `routing models only: ${plan.reason}` : `idle: ${plan.reason}`;
+  }
+
+  /** Builds the index ahead of the first prompt. */
+  async warmUp(): Promise<void> {
+    this.skills.applyToStandingOptions();
+    if (this.skills.isRouting) await this.skills.index(this.skills.offerable);
+  }
+
+  async beforeRun(event: BeforeAgentStartEvent): Promise<Note | undefined> {
+    const { ctx, coordinator } = this.#suite.session;
+    const plan = this.skills.apply(event.systemPromptOptions);
+    const traits = coordinator.current;
+    const prompt = event.messageType === "custom" ? undefined : event;
+    this.#awaitsOpening = prompt !== undefined;
+    if (!this.#routesModels) this.#models.forgetPick();
+    const text = traits?.objective ?? prompt?.prompt;
+    // A run that another extension opens with a message of its own has no prompt.
+    if ((plan.kind === "leave" && !this.#routesModels) || !traits?.routesSkills || text === undefined) return undefined;
+    const request: Request = {
+      text,
+      hasImages: Boolean(prompt?.images?.length),
+      context: contextMessages(ctx),
+      skills: plan.kind === "route" ? plan.skills : undefined,
+      systemPrompt: this.#routesModels ? event.systemPrompt : undefined,
+    };
+    return this.#noteFor(
+      await (traits.objective ? this.#routeObjective(request) : this.#routePrompt(request)),
+      request,
+    );
+  }
+
+  runStarted(): void {
+    const { ctx } = this.#suite.session;
+    this.skills.applyToStandingOptions();
+    // Pi 1.0.3 and earlier forget an abort that comes before the run exists.
+    if (this.#escaped && !ctx.signal?.aborted) ctx.abort();
+    this.#escaped = false;
+  }
+
+  /** A prompt that was queued into a running turn gets skills. The model stays, as the turn is under way on it. */
+  async userMessageStarted(message: UserMessage): Promise<void> {
+    const { session } = this.#suite;
+    const isOpening = this.#awaitsOpening;
+    this.#awaitsOpening = false;
+    if (isOpening || !this.skills.isRouting || session.coordinator.current?.routesSkills === false) return;
+    const request: Request = {
+      text: textOf(message),
+      hasImages: holdsImage(message),
+      context: contextMessages(session.ctx),
+      skills: this.skills.offerable,
+      systemPrompt: undefined,
+    };
+    const note = this.#noteFor(await this.#routePrompt(request), request);
+    this.#escaped = false;
+    if (note) noteBeforeQueuedPrompt(session, note);
+  }
+
+  toolRan(event: ToolResultEvent): void {
+    if (!this.skills.isRouting) return;
+    if (this.#log.toolRan(event, this.skills.offerable, this.#suite.session.ctx.cwd)) this.#publish();
+  }
+
+  modelSelected(): void {
+    // The status would go on naming the model before.
+    if (this.#models.modelSelected() && this.#routesModels) this.#log.show(undefined);
+  }
+
+  /** The result of the search tool. */
+  async find(query: string, signal: AbortSignal | undefined): Promise<string> {
+    const catalogue = await this.skills.catalogue(this.skills.offerable, signal);
+    if (!catalogue) throw new Error("The skills are still being indexed. Try again.");
+    return foundSkills(catalogue, query);
+  }
+
+  setModule(name: ModuleName, on: boolean): void {
+    const { settings } = this.config;
+    this.config.settings = { ...settings, modules: { ...settings.modules, [name]: on } };
+    this.#log.show(undefined);
+    this.#publish();
+  }
+
+  async correct(name: string, list: keyof Corrections | undefined): Promise<Saved> {
+    this.skills.keepList();
+    const saved = await this.#suite.session.scope.wait(saveCorrection(this.config, name, list));
+    this.#publish();
+    return saved;
+  }
+
+  leave(): CarriedState {
+    return { modules: this.config.settings.modules, route: this.#models.route, goal: this.#goal };
+  }
+
+  arrive({ modules, route, goal }: CarriedState, sameModel: boolean): void {
+    this.config.settings = { ...this.config.settings, modules };
+    this.#goal = goal;
+    this.skills.apply(this.#suite.session.ctx.getSystemPromptOptions());
+    if (sameModel && (route || this.#routesModels)) this.#models.resume(route);
+  }
+
+  /** Reads the whole conversation, so call it only for a report that is shown. */
+  report(): ScoutReport {
+    const { settings } = this.config;
+    return buildReport({
+      state: this.state,
+      side: this.side.describe(this.#models.own?.model),
+      modules: settings.modules,
+      saving: this.#saving(),
+      corrections: settings,
+      outcomes: this.#log.outcomes,
+      read: this.#log.read,
+    });
+  }
+
+  /** Calls `watcher` whenever the report may have changed. */
+  watch(watcher: () => void): () => void {
+    this.#watchers.add(watcher);
+    return () => void this.#watchers.delete(watcher);
+  }
+
+  get #routesModels(): boolean {
+    return this.config.settings.enabled && this.config.settings.modules.modelRouter;
+  }
+
+  #publish(): void {
+    for (const watcher of this.#watchers) watcher();
+  }
+
+  #saving(): Saving | undefined {
+    const plan = this.skills.plan();
+    if (plan.kind === "leave") return undefined;
+    const { name, description, parameters } = this.#tool;
+    const inContext = skillTextIn(contextMessages(this.#suite.session.ctx), name);
+    return {
+      sent: Buffer.byteLength(plan.section + JSON.stringify({ name, description, parameters }) + inContext),
+      piList: Buffer.byteLength(formatSkillsForPrompt(this.skills.all()).trim()),
+    };
+  }
+
+  #routePrompt(request: Request): Promise<Decision> {
+    const previous = previousRequest(this.#suite.session.ctx, this.config.settings.shortCircuit);
+    return this.#route({ prompt: requestOf(request.text), previous, hasImages: request.hasImages }, request);
+  }
+
+  /** A goal outlasts compactions and sessions, and then needs the same picks again. */
+  async #routeObjective(request: Request): Promise<Decision> {
+    const { text: objective, hasImages } = request;
+    if (objective === this.#goal?.objective) return this.#goal.decision;
+    const decision = await this.#route({ prompt: requestOf(objective), previous: "", hasImages }, request);
+    this.#goal = decision.trouble === CANCELLED.trouble ? undefined : { objective, decision };
+    return decision;
+  }
+
+  async #route(turn: Turn, request: Request): Promise<Decision> {
+    const { text, context, skills, systemPrompt } = request;
+    const found = shortCircuit(turn, this.config.settings) ?? (await this.#decide(turn, request));
+    const routing =
+      systemPrompt !== undefined && found !== CANCELLED
+        ? await this.#models.follow(found.role, { context, text: systemPrompt + text, hasImages: turn.hasImages })
+        : undefined;
+    // What the previous prompt brought is no news, unless it has left the context since.
+    const isNew = isNewTo(context);
+    const loaded = loadedSkill(text);
+    const picks = found.picks.filter((pick) => pick.skill.filePath !== loaded && (!pick.inherited || isNew(pick)));
+    const decision = { ...found, picks };
+    const prompt = oneLine(clip(turn.prompt.trim(), PROMPT_EXCERPT_CHARS));
+    this.#log.decided({ prompt, decision, routing, routesSkills: skills !== undefined });
+    this.#publish();
+    return decision;
+  }
+
+  #noteFor({ picks, wholeList }: Decision, { text, skills, context }: Request): Note | undefined {
+    if (!skills) return undefined;
+    const loaded = loadedSkill(text);
+    const offerable = new Set(skills.map(({ filePath }) => filePath).filter((path) => path !== loaded));
+    const pinned = skills.filter(({ name }) => correctionOf(name, this.config.settings) === "pinned");
+    const offers = [
+      ...picks.filter(({ skill }) => !pinned.some(({ name }) => name === skill.name)),
+      ...pinned.map((skill) => ({ skill, sure: true })),
+    ];
+    return picksNote(
+      offers.filter(({ skill }) => offerable.has(skill.filePath)),
+      wholeList ? skills : undefined,
+      context,
+    );
+  }
+
+  /** Pi's own abort waits for this hook, and before a run gives it no signal, so the user's stop is heard here. */
+  async #decide(turn: Turn, { skills, systemPrompt }: Request): Promise<Decision> {
+    const { session } = this.#suite;
+    const { settings, roles } = this.config;
+    const stop = new AbortController();
+    const run = session.ctx.signal;
+    const signal = run ?? stop.signal;
+    const stopListening = run
+      ? undefined
+      : onStop(session, () => {
+          this.#escaped = true;
+          stop.abort();
+          session.ctx.abort();
+          return true;
+        });
+    try {
+      const catalogue = skills && (await session.scope.wait(this.skills.catalogue(skills, signal)));
+      if (signal.aborted) return CANCELLED;
+      if (skills && !catalogue) return INDEXING;
+      const choices = roles.all.filter(({ hidden }) => !hidden);
+      return await session.scope.wait(
+        decide(turn, {
+          settings,
+          catalogue,
+          roles: systemPrompt === undefined ? undefined : { choices, current: this.#models.currentRole(roles) },
+          ask: this.side.asker(this.#models.own?.model, signal, () => this.#log.show(SCOUTING)),
+        }),
+      );
+    } finally {
+      stopListening?.();
+    }
+  }
+}
