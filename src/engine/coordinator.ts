@@ -151,6 +151,11 @@ export class Coordinator {
     return this.#holds.size > 0;
   }
 
+  /** Whether a handoff or a continuation waits for the side thread to close. */
+  get holdsBackWork(): boolean {
+    return this.held && (this.#offers.has("handoff") || this.#offers.has("continuation"));
+  }
+
   /** Whether no run is under way or about to begin, and no side thread is open. */
   get isFree(): boolean {
     return !this.current && this.#state.kind !== "prompted" && !this.held && this.#host.isIdle();

@@ -1,4 +1,4 @@
-// Pi has no API for a title on its editor. Written for Pi 0.99.1 to 1.10.0.
+// Pi has no API for a title on its editor, or for the keys that pass it by. Written for Pi 0.99.1 to 1.10.0.
 import {
   type Component,
   stripTerminalSequences,
@@ -31,6 +31,14 @@ export function showEditorTitle(session: Session, title: (width: number) => stri
     dispose: () => decorated?.restore(),
   }));
   return () => session.ctx.ui.setWidget(WIDGET, undefined);
+}
+
+/** Overhears all terminal input. A dialog, and fullscreen mode's scrolling, keep theirs from Pi's input listeners. */
+export function onAnyInput({ ctx, scope }: Session, listener: (data: string) => void): () => void {
+  if (ctx.mode !== "tui") return () => {};
+  const overhear = scope.guard((chunk: Buffer | string) => listener(String(chunk)));
+  process.stdin.on("data", overhear);
+  return () => void process.stdin.off("data", overhear);
 }
 
 function decorate(editor: Component, title: (width: number) => string): () => void {

@@ -6,11 +6,11 @@ export async function withoutOldAnswer(
   suite: Pick<Suite, "pi" | "session">,
   command: () => Promise<void>,
 ): Promise<void> {
-  const { ctx, closed } = suite.session;
+  const { ctx, scope } = suite.session;
   const lastAnswer = (): string | undefined =>
     ctx.sessionManager.getBranch().findLast((entry) => entry.type === "message" && entry.message.role === "assistant")
       ?.id;
   const before = lastAnswer();
-  await command();
-  if (!closed.aborted && before !== undefined && lastAnswer() === before) renewMessages(suite);
+  await scope.wait(command());
+  if (before !== undefined && lastAnswer() === before) renewMessages(suite);
 }

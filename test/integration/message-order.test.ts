@@ -30,7 +30,7 @@ test("the server notices the turns that bare Pi sends after a failed reply", asy
   expect(server.requests.map(({ misorder }) => misorder)).toEqual([undefined, "It is not the user's turn at: second"]);
 });
 
-test.skip("scout's pick joins its prompt, also after a restart and for /btw", async () => {
+test("scout's pick joins its prompt, also after a restart and for /btw", async () => {
   const { pi, server, restart } = await usePi({ skills });
   await pi.send("speed up this slow SQL query");
   expect(roles(server.requests[0])).toBe("user");

@@ -77,5 +77,7 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
   });
   // Pi takes a typed line only once its footer shows the context meter.
   await terminal.see(/[%?]\/\d/);
+  // The footer can be drawn while start-up goes on. Pi sets the title, which begins as the host's name, at its end.
+  await until(async () => (await terminal.title()) !== (await ask("#{host}")));
   return terminal;
 }

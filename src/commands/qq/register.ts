@@ -1,29 +1,43 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { MainRequest } from "../../engine/qq/btw/context.ts";
+import type { AnswerHistory } from "../../engine/qq/history.ts";
 import type { Suite } from "../../host/suite.ts";
+
+/** The note on tools that follows a side question. */
+const POLICY_NOTE = /\n\n\(This is a side question\. .*\)$/m;
 
 export function registerQq(suite: Suite): void {
   const { pi, session } = suite;
-  const thread = session.lazy(async () => (await import("../../engine/qq/side-thread.ts")).createSideThread(suite));
+  const main: MainRequest = { finished: new Map() };
+  const history: AnswerHistory = { exchanges: [] };
+  const thread = session.lazy(
+    async () => new (await import("../../engine/qq/side-thread.ts")).SideThread(suite, main, history),
+  );
   const btw = session.lazy(() => import("./btw.ts"));
+  const help = session.lazy(() => import("./help.ts"));
   const report = session.lazy(() => import("../../engine/qq/report.ts"));
-  const main: MainRequest = {};
 
   pi.registerCommand("qq", {
     description: "Ask a side question, with no tools. It leaves no trace unless you keep it",
     handler: async (args) => (await thread.get()).ask("qq", args),
   });
   pi.registerCommand("qqro", {
-    description: "Ask a side question that may read files",
+    description: "Ask a side question that may read and search files",
     handler: async (args) => (await thread.get()).ask("qqro", args),
   });
   pi.registerCommand("btw", {
-    description: "Get an answer in a panel at once, even while Pi works",
-    handler: async (args) => (await btw.get()).askBtw(suite, main, args),
+    description: "Get an answer in a panel at once, even while Pi works. Alone, it reopens the last side answer",
+    getArgumentCompletions: async (typed) => (typed.startsWith("-") ? (await help.get()).completeBtw(typed) : null),
+    handler: async (args) => (await btw.get()).runBtw(suite, main, history, args),
   });
-  session.standaloneNotes.add("btw");
+  for (const note of ["btw", "sidekicks:qq-deferred"]) session.standaloneNotes.add(note);
   pi.registerMessageRenderer("btw", ({ details }) => session.card("BtwCard", details));
-  suite.describeWith(async () => (await report.get()).describeQq(session, thread.loaded?.state));
+  pi.registerMarkdownTransformer((text, { messageType }) =>
+    messageType === "user" && /^qq(ro)?: /.test(text) ? text.replace(POLICY_NOTE, "") : text,
+  );
+  suite.helpWith(async () => (await import("./help.ts")).HELP);
+  suite.describeWith(async () => (await report.get()).describeQq(suite, thread.loaded?.state, main, history));
+  session.handoff.carry("qq", { leave: () => history.exchanges, arrive: (kept) => void (history.exchanges = kept) });
 
   pi.on("session_start", async (event, ctx) => {
     if (mayEndInThread(ctx)) (await thread.get()).resume(event.reason === "fork");
@@ -34,11 +48,14 @@ export function registerQq(suite: Suite): void {
   pi.on("input", (event) => thread.loaded?.input(event));
   pi.on("before_agent_start", (event) => {
     thread.loaded?.runBegan();
-    if (session.coordinator.owner !== "side") main.promptOptions = event.systemPromptOptions;
+    if (!thread.loaded?.isAnswering) main.promptOptions = event.systemPromptOptions;
   });
-  pi.on("context_with_system", ({ messages }, ctx) => {
-    if (session.coordinator.owner !== "side") main.sent = { messages, leafId: ctx.sessionManager.getLeafId() };
+  pi.on("context_with_system", ({ messages }, { sessionManager }) => {
+    main.finished.clear();
+    if (!thread.loaded?.isAnswering)
+      main.sent = { messages, leafId: sessionManager.getLeafId(), at: session.clock.now() };
   });
+  pi.on("tool_execution_end", (event) => void (event.parentToolCallId ?? main.finished.set(event.toolCallId, event)));
 }
 
 /** Whether an open marker comes before the branch's last user message, with no other one between. */

@@ -1,7 +1,8 @@
 import * as tui from "@earendil-works/pi-tui";
+import type { Clock } from "../clock.ts";
 import type { Choice } from "./thread.ts";
 
-/** Keys for reading the answer, which the user must be able to do before deciding. */
+/** Keys for reading the answer or stepping away from it, which the user must be able to do before deciding. */
 const READING: readonly tui.Keybinding[] = [
   "tui.altScreen.pageUp",
   "tui.altScreen.pageDown",
@@ -17,9 +18,11 @@ const READING: readonly tui.Keybinding[] = [
   "app.tools.expand",
   "app.thinking.toggle",
   "app.message.copy",
+  "app.suspend",
 ];
 
 const PASTE = "\x1b[200~";
+const WHEEL = /^\x1b\[<6[45];/;
 /** Longer than the gap between two letters, and shorter than it takes to read an answer. */
 const PAUSE_MS = 700;
 
@@ -34,16 +37,27 @@ export function choiceFor(data: string): { choice: Choice; types: boolean } | un
   return types || key ? { choice: "dismiss", types } : undefined;
 }
 
+/** Whether raw input is the user's doing: not a key's release, a focus event or a reply from the terminal. */
+export function isFromUser(data: string): boolean {
+  if (tui.isKeyRelease(data)) return false;
+  return !data.startsWith("\x1b") || data.startsWith(PASTE) || WHEEL.test(data) || tui.parseKey(data) !== undefined;
+}
+
 /** Tells the keys of a user who was typing when the answer ended, and has not paused since. They choose nothing. */
 export class Typing {
+  readonly #clock: Pick<Clock, "now">;
   #lastAt = -Infinity;
 
+  constructor(clock: Pick<Clock, "now">) {
+    this.#clock = clock;
+  }
+
   hear(data: string): void {
-    this.#lastAt = isText(data) || is(data, "tui.editor.deleteCharBackward") ? performance.now() : -Infinity;
+    this.#lastAt = isText(data) || is(data, "tui.editor.deleteCharBackward") ? this.#clock.now() : -Infinity;
   }
 
   continues(data: string): boolean {
-    if (performance.now() - this.#lastAt >= PAUSE_MS) return false;
+    if (this.#clock.now() - this.#lastAt >= PAUSE_MS) return false;
     this.hear(data);
     return this.#lastAt > 0;
   }
@@ -53,7 +67,7 @@ function is(data: string, action: tui.Keybinding): boolean {
   return tui.getKeybindings().matches(data, action);
 }
 
-/** Older hosts export only the decoder of the kitty protocol. */
+/** Pi 1.0 exports only the decoder of the kitty protocol. */
 function isText(data: string): boolean {
   return /^\P{Cc}+$/u.test((tui.decodePrintableKey ?? tui.decodeKittyPrintable)(data) ?? data);
 }

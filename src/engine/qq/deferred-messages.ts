@@ -1,25 +1,41 @@
 import type { InputEvent } from "@earendil-works/pi-coding-agent";
 import type { Suite } from "../../host/suite.ts";
+import type { WakeUp } from "../../host/wake-ups.ts";
 import type { CustomMessage } from "./side-turn.ts";
 
-/** Keeps what other extensions meant for the main conversation from being deleted with a side turn. */
+/** Keeps what other extensions meant for the main conversation out of a side turn, and from being deleted with it. */
 export class DeferredMessages {
   readonly #suite: Suite;
-  readonly #prompts: InputEvent[] = [];
-  /** By the marker of the question whose turn took them. */
+  readonly #waiting: (InputEvent | WakeUp)[] = [];
+  /** Messages that were left for the next turn, by the marker of the question whose turn took them. */
   readonly #borrowed = new Map<string, CustomMessage[]>();
 
   constructor(suite: Suite) {
     this.#suite = suite;
+    // There is no run left for them, so they stay as messages.
+    suite.session.scope.onEnd(() => {
+      for (const each of this.#waiting) {
+        const message =
+          "text" in each ? { customType: "sidekicks:qq-deferred", content: contentOf(each), display: true } : each[0];
+        suite.pi.sendMessage(message, { triggerTurn: false });
+      }
+    });
   }
 
-  postpone(prompt: InputEvent): void {
-    this.#prompts.push(prompt);
+  get waiting(): boolean {
+    return this.#waiting.length > 0;
   }
 
-  sendPostponed(): void {
-    for (const { text, images = [] } of this.#prompts.splice(0)) {
-      this.#suite.pi.sendUserMessage([{ type: "text", text }, ...images], { deliverAs: "followUp" });
+  defer(message: InputEvent | WakeUp): void {
+    this.#waiting.push(message);
+  }
+
+  /** Sends each message as its extension did. */
+  send(): void {
+    const { pi } = this.#suite;
+    for (const each of this.#waiting.splice(0)) {
+      if ("text" in each) pi.sendUserMessage(contentOf(each), { deliverAs: "followUp" });
+      else pi.sendMessage(...each);
     }
   }
 
@@ -41,4 +57,8 @@ export class DeferredMessages {
   keepBorrowed(): void {
     this.#borrowed.clear();
   }
+}
+
+function contentOf({ text, images = [] }: InputEvent): CustomMessage["content"] {
+  return [{ type: "text", text }, ...images];
 }

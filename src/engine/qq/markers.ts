@@ -1,6 +1,7 @@
 // How a side thread looks in a session. The markers are those of pi-qq, so that its threads open here too.
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { clip, oneLine } from "../../text/plain.ts";
 import type { Policy } from "./policy.ts";
 
 export interface Thread {
@@ -21,6 +22,7 @@ type Position =
   | { kind: "asked"; thread: Thread }
   | { kind: "answered" | "stopped"; thread: Thread };
 
+const NAME_LIMIT = 80;
 const OUTSIDE: Position = { kind: "outside" };
 
 export function markerOf(entry: SessionEntry): Marker | undefined {
@@ -40,6 +42,20 @@ export function findThread(branch: readonly SessionEntry[]): { thread: Thread; a
   const end = branch.reduce(advance, OUTSIDE);
   if (end.kind === "outside") return undefined;
   return { thread: end.thread, answered: end.kind === "answered" };
+}
+
+/** Whether a session holds more than side questions that were dropped. `entries` is asked only for an empty branch. */
+export function holdsConversation(branch: readonly SessionEntry[], entries: () => readonly SessionEntry[]): boolean {
+  if (branch.some(({ type }) => type === "message" || type === "custom_message")) return true;
+  const where = positions(entries());
+  const isOutside = ({ id, type }: SessionEntry): boolean => type === "message" && where.get(id)?.kind === "outside";
+  return entries().some((entry) => isOutside(entry) || markerOf(entry)?.kind === "closed");
+}
+
+/** The name for a session that begins with the question at `entry`. Pi would list it under our whole prompt. */
+export function sessionNameFor(entry: SessionEntry): string | undefined {
+  const marker = markerOf(entry);
+  return marker?.kind === "question" ? clip(oneLine(`${marker.policy}: ${marker.question}`), NAME_LIMIT) : undefined;
 }
 
 /** The position of every entry of a tree, by id. Parents come before their children. */

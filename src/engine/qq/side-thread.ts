@@ -1,7 +1,19 @@
 // Connects the thread's state machine to Pi.
 import type { InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
+import { printResult, refuse, returnToEditor, say } from "../../host/output.ts";
+import { onStop } from "../../host/stop.ts";
+import type { Suite } from "../../host/suite.ts";
+import { duration } from "../../text/format.ts";
+import type { MainRequest } from "./btw/context.ts";
+import { AnswerChoice } from "./choice.ts";
+import { DeferredMessages } from "./deferred-messages.ts";
+import { Deleter } from "./deletion/deleter.ts";
+import { type AnswerHistory, remember } from "./history.ts";
+import { findThread, sessionNameFor } from "./markers.ts";
 import type { Policy } from "./policy.ts";
-import { findThread } from "./markers.ts";
+import { runSideTurn, SIDE_RUN } from "./side-turn.ts";
+import { classify } from "./thread-commands.ts";
+import { createThreadScreen } from "./thread-screen.ts";
 import {
   CLOSED,
   type Effect,
@@ -13,51 +25,40 @@ import {
   type ThreadState,
   transition,
 } from "./thread.ts";
-import { classify } from "./thread-commands.ts";
-import { duration } from "../../text/format.ts";
-import { errorText } from "../../text/plain.ts";
-import { onEditorInput, onEscape } from "../../host/keys.ts";
-import { printResult, refuse, returnToEditor, say } from "../../host/output.ts";
-import type { Suite } from "../../host/suite.ts";
-import { choiceFor, Typing } from "./choice-keys.ts";
-import { Deleter } from "./deletion/deleter.ts";
-import { DeferredMessages } from "./deferred-messages.ts";
-import { runSideTurn } from "./side-turn.ts";
-import { createThreadScreen } from "./thread-screen.ts";
 
 const QUEUE_LIMIT_MS = 2 * 60 * 60_000;
 
-export function createSideThread(suite: Suite): SideThread {
-  return new SideThread(suite);
-}
-
-class SideThread {
+export class SideThread {
   readonly #suite: Suite;
+  readonly #history: AnswerHistory;
   readonly #surface: Surface;
   readonly #deleter: Deleter;
   readonly #deferred: DeferredMessages;
-  readonly #updateScreen: () => void;
-  readonly #typing = new Typing();
+  readonly #choice: AnswerChoice;
+  readonly #updateScreen: (secondsLeft?: number) => void;
   #state: ThreadState = CLOSED;
   /** Ends what the current state listens to. */
   #exitState: (() => void) | undefined;
+  /** Ends what lasts from a question until nothing is left to decide about its answer. */
+  #exitQuestion: (() => void) | undefined;
   /** Ends what lasts as long as the thread. */
   #exitThread: (() => void) | undefined;
-  #turn: Promise<void> = Promise.resolve();
-  /** Whether the question on its way to Pi has lost its turn, and gone back to the editor. */
-  #overtaken = false;
+  #turn: Promise<void> | undefined;
 
-  constructor(suite: Suite) {
+  constructor(suite: Suite, main: MainRequest, history: AnswerHistory) {
     const { session } = suite;
     const { mode } = session.ctx;
     this.#suite = suite;
+    this.#history = history;
     this.#surface = mode === "tui" || mode === "print" ? mode : "client";
-    this.#deleter = new Deleter(suite);
+    this.#deleter = new Deleter(suite, main);
     this.#deferred = new DeferredMessages(suite);
+    this.#choice = new AnswerChoice(suite);
     this.#updateScreen = createThreadScreen(session, () => this.#state);
-    session.closed.addEventListener("abort", () => {
-      this.#exitState?.();
+    session.scope.onEnd(() => {
+      this.#exitQuestion?.();
       if (this.#state.kind === "queued") returnToEditor(session.ctx, this.#state.question.typed);
+      this.#nameSession();
     });
   }
 
@@ -65,11 +66,14 @@ class SideThread {
     return this.#state;
   }
 
+  /** Whether the run that is starting or under way is a side turn. */
+  get isAnswering(): boolean {
+    return this.#suite.session.coordinator.current === SIDE_RUN;
+  }
+
   /** `/qq` and `/qqro`. */
   async ask(policy: Policy, args: string): Promise<void> {
-    const { session } = this.#suite;
-    if (session.closed.aborted) return;
-    const { ctx, coordinator } = session;
+    const { ctx, coordinator } = this.#suite.session;
     const text = args.trim();
     if (!text) return refuse(ctx, `Add a question: /${policy} <question>`);
     const question = { policy, text, typed: `/${policy} ${text}` };
@@ -86,8 +90,7 @@ class SideThread {
 
   /** Reopens the thread that the session ends in. A fork has taken it over as conversation. */
   resume(forked: boolean): void {
-    const { session } = this.#suite;
-    const found = !session.closed.aborted && findThread(session.ctx.sessionManager.getBranch());
+    const found = findThread(this.#suite.session.ctx.sessionManager.getBranch());
     if (found && forked) this.#perform({ kind: "mark", data: { closed: true } });
     else if (found) this.#dispatch({ kind: "found", ...found });
   }
@@ -95,14 +98,10 @@ class SideThread {
   input(input: InputEvent): InputEventResult | undefined {
     const { text, images, source } = input;
     this.#deleter.resyncNow();
-    if (source === "extension" && this.#overtaken && this.#suite.session.coordinator.owner === "side") {
-      this.#overtaken = false;
-      return { action: "handled" };
-    }
     if (source === "extension" && "question" in this.#state) {
       // The side question itself arrives this way, before its turn has begun.
       if (this.#state.kind === "queued" || !input.streamingBehavior) return undefined;
-      this.#deferred.postpone(input);
+      this.#deferred.defer(input);
       return { action: "handled" };
     }
     if (!threadOf(this.#state)) return undefined;
@@ -116,9 +115,7 @@ class SideThread {
 
   /** Any run but a side turn goes on from the thread's end, and so absorbs it. */
   runBegan(): void {
-    if (this.#suite.session.coordinator.owner === "side") return;
-    this.#overtaken ||= this.#state.kind === "asking";
-    this.#dispatch({ kind: "left", absorbed: true });
+    if (!this.isAnswering) this.#dispatch({ kind: "left", absorbed: true });
   }
 
   treeMoved(): void {
@@ -129,8 +126,6 @@ class SideThread {
   }
 
   #dispatch(event: ThreadEvent): void {
-    const { session } = this.#suite;
-    if (session.closed.aborted) return;
     const { state, effects } = transition(this.#state, event, this.#surface);
     for (const effect of effects) {
       const reason = this.#perform(effect);
@@ -141,23 +136,18 @@ class SideThread {
 
   /** Returns why a drop failed. */
   #perform(effect: Effect): string | undefined {
-    const { pi, session } = this.#suite;
-    const { ctx, closed } = session;
+    const { ctx, scope } = this.#suite.session;
     switch (effect.kind) {
       case "say":
         say(ctx, effect.text);
         return undefined;
       case "refuse":
         // A drop's redraw would wipe the notice.
-        void this.#deleter.done.then(() => closed.aborted || refuse(ctx, effect.reason, effect.typed));
+        void this.#deleter.done.then(scope.guard(() => refuse(ctx, effect.reason, effect.typed)));
         return undefined;
       case "mark":
-        // This can run in a key listener, where an exception ends Pi.
-        try {
-          pi.appendEntry("qq", effect.data);
-        } catch (error) {
-          say(ctx, `The session file could not be written, so a restart may undo this: ${errorText(error)}`, "error");
-        }
+        this.#mark(effect.data);
+        if ("closed" in effect.data) this.#nameSession();
         return undefined;
       case "delete":
       case "rewind": {
@@ -166,6 +156,27 @@ class SideThread {
         return failure;
       }
     }
+  }
+
+  /** A marker that the disk refuses is written once it works again, unless the conversation has gone on by then. */
+  #mark(data: object): void {
+    const { ctx, entries } = this.#suite.session;
+    if (entries.append("qq", data).ok) return;
+    const state = findThread(ctx.sessionManager.getBranch());
+    const forget = entries.onRecovery(() => {
+      const now = findThread(ctx.sessionManager.getBranch());
+      if (now?.thread.rootId !== state?.thread.rootId || entries.append("qq", data).ok) forget();
+    });
+  }
+
+  /** Names a session that begins with the thread, once that thread is to outlast this moment. */
+  #nameSession(): void {
+    const { pi, session } = this.#suite;
+    const rootId = threadOf(this.#state)?.rootId;
+    if (!rootId || pi.getSessionName()) return;
+    const first = session.ctx.sessionManager.getEntries().find(({ id, type }) => id === rootId || type === "message");
+    const name = first && sessionNameFor(first);
+    if (name) session.entries.name(name);
   }
 
   #enter(state: ThreadState): void {
@@ -178,30 +189,44 @@ class SideThread {
       this.#exitThread = undefined;
     }
     if (changedKind) {
+      if (state.kind !== "asking" && state.kind !== "choosing") {
+        this.#exitQuestion?.();
+        this.#exitQuestion = state.kind === "queued" ? this.#choice.watchUser() : undefined;
+      }
       this.#exitState?.();
       this.#exitState = this.#listenIn(state);
     }
-    this.#updateScreen();
+    this.#updateScreen(this.#choice.secondsLeft);
   }
 
   #listenIn(state: ThreadState): (() => void) | undefined {
     if (state.kind === "queued") return this.#queue(state.question);
-    if (state.kind === "choosing") return this.#choose();
-    if (state.kind !== "asking") return undefined;
-    return onEditorInput(this.#suite.session, (data) => {
-      this.#typing.hear(data);
-      return false;
+    if (state.kind === "asking") return this.#ask(state.question, state.markerId);
+    if (state.kind !== "choosing") return undefined;
+    return this.#choice.offer({
+      holdsWork: () => this.#suite.session.coordinator.holdsBackWork || this.#deferred.waiting,
+      onCountdown: () => this.#updateScreen(this.#choice.secondsLeft),
+      onChoice: (choice) => this.#dispatch({ kind: "chose", choice }),
     });
   }
 
   #watchThread(): () => void {
     const { pi, session } = this.#suite;
+    const { coordinator, scope } = session;
     const endings = [
-      // Older hosts start some runs without before_agent_start.
+      // Before Pi 1.2, a run that a custom message starts has no before_agent_start.
       pi.on("agent_start", () => this.runBegan()),
       pi.on("session_compact", () => this.#dispatch({ kind: "left", absorbed: true })),
       () => this.#deferred.keepBorrowed(),
-      session.coordinator.hold(),
+      () => {
+        if (!this.#deferred.waiting) return;
+        void coordinator.occupy(async () => {
+          // The thread may end inside one of Pi's hooks, and Pi must have caught up with its deletion.
+          await scope.wait(Promise.all([scope.sleep(0), this.#deleter.done]));
+          this.#deferred.send();
+        });
+      },
+      coordinator.hold(),
     ];
     return () => endings.forEach((end) => end());
   }
@@ -212,56 +237,55 @@ class SideThread {
       this.#dispatch({ kind: "withdrawn", reason });
       return true;
     };
-    const cap = setTimeout(
-      () => withdraw(`The side question was dropped after ${duration(QUEUE_LIMIT_MS)} in the queue.`),
-      QUEUE_LIMIT_MS,
-    );
     const endings = [
-      () => clearTimeout(cap),
-      onEscape(session, () => withdraw("The side question was taken out of the queue.")),
+      session.scope.after(QUEUE_LIMIT_MS, () =>
+        withdraw(`The side question was dropped after ${duration(QUEUE_LIMIT_MS)} in the queue.`),
+      ),
       session.coordinator.offer("side", () => this.#serve(question)),
     ];
+    // An RPC client's abort is for the main run, and lets the question go first.
+    if (this.#surface === "tui")
+      endings.push(onStop(session, () => withdraw("The side question was taken out of the queue.")));
     return () => endings.forEach((end) => end());
   }
 
-  #choose(): () => void {
-    return onEditorInput(this.#suite.session, (data) => {
-      const decision = this.#typing.continues(data) ? undefined : choiceFor(data);
-      if (decision) this.#dispatch({ kind: "chose", choice: decision.choice });
-      return decision ? !decision.types : false;
-    });
-  }
-
   #serve(question: Question): void {
-    const { pi, session } = this.#suite;
-    const release = session.coordinator.hold();
-    this.#overtaken = false;
-    try {
-      pi.appendEntry(question.policy, { question: question.text });
-      const markerId = session.ctx.sessionManager.getLeafId() ?? "";
-      this.#dispatch({ kind: "served", markerId });
-      this.#turn = this.#answer(question, markerId);
-    } catch (error) {
-      this.#dispatch({ kind: "withdrawn", reason: `The side question could not be stored: ${errorText(error)}` });
-    } finally {
-      release();
-    }
+    const { ctx, coordinator, entries } = this.#suite.session;
+    const release = coordinator.hold();
+    const { ok } = entries.append(question.policy, { question: question.text });
+    if (ok) this.#dispatch({ kind: "served", markerId: ctx.sessionManager.getLeafId() ?? "" });
+    else this.#dispatch({ kind: "withdrawn", reason: "The side question could not be stored, so it was not asked." });
+    release();
   }
 
-  async #answer(question: Question, markerId: string): Promise<void> {
-    const { session } = this.#suite;
-    const { answer, problem, borrowed } = await runSideTurn(this.#suite, question);
-    if (session.closed.aborted || this.#state.kind !== "asking" || this.#state.markerId !== markerId) return;
+  /** Leaving the state gives the question up, if its run has not begun. */
+  #ask(question: Question, markerId: string): () => void {
+    const leaving = new AbortController();
+    const stopWatching = this.#choice.watchTyping();
+    this.#turn = this.#suite.session.scope.guard(() => this.#answer(question, markerId, leaving.signal))();
+    return () => {
+      stopWatching();
+      leaving.abort();
+    };
+  }
+
+  async #answer(question: Question, markerId: string, cancel: AbortSignal): Promise<void> {
+    const { ctx, scope } = this.#suite.session;
+    const turn = runSideTurn(this.#suite, question, { cancel, defer: (wakeUp) => this.#deferred.defer(wakeUp) });
+    const { answer, problem, borrowed } = await scope.wait(turn);
+    if (cancel.aborted) return;
     this.#deferred.borrow(markerId, borrowed);
-    if (answer) {
-      if (problem) refuse(session.ctx, `The side answer is incomplete: ${problem}.`);
-      if (this.#surface === "print") await printResult(answer);
-      this.#dispatch({ kind: "answered" });
-    } else {
-      const reason = `The side question got no answer: ${problem ?? "the reply was empty"}.`;
-      this.#dispatch({ kind: "failed", reason });
+    if (!answer) {
+      const reason = `The side question got no answer. ${problem ?? "The reply was empty."}`;
+      return this.#dispatch({ kind: "failed", reason });
     }
-    await this.#deleter.done;
-    if (!session.closed.aborted) this.#deferred.sendPostponed();
+    const exchange = { question: question.text, answer, reads: question.policy === "qqro" ? [] : undefined };
+    remember(
+      this.#history,
+      problem ? { ...exchange, status: "failed", reason: problem } : { ...exchange, status: "answered" },
+    );
+    if (problem) refuse(ctx, `The side answer is incomplete. ${problem}`);
+    if (this.#surface === "print") await scope.wait(printResult(answer));
+    this.#dispatch({ kind: "answered" });
   }
 }

@@ -1,33 +1,50 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { MessageEndEvent } from "@earendil-works/pi-coding-agent";
-import { blockedReason, POLICIES, questionPrompt } from "./policy.ts";
-import type { Question } from "./thread.ts";
-import { duration } from "../../text/format.ts";
 import { say } from "../../host/output.ts";
+import { describeFailure, readFailure } from "../../host/provider/failure.ts";
 import type { Suite } from "../../host/suite.ts";
+import { interceptWakeUps, type WakeUp } from "../../host/wake-ups.ts";
+import { duration } from "../../text/format.ts";
+import type { RunTraits } from "../coordinator.ts";
+import { NO_TOOLS, POLICIES, questionPrompt } from "./policy.ts";
+import { readingInstruction } from "./reading.ts";
+import type { Question } from "./thread.ts";
+import { guardTools } from "./tool-guard.ts";
 
 export type CustomMessage = Extract<MessageEndEvent["message"], { role: "custom" }>;
 
 export interface SideTurn {
   /** The last text that the model wrote. Empty if it wrote none. */
   answer: string;
-  /** Why the turn ended before the model had finished. */
+  /** Why the turn ended before the model had finished, in full sentences. */
   problem?: string;
   /** Messages that other extensions had left for the next turn, and that this one took. */
   borrowed: CustomMessage[];
 }
 
+export const SIDE_RUN: RunTraits = { label: "a side question", holdsGoal: true, routesSkills: false };
+
 const ANSWER_LIMIT_MS = 10 * 60_000;
 const FULL_PERCENT = 90;
 
-/** Runs one side question as a turn of Pi's, under the tool guard and with no compaction. */
-export async function runSideTurn({ pi, session }: Suite, { policy, text, images }: Question): Promise<SideTurn> {
-  const { ctx, coordinator } = session;
+/**
+ * Runs one side question as a turn of Pi's, under the tool guard and with no compaction. `cancel` gives it up until it
+ * has begun, and `defer` gets the messages that other extensions send meanwhile.
+ */
+export async function runSideTurn(
+  { pi, session }: Suite,
+  { policy, text, images }: Question,
+  { cancel, defer }: { cancel: AbortSignal; defer: (wakeUp: WakeUp) => void },
+): Promise<SideTurn> {
+  const { ctx, coordinator, clock, scope } = session;
   const rules = POLICIES[policy];
+  const active = pi.getActiveTools();
+  const instruction =
+    policy === "qq" ? NO_TOOLS : readingInstruction(rules.tools.filter((name) => active.includes(name)));
   const turn: SideTurn = { answer: "", borrowed: [] };
-  const askedAt = Date.now();
+  const askedAt = Date.parse(ctx.sessionManager.getLeafEntry()?.timestamp ?? "");
   let toolRounds = 0;
-  const ours = (): boolean => coordinator.owner === "side";
+  const ours = (): boolean => coordinator.current === SIDE_RUN;
   const stop = (problem: string): void => {
     if (!ours()) return;
     turn.problem = problem;
@@ -40,10 +57,9 @@ export async function runSideTurn({ pi, session }: Suite, { policy, text, images
     say(ctx, `The context is ${Math.floor(percent)}% full. ${advice}`, "warning");
   }
 
-  const subscriptions = [
-    pi.on("tool_call", ({ toolName }) =>
-      ours() && !rules.tools.includes(toolName) ? { block: true, reason: blockedReason(policy, toolName) } : undefined,
-    ),
+  const endings = [
+    ...guardTools(pi, { policy, instruction, applies: ours }),
+    interceptWakeUps(session, defer),
     pi.on("session_before_compact", () => (ours() ? { cancel: true } : undefined)),
     pi.on("message_end", ({ message }) => {
       if (!ours()) return;
@@ -51,16 +67,18 @@ export async function runSideTurn({ pi, session }: Suite, { policy, text, images
       if (message.role !== "assistant") return;
       turn.answer = contentText(message.content).trim() || turn.answer;
       if (message.content.some(({ type }) => type === "toolCall") && ++toolRounds > rules.toolRounds) {
-        stop(`the model was still calling tools after ${rules.toolRounds} rounds`);
+        stop(`The model was still calling tools after ${rules.toolRounds} rounds.`);
       }
     }),
+    scope.after(ANSWER_LIMIT_MS, () => stop(`It took more than ${duration(ANSWER_LIMIT_MS)}.`)),
   ];
-  const deadline = setTimeout(() => stop(`it took more than ${duration(ANSWER_LIMIT_MS)}`), ANSWER_LIMIT_MS);
-  const end = await coordinator.run("side", { kind: "user", text: questionPrompt(policy, text), images });
-  clearTimeout(deadline);
-  for (const unsubscribe of subscriptions) unsubscribe();
+  const opening = { kind: "user" as const, text: questionPrompt(policy, text, instruction), images };
+  const { outcome, error, response } = await coordinator.run(SIDE_RUN, opening, cancel);
+  for (const end of endings) end();
 
-  if (end.outcome === "aborted") turn.problem ??= "it was stopped";
-  else if (end.outcome !== "completed") turn.problem ??= end.error?.replace(/\.$/, "") ?? "the request failed";
+  if (outcome === "aborted") turn.problem ??= "It was stopped.";
+  else if (outcome === "error" && response) {
+    turn.problem ??= describeFailure(readFailure(response, clock.now(), session.mainResponse), clock.now());
+  } else if (outcome !== "completed") turn.problem ??= error ?? "The request failed.";
   return turn;
 }

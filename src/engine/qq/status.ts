@@ -8,6 +8,8 @@ export interface ThreadStatus {
   facts: string[];
   readOnly: boolean;
   depth: number;
+  /** Until an unattended answer is dismissed. */
+  secondsLeft?: number;
 }
 
 const PHASES = { queued: "queued", asking: "answering", choosing: "answered", open: "thread", parked: "thread" };

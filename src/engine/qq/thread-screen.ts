@@ -6,7 +6,7 @@ import { threadAutocomplete } from "./autocomplete.ts";
 import { showEditorTitle } from "../../host/editor.ts";
 
 /** Returns a function that brings the footer status and the editor's title up to date with `state`. */
-export function createThreadScreen(session: Session, state: () => ThreadState): () => void {
+export function createThreadScreen(session: Session, state: () => ThreadState): (secondsLeft?: number) => void {
   const footer = statusLine(session, "sidekicks:qq");
   const isTui = session.ctx.mode === "tui";
   let status: ThreadStatus | undefined;
@@ -30,14 +30,15 @@ export function createThreadScreen(session: Session, state: () => ThreadState): 
 
   if (isTui) {
     session.ctx.ui.addAutocompleteProvider((inner) => threadAutocomplete(inner, state));
-    session.closed.addEventListener("abort", () => hideTitle?.());
-    void loadDraw(session).then((loaded) => {
-      draw = loaded;
-      if (!session.closed.aborted) updateTitle();
+    session.scope.onEnd(() => hideTitle?.());
+    session.scope.task(async () => {
+      draw = await session.scope.wait(loadDraw(session));
+      updateTitle();
     });
   }
-  return () => {
-    status = statusOf(state());
+  return (secondsLeft) => {
+    const now = statusOf(state());
+    status = now && { ...now, secondsLeft };
     if (status) footer.show("ThreadFooter", { status }, ["qq", ...status.facts].join(" · "));
     else footer.clear();
     updateTitle();

@@ -110,7 +110,7 @@ export function transition(state: ThreadState, event: ThreadEvent, surface: Surf
       return whileAsking(state, event, surface);
     case "choosing":
       if (event.kind !== "chose") return inThread({ kind: "open", thread: state.thread }, event);
-      if (event.choice === "follow-up") return step({ kind: "open", thread: state.thread }, say(OPEN_HELP));
+      if (event.choice === "follow-up") return step({ kind: "open", thread: state.thread });
       return obey({ kind: "open", thread: state.thread }, event.choice === "merge" ? "/merge" : "/nvm");
     case "open":
     case "parked":
@@ -118,13 +118,15 @@ export function transition(state: ThreadState, event: ThreadEvent, surface: Surf
   }
 }
 
-const OPEN_HELP = "Side thread open: type a follow-up. /merge keeps the thread, and /nvm deletes it.";
+/** For where there is no editor, whose title would name these commands. */
 const PARKED_HELP = "/qq continues it, /nvm deletes it, and /merge or an ordinary message keeps it.";
 
 function reopen(thread: Thread, answered: boolean, surface: Surface): Step {
-  if (answered && surface === "tui") return step({ kind: "open", thread }, say(OPEN_HELP));
+  if (answered && surface === "tui")
+    return step({ kind: "open", thread }, say("This session ends in a side thread. What you type is a follow-up."));
   const what = answered ? "a side thread" : "a side thread whose last question has no answer";
-  return step({ kind: "parked", thread, answered }, say(`This session ends in ${what}. ${PARKED_HELP}`));
+  const help = surface === "tui" ? "" : ` ${PARKED_HELP}`;
+  return step({ kind: "parked", thread, answered }, say(`This session ends in ${what}.${help}`));
 }
 
 function whileQueued(state: ThreadState & { kind: "queued" }, event: ThreadEvent): Step {
@@ -147,8 +149,7 @@ function whileAsking(state: ThreadState & { kind: "asking" }, event: ThreadEvent
   if (surface === "client") {
     return step({ kind: "parked", thread, answered: true }, say(`The side thread stays. ${PARKED_HELP}`));
   }
-  if (from.kind === "open") return step({ kind: "open", thread });
-  return step({ kind: "choosing", thread }, say("f follow-up · m merges · any other key dismisses"));
+  return step({ kind: from.kind === "open" ? "open" : "choosing", thread });
 }
 
 function inThread(state: Exclude<Resting, { kind: "closed" }>, event: ThreadEvent): Step {

@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { ExtensionContext, FileEntry, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../text/plain.ts";
+import type { Claims } from "../claims.ts";
 import { replaceTail } from "./rewrite-file.ts";
 
 /** An entry with no content. Pi resumes at a file's last line, so one of these fixes where that is. */
@@ -12,6 +13,7 @@ export const PIN = "sidekicks:qq-pin";
 const SESSION_FORMAT = 3;
 
 type Sessions = ExtensionContext["sessionManager"];
+type Host = { ctx: Pick<ExtensionContext, "sessionManager">; claims: Pick<Claims, "otherPi"> };
 
 /** What to take off the branch, from `root` on. */
 export interface BranchEdit {
@@ -36,34 +38,37 @@ function writable(sessions: Sessions): SessionManager {
 }
 
 /** Deletes entries from the session file. Where that is not safe, it rewinds. */
-export function deleteEntries(sessions: Sessions, edit: BranchEdit): EditResult {
-  const manager = writable(sessions);
+export function deleteEntries(session: Host, edit: BranchEdit): EditResult {
+  const manager = writable(session.ctx.sessionManager);
   const file = manager.getSessionFile();
-  if (!file || !existsSync(file)) return rewind(sessions, edit);
+  if (!file || !existsSync(file)) return rewind(session, edit);
   const header = manager.getHeader();
-  if (header?.version !== SESSION_FORMAT) return rewind(sessions, edit, "the session has an unknown format");
-  if (edit.obstacle) return rewind(sessions, edit, edit.obstacle);
+  if (header?.version !== SESSION_FORMAT) return rewind(session, edit, "the session has an unknown format");
+  if (edit.obstacle) return rewind(session, edit, edit.obstacle);
+  // Its next entry could name a deleted one as its parent, which would cut off all the history before.
+  const other = session.claims.otherPi();
+  if (other) return rewind(session, edit, `${other.label} has this session open`);
 
   const entries = manager.getEntries();
   const from = entries.indexOf(edit.root);
   const tail = edit.rewrite(entries.slice(from));
   const rewrite = replaceTail(file, [header, ...entries], from + 1, tail);
-  if (rewrite.kind === "unsafe") return rewind(sessions, edit, rewrite.reason);
+  if (rewrite.kind === "unsafe") return rewind(session, edit, rewrite.reason);
   reopen(manager, file, [header, ...entries.slice(0, from), ...tail]);
   return { kind: "deleted" };
 }
 
 /** Leaves the entries in the file as a dead branch. */
-export function rewind(sessions: Sessions, { root, carried }: BranchEdit, obstacle?: string): EditResult {
-  const manager = writable(sessions);
+export function rewind({ ctx }: Host, { root, carried }: BranchEdit, obstacle?: string): EditResult {
+  const manager = writable(ctx.sessionManager);
   const leafId = manager.getLeafId();
   try {
-    moveLeaf(sessions, root.parentId);
+    moveLeaf(manager, root.parentId);
     for (const entry of carried) appendCopy(manager, entry);
     manager.appendCustomEntry(PIN);
     return { kind: "rewound", obstacle };
   } catch (error) {
-    moveLeaf(sessions, leafId);
+    moveLeaf(manager, leafId);
     return { kind: "failed", reason: errorText(error) };
   }
 }

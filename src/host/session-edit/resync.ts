@@ -13,13 +13,13 @@ export async function navigateToLeaf(suite: Suite): Promise<boolean> {
   const manager = session.ctx.sessionManager;
   const tools = pi.getActiveTools();
   // Navigating to a message would reopen it in the editor.
-  if (manager.getLeafEntry()?.type !== "usage" && !endsInPin(suite)) pi.appendEntry(PIN);
+  if (manager.getLeafEntry()?.type !== "usage" && !endsInPin(suite) && !session.entries.append(PIN, undefined).ok)
+    return false;
   const leaf = manager.getLeafEntry();
   if (!leaf) return false;
 
   moveLeaf(manager, leaf.parentId);
   const moved = await navigate(suite, leaf.id);
-  if (session.closed.aborted) return true;
   if (moved) {
     // A navigation goes back to the tools of the last main turn.
     if (pi.getActiveTools().join() !== tools.join()) pi.setActiveTools(tools);
@@ -44,7 +44,7 @@ export function renewMessages({ pi, session }: Pick<Suite, "pi" | "session">): v
   const blank = manager.getLeafEntry();
   if (blank?.type !== "custom_message" || blank.customType !== PIN) return;
   const pin = { type: "custom" as const, customType: PIN, ...childOf(blank.parentId) };
-  deleteEntries(manager, { root: blank, carried: [], rewrite: () => [pin] });
+  deleteEntries(session, { root: blank, carried: [], rewrite: () => [pin] });
 }
 
 function endsInPin({ session }: Suite): boolean {
@@ -52,9 +52,7 @@ function endsInPin({ session }: Suite): boolean {
   return leaf?.type === "custom" && leaf.customType === PIN;
 }
 
-function navigate({ session }: Suite, id: string): Promise<boolean> {
-  return session.ctx.navigateTree(id).then(
-    ({ cancelled }) => !cancelled,
-    () => false,
-  );
+async function navigate({ session }: Suite, id: string): Promise<boolean> {
+  const navigation = session.ctx.navigateTree(id).catch(() => ({ cancelled: true }));
+  return !(await session.scope.wait(navigation)).cancelled;
 }

@@ -26,7 +26,11 @@ export function createHost(theme: Theme, keys: tui.KeybindingsManager): Host {
     measure: tui.visibleWidth,
     truncate: (text, width) => stripVTControlCharacters(tui.truncateToWidth(text, width, "…")),
     wrap: (text, width) => tui.wrapTextWithAnsi(plainText(text), Math.max(1, width)),
-    markdown: (text, width) => new tui.Markdown(plainText(text), 0, 0, getMarkdownTheme()).render(Math.max(1, width)),
+    markdown: (text, width, numberCode) =>
+      new tui.Markdown(plainText(text), 0, 0, numberCode ? numberingTheme() : getMarkdownTheme()).render(
+        Math.max(1, width),
+      ),
+    codeBlocks,
     lineEditor,
   };
 }
@@ -42,6 +46,25 @@ export function fitFrame(lines: readonly string[], width: number, focused = fals
       focused ? tui.CURSOR_MARKER + (tui.renderFakeCursor?.(cell) ?? `\x1b[7m${cell}\x1b[27m`) : cell,
     );
   });
+}
+
+/** Pi draws two borders for each code block, in order. */
+function numberingTheme(): tui.MarkdownTheme {
+  const theme = getMarkdownTheme();
+  let borders = 0;
+  return {
+    ...theme,
+    codeBlockBorder: (fence) => theme.codeBlockBorder(++borders % 2 ? `${fence} [${(borders + 1) / 2}]` : fence),
+  };
+}
+
+function codeBlocks(markdown: string): string[] {
+  const marked = new tui.Marked();
+  const blocks: string[] = [];
+  void marked.walkTokens(marked.lexer(markdown), (token) => {
+    if (token.type === "code") blocks.push((token as tui.Tokens.Code).text);
+  });
+  return blocks;
 }
 
 function lineEditor(): LineEditor {

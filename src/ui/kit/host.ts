@@ -28,8 +28,10 @@ export interface Host {
   readonly truncate: (text: string, width: number) => string;
   /** Breaks foreign text into safe lines. */
   readonly wrap: (text: string, width: number) => readonly string[];
-  /** Renders foreign Markdown as styled lines. */
-  readonly markdown: (text: string, width: number) => readonly string[];
+  /** Renders foreign Markdown as styled lines. `numberCode` numbers the code blocks from 1. */
+  readonly markdown: (text: string, width: number, numberCode?: boolean) => readonly string[];
+  /** The code of each block in Markdown, in the order of those numbers. */
+  readonly codeBlocks: (text: string) => string[];
   /** Makes foreign text safe, on one line. */
   readonly oneLine: (text: string) => string;
   readonly lineEditor: () => LineEditor;

@@ -1,8 +1,11 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
-import type { Exchange } from "../../engine/qq/btw/chat.ts";
+import type { Exchange } from "../../engine/qq/history.ts";
 import { type Host, useHost } from "../kit/host.ts";
 import { Rule } from "../kit/panel.tsx";
+
+/** More rows of reads would push the answer out of view. */
+const SHOWN_READS = 4;
 
 /** Exchanges that were handed to the main agent, in the transcript. */
 export function BtwCard({ exchanges }: { exchanges: readonly Exchange[] }): ReactNode {
@@ -12,23 +15,26 @@ export function BtwCard({ exchanges }: { exchanges: readonly Exchange[] }): Reac
     <Box flexDirection="column">
       <Rule title="btw" note="shared with the main agent" />
       <Box paddingX={padding}>
-        <Text>{exchangeLines(host, exchanges, host.columns - 2 * padding).join("\n")}</Text>
+        <Text>
+          {exchanges.map((each) => exchangeLines(host, each, host.columns - 2 * padding).join("\n")).join("\n\n")}
+        </Text>
       </Box>
       <Rule />
     </Box>
   );
 }
 
-export function exchangeLines(
-  { bold, markdown, paint, wrap }: Host,
-  exchanges: readonly Exchange[],
-  width: number,
-): string[] {
-  return exchanges.flatMap((exchange, index) => [
-    ...(index > 0 ? [""] : []),
-    ...wrap(exchange.question, width - 2).map((line, row) => `${paint("accent", row === 0 ? "?" : " ")} ${bold(line)}`),
-    ...(exchange.answer ? markdown(exchange.answer, width) : []),
-    ...(exchange.status === "streaming" && !exchange.answer ? [paint("dim", "…")] : []),
+/** With `numberCode`, each code block shows the digit that copies it. */
+export function exchangeLines(host: Host, exchange: Exchange, width: number, numberCode = false): string[] {
+  const { bold, markdown, oneLine, paint, truncate, wrap } = host;
+  const { question, answer, reads = [] } = exchange;
+  const hidden = reads.length > SHOWN_READS ? reads.length - SHOWN_READS + 1 : 0;
+  const shownReads = hidden > 0 ? [`${hidden} earlier reads`, ...reads.slice(hidden)] : reads;
+  return [
+    ...wrap(question, width - 2).map((line, row) => `${paint("accent", row === 0 ? "?" : " ")} ${bold(line)}`),
+    ...shownReads.map((read) => paint("dim", truncate(`· ${oneLine(read)}`, width))),
+    ...(answer ? markdown(answer, width, numberCode) : []),
+    ...(exchange.status === "streaming" && !answer ? [paint("dim", "…")] : []),
     ...(exchange.status === "failed" ? wrap(exchange.reason, width).map((line) => paint("error", line)) : []),
-  ]);
+  ];
 }

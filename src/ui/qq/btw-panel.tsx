@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
-import type { Exchange } from "../../engine/qq/btw/chat.ts";
+import type { BtwEnding, BtwQuestion } from "../../engine/qq/btw/chat.ts";
+import type { Exchange } from "../../engine/qq/history.ts";
 import type { Store } from "../../engine/store.ts";
 import { errorText } from "../../text/plain.ts";
 import { useKeys, useScroll, useStep, useStore } from "../kit/hooks.ts";
@@ -10,55 +11,106 @@ import { Line, Lines, Span } from "../kit/text.tsx";
 import { exchangeLines } from "./btw-card.tsx";
 
 interface Props {
+  /** Oldest first, and never empty. */
   exchanges: Store<readonly Exchange[]>;
   /** What the main agent is doing. Nothing while it is idle. */
   activity: Store<string | undefined>;
-  onAsk: (question: string) => void;
+  onAsk: (question: BtwQuestion) => void;
+  /** Hears the follow-up that is typed and not yet asked. */
+  onDraft: (text: string) => void;
   onCopy: (text: string) => Promise<void>;
-  /** `draft` is a follow-up that was typed and not asked. */
-  onClose: (ending: { handOver: boolean; draft: string }) => void;
+  onClose: (ending: BtwEnding) => void;
 }
 
 /** A taller panel would hide all of the main agent's work. */
 const MOST_ROWS = 16;
+const DIGITS = ["1", "2", "3", "4", "5", "6", "7", "8", "9"] as const;
 
+/** Shows one side answer at a time, beginning with the last. */
 export function BtwPanel(props: Props): ReactNode {
-  const host = useHost();
   const exchanges = useStore(props.exchanges);
+  const [back, setBack] = useState(0);
+  const index = exchanges.length - 1 - back;
+  const exchange = exchanges[index];
+  if (!exchange) return null;
+  return (
+    // The key gives each answer its own scroll position, which starts at the top.
+    <AnswerPage
+      {...props}
+      key={index}
+      exchange={exchange}
+      place={exchanges.length > 1 ? `answer ${index + 1} of ${exchanges.length}` : ""}
+      busy={exchanges.at(-1)?.status === "streaming"}
+      onBrowse={(step) => setBack(Math.max(0, Math.min(exchanges.length - 1, back - step)))}
+      onAsk={(question) => {
+        setBack(0);
+        props.onAsk(question);
+      }}
+    />
+  );
+}
+
+interface PageProps extends Props {
+  exchange: Exchange;
+  /** Where the answer stands among several. */
+  place: string;
+  /** Whether an answer is on its way, on this page or another. */
+  busy: boolean;
+  onBrowse: (step: number) => void;
+}
+
+function AnswerPage({ exchange, place, busy, ...props }: PageProps): ReactNode {
+  const host = useHost();
   const activity = useStore(props.activity);
   const [typing, setTyping] = useState(false);
   const [notice, setNotice] = useState("");
-  const streaming = exchanges.at(-1)?.status === "streaming";
-  const answer = exchanges.findLast((exchange) => exchange.answer)?.answer;
+  const streaming = exchange.status === "streaming";
+  const answer = streaming ? "" : exchange.answer;
+  const code = useMemo(() => host.codeBlocks(answer).slice(0, DIGITS.length), [host, answer]);
+  const copy = (what: string, text: string): void =>
+    void props.onCopy(text).then(
+      () => setNotice(`Copied ${what}`),
+      (error: unknown) => setNotice(`Not copied: ${errorText(error)}`),
+    );
+
+  const actions = [
+    { key: "f", label: "follow-up", offered: !busy, run: () => setTyping(true) },
+    {
+      key: "r",
+      label: "retry with files",
+      offered: !busy && !exchange.reads,
+      run: () => props.onAsk({ text: exchange.question, read: true, follows: exchange.follows }),
+    },
+    { key: "m", label: "to main", offered: !busy && answer, run: () => props.onClose({ handOver: exchange }) },
+    { key: "c", label: "copy", offered: answer, run: () => copy("the answer", answer) },
+  ] as const;
+  const offered = actions.filter((action) => action.offered);
 
   const hint = useHints();
-  const actions: Hint[] = typing ? [hint.confirm("ask")] : streaming ? [] : [["f", "follow-up"]];
-  if (answer && !typing && !streaming) actions.push(["m", "to main"], ["c", "copy"]);
-  const hints = [...actions, hint.cancel("close"), hint.move("scroll")];
+  const hints: Hint[] = typing ? [hint.confirm("ask")] : offered.map(({ key, label }) => [key, label]);
+  if (!typing && code.length > 0) hints.push([code.length > 1 ? `1-${code.length}` : "1", "copy code"]);
+  if (!typing && place) hints.push(["←→", "answers"]);
+  hints.push(hint.cancel("close"), hint.move("scroll"));
   const body = usePanelBody(hints);
   const height = Math.max(1, Math.min(MOST_ROWS, body.rows - (typing ? 2 : 1)));
-  const lines = useMemo(() => exchangeLines(host, exchanges, body.columns), [host, exchanges, body.columns]);
-  const { visible, position } = useScroll(lines, height, true);
+  const lines = useMemo(() => exchangeLines(host, exchange, body.columns, true), [host, exchange, body.columns]);
+  const { visible, position } = useScroll(lines, height);
 
   useKeys((data) => {
     if (typing) return;
-    const pressed = (letter: "f" | "m" | "c"): boolean =>
-      !streaming && (host.isKey(data, letter) || host.isKey(data, `shift+${letter}`));
     setNotice("");
-    if (host.isAction(data, "tui.select.cancel")) props.onClose({ handOver: false, draft: "" });
-    else if (pressed("f")) setTyping(true);
-    else if (answer && pressed("m")) props.onClose({ handOver: true, draft: "" });
-    else if (answer && pressed("c")) {
-      props.onCopy(answer).then(
-        () => setNotice("Copied the answer"),
-        (error: unknown) => setNotice(`Not copied: ${errorText(error)}`),
-      );
-    }
+    const digit = DIGITS.findIndex((key) => host.isKey(data, key));
+    const block = code[digit];
+    if (host.isAction(data, "tui.select.cancel")) props.onClose({});
+    else if (host.isKey(data, "left")) props.onBrowse(-1);
+    else if (host.isKey(data, "right")) props.onBrowse(1);
+    else if (block !== undefined) copy(`code block ${digit + 1}`, block);
+    else offered.find(({ key }) => host.isKey(data, key) || host.isKey(data, `shift+${key}`))?.run();
   });
 
   return (
     <Panel
-      title="btw"
+      title={["btw", place].filter(Boolean).join(" · ")}
       note={[streaming && "answering", position].filter(Boolean).join(" · ")}
       hints={position ? hints : hints.slice(0, -1)}
     >
@@ -66,11 +118,13 @@ export function BtwPanel(props: Props): ReactNode {
       {typing && (
         <FollowUp
           columns={body.columns}
-          onSubmit={(question) => {
+          onSubmit={(text) => {
             setTyping(false);
-            if (question) props.onAsk(question);
+            props.onDraft("");
+            if (text) props.onAsk({ text, read: exchange.reads !== undefined, follows: exchange });
           }}
-          onCancel={(draft) => props.onClose({ handOver: false, draft })}
+          onChange={props.onDraft}
+          onCancel={() => props.onClose({})}
         />
       )}
       <Line>
@@ -84,15 +138,19 @@ export function BtwPanel(props: Props): ReactNode {
 function FollowUp(props: {
   columns: number;
   onSubmit: (question: string) => void;
-  onCancel: (draft: string) => void;
+  onChange: (draft: string) => void;
+  onCancel: () => void;
 }): ReactNode {
   const { isAction } = useHost();
   const field = useTextField();
   const scrolls = useStep(1);
   useKeys((data) => {
     if (isAction(data, "tui.select.confirm")) props.onSubmit(field.value.trim());
-    else if (isAction(data, "tui.select.cancel")) props.onCancel(field.value.trim());
-    else if (!scrolls(data)) field.handle(data);
+    else if (isAction(data, "tui.select.cancel")) props.onCancel();
+    else if (!scrolls(data)) {
+      field.handle(data);
+      props.onChange(field.editor.value().trim());
+    }
   });
   return <TextInput field={field} columns={props.columns} placeholder="follow-up question" />;
 }

@@ -3,11 +3,10 @@ import type { ThreadStatus } from "../../engine/qq/status.ts";
 import { Dot, Line, Span } from "../kit/text.tsx";
 
 export function ThreadFooter({ status }: { status: ThreadStatus }): ReactNode {
-  const facts = status.phase === "choosing" ? ["f follow-up", "m merges", "any other key dismisses"] : status.facts;
   return (
     <Line>
       <Span tone="accent">qq </Span>
-      {facts.map((fact, index) => (
+      {status.facts.map((fact, index) => (
         <Fragment key={fact}>
           {index > 0 && <Dot />}
           <Span tone="muted">{fact}</Span>

@@ -32,7 +32,7 @@ export function ThreadTitle({ status }: { status: ThreadStatus }): ReactNode {
   );
 }
 
-function wordings({ phase, depth, readOnly }: ThreadStatus, escape: string): Wording[] {
+function wordings({ phase, depth, readOnly, secondsLeft }: ThreadStatus, escape: string): Wording[] {
   const long = depth > 0 ? `qq side thread · depth ${depth}` : "qq side thread";
   const short = depth > 0 ? `qq ${depth}` : "qq";
   switch (phase) {
@@ -41,6 +41,7 @@ function wordings({ phase, depth, readOnly }: ThreadStatus, escape: string): Wor
     case "asking":
       return [[long, [escape, "stop"]], [short, [escape, "stop"]], [short]];
     case "choosing":
+      if (secondsLeft !== undefined) return countdownWordings(secondsLeft);
       return [
         ["qq side answer", ["f", "follow-up"], ["m", "merge"], ["any other key", "dismiss"]],
         ["qq", ["f", "follow-up"], ["m", "merge"], ["other", "dismiss"]],
@@ -64,4 +65,20 @@ function wordings({ phase, depth, readOnly }: ThreadStatus, escape: string): Wor
       ];
     }
   }
+}
+
+function countdownWordings(seconds: number): Wording[] {
+  const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  return [
+    [
+      `qq answer closes and work goes on in ${time}`,
+      ["f", "follow-up"],
+      ["m", "merge"],
+      ["any other key", "stop the countdown"],
+    ],
+    [`qq closes in ${time}`, ["f", "follow-up"], ["m", "merge"], ["any other key", "stop countdown"]],
+    [`qq closes in ${time}`, ["any key", "keep open"]],
+    [time, ["any key", "keep open"]],
+    [time],
+  ];
 }

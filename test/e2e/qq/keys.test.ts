@@ -33,7 +33,7 @@ test("in a narrow regular terminal, only a key meant for the choice decides, and
   await first.submit("/ask");
   await first.see("A-DIALOG");
   resolve();
-  await first.see("qq f follow-up");
+  await first.see("qq answered");
   await first.submit("mx");
   await first.see("f ask  m keep");
   for (const input of ["\x1b[120;1:3u", "\x1b[<64;10;5M", "\x1b[I", "\x1b[6;18;9t", "\x1b[?62;22c", "\x1b[5~"]) {
@@ -98,7 +98,7 @@ test("Escape takes back a queued question, closes /btw, stops a side turn, and o
   await terminal.submit("/qq hangs");
   await expect.poll(() => requests).toHaveLength(6);
   await terminal.press("Escape");
-  await terminal.see(/no answer: it was stopped.*^\/qq hangs\s*$/ms);
+  await terminal.see(/no answer\. It was stopped.*^\/qq hangs\s*$/ms);
   await terminal.press("C-u");
 
   await terminal.submit("more work");

@@ -81,7 +81,9 @@ test("in any session tree, deletion removes the thread's entries and changes no 
       }
 
       const plan = planDeletion(manager.getEntries(), manager.getEntry([...own][0])!, leafId);
-      expect(deleteEntries(manager, plan)).toEqual({ kind: "deleted" });
+      expect(deleteEntries({ ctx: { sessionManager: manager }, claims: { otherPi: () => undefined } }, plan)).toEqual({
+        kind: "deleted",
+      });
 
       const text = readFileSync(file, "utf8");
       const reopened = SessionManager.open(file);

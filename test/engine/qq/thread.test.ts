@@ -1,5 +1,5 @@
-import { expect, onTestFinished, test, vi } from "vitest";
-import { choiceFor, Typing } from "../../../src/engine/qq/choice-keys.ts";
+import { expect, test } from "vitest";
+import { choiceFor, isFromUser, Typing } from "../../../src/engine/qq/choice-keys.ts";
 import { CLOSED, eventForLine, transition } from "../../../src/engine/qq/thread.ts";
 import { classify } from "../../../src/engine/qq/thread-commands.ts";
 
@@ -87,11 +87,17 @@ test.each([
   expect(inputs.map(choiceFor)).toEqual(inputs.map(() => decision));
 });
 
+test("keys, pastes and the wheel show that the user is there, and what the terminal says by itself does not", () => {
+  expect(["a", "\r", "\x1b", "\x1b[5~", "\x1b[200~a", "\x1b[<64;10;5M"].filter((data) => !isFromUser(data))).toEqual(
+    [],
+  );
+  expect(["\x1b[13;1:3u", "\x1b[O", "\x1b[?997;1n", "\x1b[<35;3;3M"].filter(isFromUser)).toEqual([]);
+});
+
 test("typing that began before the answer goes on until a pause or another kind of key", () => {
-  vi.useFakeTimers({ toFake: ["performance"] });
-  onTestFinished(() => void vi.useRealTimers());
-  const typing = new Typing();
-  const after = (ms, data) => (vi.advanceTimersByTime(ms), typing.continues(data));
+  let now = 0;
+  const typing = new Typing({ now: () => now });
+  const after = (ms, data) => ((now += ms), typing.continues(data));
   expect(after(10, "f")).toBe(false);
   typing.hear("a");
   expect([after(300, "m"), after(600, "\x7f"), after(600, "f"), after(800, "f")]).toEqual([true, true, true, false]);

@@ -4,6 +4,7 @@ import { streamSimple } from "@earendil-works/pi-ai/api/openai-completions";
 import { expect, test } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { call, extendsRequest, inTurn } from "../../support/model-server.ts";
+import { ERRORS } from "../../support/provider-errors.ts";
 import { WIRES } from "../../support/wires/index.ts";
 import { fileText, otherExtension, PIXEL, sides, status, texts } from "./support.ts";
 
@@ -81,16 +82,19 @@ test("it gives up on a model that only calls tools, and says why a request faile
   ]);
 });
 
-test("with a virtual model selected, it asks the model that has the cache", async () => {
+test("with a virtual model selected, it asks the model that has the cache, at the same thinking level", async () => {
   const other = otherExtension();
   const { pi, server } = await usePi({ script: sides(), extensions: [other.factory] });
-  const routes = ["small", "oracle"];
-  const route = () => ({ model: pi.session.modelRuntime.getModel("scripted", routes.shift()!), thinkingLevel: "off" });
+  const routes = ["oracle", "small"];
+  const route = () => ({ model: pi.session.modelRuntime.getModel("scripted", routes.shift()!), thinkingLevel: "low" });
   other.api.registerVirtualModel({ provider: "router", id: "auto", name: "Auto", route });
   await pi.session.setModel(pi.session.modelRuntime.getModel("router", "auto")!);
   await pi.send("hello");
   await pi.send("/btw one");
-  expect(server.requests.map(({ model }) => model)).toEqual(["small", "small"]);
+  expect(server.requests.map(({ model, body }) => `${model} ${body.reasoning_effort}`)).toEqual([
+    "oracle low",
+    "oracle low",
+  ]);
 });
 
 test("/qq and /btw work on an extension's own API, behind a gateway that wants the session header", async () => {
@@ -116,4 +120,60 @@ test("/qq and /btw work on an extension's own API, behind a gateway that wants t
   await pi.send("/qq two");
   expect(status(pi)).toBe("qq · thread · no tools");
   expect(server.requests.map(({ billed }) => Boolean(billed))).toEqual([true, true, true]);
+});
+
+test("it sees the result of a read that has ended, beside a command of the same batch that has not", async () => {
+  const tools = [
+    { name: "read", args: { path: "notes.txt" } },
+    { name: "bash", args: { command: "until [ -e go ]; do sleep 0.05; done" } },
+  ];
+  const script = sides(undefined, inTurn({ tools }, "main answer"));
+  const { pi, server, workspace } = await usePi({ script, files: { "notes.txt": "FILE-CONTENT" } });
+  const work = pi.send("work");
+  await expect.poll(() => pi.events.some(({ type }) => type === "tool_execution_end")).toBe(true);
+  await pi.submit("/btw what?");
+  writeFileSync(join(workspace.cwd, "go"), "");
+  await work;
+  expect(texts(server.requests[1]).slice(-3)).toEqual(["FILE-CONTENT", "This call is still running.", "btw: what?"]);
+});
+
+test("a slow answer frees an RPC client before its 30-second limit, and arrives later", async () => {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const { pi, server } = await usePi({ script: () => ({ text: "LATE-ANSWER", until: promise }) });
+  const asked = pi.submit("/btw slow");
+  await expect.poll(() => server.requests).toHaveLength(1);
+  await pi.clock.advance(25_000);
+  await asked;
+  expect(pi.notices).toEqual([]);
+  resolve();
+  await expect.poll(() => pi.notices).toEqual(["LATE-ANSWER"]);
+});
+
+test.each(["/btw", "/qq"])("%s gives a provider's failure in plain words", async (command) => {
+  const { pi } = await usePi({ script: () => ERRORS.anthropicWindow, provider: { api: "anthropic-messages" } });
+  await pi.send(`${command} why?`);
+  await expect.poll(() => pi.notices.at(-1)).toMatch(/limit has been reached.*Try again at \d\d:\d\d/);
+  expect(pi.notices.join()).not.toContain("{");
+});
+
+test.each(["/btw", "/qq"])("%s help shows the forms, and sends nothing", async (command) => {
+  const { pi, server } = await usePi();
+  await pi.send(`${command} help`);
+  expect([pi.notices.join(), server.requests]).toEqual([expect.stringContaining(`${command} <question>`), []]);
+});
+
+test("side answers cross a handoff, and not /new", async () => {
+  const main = inTurn(
+    call("goal_handoff", { prompt: "Go on from here." }),
+    call("update_goal", { status: "complete" }),
+    "done",
+  );
+  const { pi, workspace } = await usePi({ script: sides(undefined, main) });
+  const row = async () => (await pi.send("/sidekicks"), pi.notices.at(-1));
+  for (const line of ["/btw one", "/qq two", "/nvm", "/goal ship it"]) await pi.send(line);
+  await expect.poll(workspace.sessionFiles).toHaveLength(2);
+  await pi.idle();
+  expect(await row()).toContain("2 side answers to reopen");
+  await pi.runtime.newSession();
+  expect(await row()).toContain("no side thread");
 });

@@ -1,7 +1,9 @@
 import fs, { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { extendsRequest } from "../../support/model-server.ts";
+import { startRpc } from "../../support/pi-process.ts";
 import { fileText, otherExtension, sides, status, texts } from "./support.ts";
 
 const customData = (pi) => pi.branch().flatMap(({ customType, data }) => (customType === "other:state" ? data : []));
@@ -173,3 +175,80 @@ test.each([
   expect(server.requests[1].raw).not.toContain("SECRET");
   expect(fileText(again).includes("SECRET")).toBe(outcome === "rewound");
 });
+
+test("while a second Pi has the session open the thread is rewound, and what that Pi adds keeps its history", async () => {
+  const { pi, server, workspace, restart } = await usePi({ script: sides() });
+  await pi.send("hello");
+  await pi.send("/qq SECRET");
+  const second = await startRpc(workspace, ["--session", pi.session.sessionFile!]);
+  await pi.send("/nvm");
+  expect(rewoundNotices(pi)).toEqual([expect.stringContaining("has this session open")]);
+  await second.run("from the second");
+  await second.kill();
+
+  const again = await restart();
+  await again.send("/qq LATER");
+  expect(texts(server.requests.at(-1)!).slice(0, 2)).toEqual(["hello", "main answer"]);
+  await again.send("/nvm");
+  expect(fileText(again)).not.toContain("LATER");
+});
+
+test.each([
+  ["is dismissed", sides(), ["/qq SECRET", "/nvm"]],
+  ["fails", sides(() => ({ status: 400 })), ["/qq SECRET"]],
+])("after a new session's only question %s, pi -c continues the session before", async (_name, script, lines) => {
+  const { pi, workspace } = await usePi({ script });
+  const continued = () =>
+    SessionManager.continueRecent(workspace.cwd, pi.session.sessionManager.getSessionDir()).getSessionFile();
+  await pi.send("hello");
+  const real = pi.session.sessionFile;
+  await pi.runtime.newSession();
+  for (const line of lines) await pi.send(line);
+  expect(continued()).toBe(real);
+  pi.session.setThinkingLevel("high");
+  await pi.runtime.newSession();
+  expect(continued()).toBe(real);
+
+  for (const line of [...lines, "a real prompt"]) await pi.send(line);
+  const latest = pi.session.sessionFile;
+  await pi.runtime.newSession();
+  expect(continued()).toBe(latest);
+});
+
+test("a session that begins with a side question is named by the user's words, for as long as it holds them", async () => {
+  const { pi, restart } = await usePi({ script: sides() });
+  await pi.send("/qq why SECRET?");
+  const again = await restart();
+  expect(again.session.sessionName).toBe("qq: why SECRET?");
+  await again.send("/nvm");
+  expect(fileText(again)).not.toContain("SECRET");
+  for (const line of ["/qqro and this?", "/merge", "/qq a later one", "/merge"]) await again.send(line);
+  expect(again.session.sessionName).toBe("qqro: and this?");
+});
+
+const CACHED = { text: "main answer", usage: { input: 150_000, output: 5, cached: 149_000 } };
+
+test.each([
+  ["for as long as Pi would", "idle", CACHED, [], 6],
+  ["until a refresh misses the cache", "idle", { ...CACHED, usage: { input: 150_000, output: 5 } }, [], 1],
+  ["until the next prompt", "idle", CACHED, ["next"], 0],
+  ["unless Pi's own warming is off", "off", CACHED, [], 0],
+])(
+  "after a dismissal the main request is kept in the cache %s",
+  async (_name, cacheWarming, reply, lines, refreshes) => {
+    const models = {
+      main: { promptCache: { short: 300 }, cost: { input: 10, output: 50, cacheRead: 1, cacheWrite: 0 } },
+    };
+    const { pi, server } = await usePi({ script: sides(undefined, () => reply), models, settings: { cacheWarming } });
+    for (const line of ["hello", "/qq SECRET", "/nvm", ...lines]) await pi.send(line);
+    const before = server.requests.length;
+    for (let step = 0; step < 9; step++) {
+      await pi.clock.advance(270_000);
+      await pi.idle();
+    }
+    const sent = server.requests
+      .slice(before)
+      .map(({ transcript, body }) => [transcript, body.max_completion_tokens ?? body.max_tokens]);
+    expect(sent).toEqual(Array(refreshes).fill([server.requests[0].transcript, 1]));
+  },
+);

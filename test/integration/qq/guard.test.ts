@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
 import { fileText, otherExtension, sides, status } from "./support.ts";
@@ -80,32 +80,22 @@ test.each([
   expect(status(pi)).toBeUndefined();
 });
 
-/** Returns a function that fires the latest timer set for `ms`. */
-function watchTimers() {
-  const spy = vi.spyOn(globalThis, "setTimeout");
-  onTestFinished(() => spy.mockRestore());
-  return (ms: number) =>
-    spy.mock.calls.findLast(([callback, delay]) => delay === ms && /stop|withdraw/.test(`${callback}`))![0]();
-}
-
 test("a side turn that hangs is stopped after ten minutes", async () => {
   const { pi, server } = await usePi({ script: () => ({ until: forever }) });
-  const fire = watchTimers();
   await pi.submit("/qq one");
   await expect.poll(() => server.requests).toHaveLength(1);
-  fire(600_000);
-  await expect.poll(() => pi.notices.at(-1)).toBe("The side question got no answer: it took more than 10m.");
+  await pi.clock.advance(600_000);
+  await expect.poll(() => pi.notices.at(-1)).toBe("The side question got no answer. It took more than 10m.");
   expect(status(pi)).toBeUndefined();
 });
 
 test("a question is dropped after two hours in the queue, and the main run goes on", async () => {
   const { promise, resolve } = Promise.withResolvers<void>();
   const { pi, server } = await usePi({ script: () => ({ text: "done", until: promise }) });
-  const fire = watchTimers();
   const work = pi.send("work");
   await expect.poll(() => server.requests).toHaveLength(1);
   await pi.submit("/qq one");
-  fire(7_200_000);
+  await pi.clock.advance(7_200_000);
   resolve();
   await work;
   expect(pi.notices.at(-1)).toBe("The side question was dropped after 2h in the queue.");

@@ -8,7 +8,7 @@ import { call, forever, inTurn } from "../../support/model-server.ts";
 import { startRpc } from "../../support/pi-process.ts";
 import { until } from "../../support/until.ts";
 import { ROOT } from "../../support/workspace.ts";
-import { fileText, otherExtension, sides, status } from "./support.ts";
+import { fileText, otherExtension, sides, status, texts } from "./support.ts";
 
 const writer = ({ last }) => (last.role === "user" ? call("write", { path: "rogue.txt", content: "x" }) : "answer");
 
@@ -62,6 +62,8 @@ test("a question that an input hook holds up past the start limit never runs wit
   const other = otherExtension((pi) => pi.on("input", () => gate.promise));
   const { pi, server } = await usePi({ script: sides(writer), extensions: [other.factory] });
   await pi.submit("/qq why?");
+  await until(() => status(pi)?.includes("answering"));
+  await pi.clock.advance(10_000);
   await until(() => pi.notices.some((notice) => notice.includes("did not start")));
   gate.resolve();
   await until(() => pi.branch().some((entry: any) => entry.message?.role === "user"));
@@ -97,4 +99,55 @@ test("an RPC client gets back text sent during an answer, and its abort stops /b
   await rpc.request({ type: "abort" });
   await asked;
   await expect.poll(() => requests[1].aborted).toBe(true);
+});
+
+test.each([
+  ["/nvm", ["hello", "main answer"]],
+  ["/merge", ["hello", "main answer", "qq: SECRET", "SIDE-ANSWER"]],
+])("wake-up messages during a side answer get their own run, with its tools, after %s", async (ending, before) => {
+  const gate = Promise.withResolvers<void>();
+  const other = otherExtension();
+  const main = inTurn("main answer", call("write", { path: "other.txt", content: "x" }), "ok");
+  const script = sides(() => ({ text: "SIDE-ANSWER", until: gate.promise }), main);
+  const { pi, server, workspace } = await usePi({ script, extensions: [other.factory] });
+  await pi.send("hello");
+  await pi.submit("/qq SECRET");
+  await until(() => server.requests.length === 2);
+  other.api.sendMessage({ customType: "other", content: "first child done", display: true }, { triggerTurn: true });
+  other.api.sendMessage(
+    { customType: "other", content: "second child done", display: true },
+    { triggerTurn: true, deliverAs: "followUp" },
+  );
+  gate.resolve();
+  await until(() => status(pi)?.includes("thread"));
+  await pi.advance(60_000);
+  expect(server.requests).toHaveLength(2);
+  await pi.send(ending);
+  await until(() => server.requests.at(-1)!.last.text === "second child done");
+  expect(texts(server.requests[2])).toEqual([...before, "first child done"]);
+  expect(existsSync(join(workspace.cwd, "other.txt"))).toBe(true);
+});
+
+test("what waits for a thread stays in the session when Pi quits", async () => {
+  const other = otherExtension();
+  const script = sides(() => {
+    other.api.sendMessage({ customType: "other", content: "child done", display: true }, { triggerTurn: true });
+    other.api.sendUserMessage("build finished", { deliverAs: "followUp" });
+    return "SIDE-ANSWER";
+  });
+  const { pi, server, restart } = await usePi({ script, extensions: [other.factory] });
+  await pi.send("/qq SECRET");
+  const again = await restart();
+  await again.send("/nvm");
+  await again.send("next");
+  expect(texts(server.requests[1])).toEqual(["child done", "build finished", "next"]);
+});
+
+test("a question behind queued input runs once a client clears that queue", async () => {
+  const { pi, server } = await usePi({ script: sides() });
+  await pi.session.followUp("later");
+  await pi.send("/qq why?");
+  expect(status(pi)).toContain("queued");
+  pi.session.clearQueue();
+  await expect.poll(() => server.requests.map(texts)).toEqual([["qq: why?"]]);
 });

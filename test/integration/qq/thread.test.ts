@@ -35,7 +35,7 @@ test("/nvm deletes the whole thread, keeps its cost, and leaves the prompt cache
   expect(readEntries(pi.session.sessionFile!).find(({ kind }) => kind === "sidekicks:qq").usage.totalTokens).toBe(
     spent,
   );
-  expect(pi.notices.at(-1)).toMatch(/qq: no side thread \(\$0\.0\d+, [\d.]+k tokens/);
+  expect(pi.notices.at(-1)).toMatch(/qq.*2 side answers to reopen.*\$0\.0\d+, [\d.]+k tokens/);
 });
 
 test.each([
@@ -139,8 +139,8 @@ test("aborting the main run lets the queued question go", async () => {
 });
 
 test.each([
-  ["an error", { status: 500, text: "overloaded" }, /no answer: .*overloaded/],
-  ["an empty reply", { text: "" }, /no answer: the reply was empty/],
+  ["an error", { status: 500, text: "overloaded" }, /no answer\. .*overloaded/],
+  ["an empty reply", { text: "" }, /no answer\. The reply was empty/],
 ])("%s rewinds that question alone, without a rewrite", async (_name, reply, notice) => {
   const { pi, server, restart, workspace } = await usePi({ script: sides(inTurn("first", reply, "third")) });
   await pi.send("/qq one");
@@ -162,7 +162,7 @@ test("an answer that is stopped after some text stays to be read", async () => {
   await expect.poll(() => JSON.stringify(pi.events)).toContain("half an answer");
   await pi.session.abort();
   await expect.poll(() => status(pi)).toBe("qq · thread · no tools");
-  expect(pi.notices).toContain("The side answer is incomplete: it was stopped.");
+  expect(pi.notices).toContain("The side answer is incomplete. It was stopped.");
 });
 
 test("a side turn warns at 90% and never compacts; the next main turn does", async () => {

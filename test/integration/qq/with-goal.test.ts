@@ -23,6 +23,7 @@ async function askDuringGoal(side) {
 test("a question goes before the goal's next turn, and the goal then goes on from the main branch", async () => {
   const { pi, server } = await askDuringGoal(inTurn(call("update_goal", { status: "complete" }), "SIDE-ANSWER"));
   await expect.poll(() => status(pi)).toContain("thread");
+  await pi.advance(3_600_000);
   await pi.idle();
   expect(server.requests.map(isSide)).toEqual([false, true, true]);
   expect(server.requests[2].last.text).toMatch(/^Blocked: update_goal/);
@@ -66,6 +67,7 @@ test("a reopened thread holds the goal back", async () => {
   await expect.poll(() => status(pi)).toContain("thread");
   const again = await restart();
   await again.send("/goal resume");
+  await again.advance(3_600_000);
   expect(server.requests).toHaveLength(2);
   await again.submit("/merge");
   await expect.poll(() => server.requests).toHaveLength(3);

@@ -43,8 +43,14 @@ export const completions: Wire = {
   },
   writer: (write) => {
     const chunk = (delta, rest = {}) => write(sse({ id: "scripted", choices: [{ index: 0, delta, ...rest }] }));
-    const bill = ({ input, output }) =>
-      write(sse({ choices: [], usage: { prompt_tokens: input, completion_tokens: output } }));
+    const bill = ({ input, output, cached = 0 }) => {
+      const usage = {
+        prompt_tokens: input,
+        completion_tokens: output,
+        prompt_tokens_details: { cached_tokens: cached },
+      };
+      write(sse({ choices: [], usage }));
+    };
     let calls = 0;
     return {
       start: () => chunk({ role: "assistant" }),

@@ -10,6 +10,7 @@ export const panelProps = (exchanges, activity?: string) => ({
   exchanges: createStore(exchanges),
   activity: createStore(activity),
   onAsk: () => {},
+  onDraft: () => {},
   onCopy: async () => {},
   onClose: () => {},
 });
@@ -20,6 +21,12 @@ export const samples = (text: string) => {
   return [
     ["btw waiting", BtwPanel, panelProps([{ question: text, answer: "", status: "streaming" }], `running ${text}`)],
     ["btw answered", BtwPanel, panelProps([answered])],
+    [
+      "btw reading",
+      BtwPanel,
+      panelProps([answered, { ...answered, reads: Array(6).fill(`reading ${text}`) }], "thinking"),
+    ],
+    ["qq title, countdown", ThreadTitle, { status: { ...statusIn("choosing"), secondsLeft: 103 } }],
     ["btw handed over", BtwCard, { exchanges: [answered, answered] }],
     ["btw failed", BtwPanel, panelProps([answered, { question: text, answer: text, status: "failed", reason: text }])],
     ...["queued", "asking", "choosing", "open", "parked"].flatMap((phase) => [

@@ -10,18 +10,26 @@ import { panelProps, samples, statusIn } from "./samples.tsx";
 const answered = (answer = "It is **bold**.") => ({ question: "why?", answer, status: "answered" });
 
 function openPanel(exchanges, activity?) {
-  const props = { ...panelProps(exchanges, activity), onAsk: vi.fn(), onCopy: vi.fn(async () => {}), onClose: vi.fn() };
+  const props = {
+    ...panelProps(exchanges, activity),
+    onAsk: vi.fn(),
+    onDraft: vi.fn(),
+    onCopy: vi.fn(async () => {}),
+    onClose: vi.fn(),
+  };
   return { ...props, ...renderView(<BtwPanel {...props} />) };
 }
 
 test("the panel streams Markdown beside the main agent's activity, and offers its keys once the answer is whole", async () => {
   const panel = openPanel([{ ...answered("It is"), status: "streaming" }], "running bash: make");
-  panel.press("f", "m", "c");
+  panel.press("f", "r", "m", "c");
   expect(panel.text()).toMatch(/answering.*\? why\?.*It is.*main: running bash: make\s+esc close/s);
   expect([panel.onClose, panel.onCopy].map(({ mock }) => mock.calls)).toEqual([[], []]);
   panel.exchanges.set([answered()]);
   panel.activity.set(undefined);
-  await expect.poll(panel.text).toMatch(/It is bold\..*main: idle\s+f follow-up +m to main +c copy +esc close/s);
+  await expect
+    .poll(panel.text)
+    .toMatch(/It is bold\..*main: idle\s+f follow-up +r retry with files +m to main +c copy +esc close/s);
 });
 
 test("f asks a follow-up, in which f, m and c are letters", () => {
@@ -29,14 +37,14 @@ test("f asks a follow-up, in which f, m and c are letters", () => {
   press("f", KEY.enter, "f", "m", "c", "f", "\x1b[200~ 中\x1b[201~");
   expect(text()).toContain("> mcf 中");
   press(KEY.enter);
-  expect(onAsk.mock.calls).toEqual([["mcf 中"]]);
+  expect(onAsk.mock.calls).toEqual([[{ text: "mcf 中", read: false, follows: answered() }]]);
   expect(onClose).not.toHaveBeenCalled();
 });
 
 test.each([
-  ["m hands the exchange over", ["m"], { handOver: true, draft: "" }],
-  ["Escape closes", [KEY.escape], { handOver: false, draft: "" }],
-  ["Escape keeps a draft", ["f", "a", KEY.escape], { handOver: false, draft: "a" }],
+  ["m hands the exchange over", ["m"], { handOver: answered() }],
+  ["Escape closes", [KEY.escape], {}],
+  ["Escape closes while a follow-up is typed", ["f", "a", KEY.escape], {}],
 ])("%s", (_name, keys, ending) => {
   const { press, onClose } = openPanel([answered()]);
   press(...keys);
@@ -62,12 +70,55 @@ test("a failed question shows why, and has nothing to hand over", () => {
   expect(onClose).not.toHaveBeenCalled();
 });
 
-test("a long answer follows its end, and scrolls", () => {
-  const rows = Array.from({ length: 40 }, (_, index) => `- row ${index}`).join("\n");
-  const { press, text } = openPanel([answered(rows)]);
-  expect(text()).toMatch(/26-41\/41.*row 39.*↑↓ scroll/s);
-  press("\x1b[5~", "\x1b[5~");
-  expect(text()).toMatch(/1-16\/41.*why\?/s);
+test("a long answer stays at its top while it streams, and pages", async () => {
+  const rows = (length) => Array.from({ length }, (_, index) => `- row ${index}`).join("\n");
+  const { press, text, exchanges } = openPanel([{ ...answered(rows(20)), status: "streaming" }]);
+  exchanges.set([answered(rows(40))]);
+  await expect.poll(text).toMatch(/1-16\/41.*why\?.*↑↓ scroll/s);
+  press(KEY.pageDown);
+  expect(text()).toMatch(/17-32\/41.*row 15/s);
+});
+
+test("a typed follow-up is reported as a draft until it is asked", () => {
+  const { press, onDraft } = openPanel([answered()]);
+  press("f", "a", "b", KEY.enter);
+  expect(onDraft.mock.calls.flat()).toEqual(["a", "ab", ""]);
+});
+
+test("← and → browse the answers, and the keys act on the one that is shown", () => {
+  const [left, right] = ["\x1b[D", "\x1b[C"];
+  const { press, text, onAsk, onClose } = openPanel([answered("first"), answered("second"), answered("third")]);
+  expect(text()).toMatch(/answer 3 of 3.*third.*←→ answers/s);
+  press(left, left, left, right);
+  expect(text()).toMatch(/answer 2 of 3.*second/s);
+  press("m", "r");
+  expect(onClose.mock.calls).toEqual([[{ handOver: answered("second") }]]);
+  expect(onAsk.mock.calls).toEqual([[{ text: "why?", read: true, follows: undefined }]]);
+  expect(text()).toContain("answer 3 of 3");
+});
+
+test("an answer that may read shows what it read, and its follow-up may read too", () => {
+  const reads = ["a", "b", "c", "d", "e"].map((name) => `reading ${name}.ts`);
+  const { press, text, onAsk } = openPanel([{ ...answered(), reads }]);
+  expect(text()).toMatch(/2 earlier reads.*reading c.ts.*reading e.ts.*It is bold/s);
+  expect(text()).not.toContain("with files");
+  press("r", "f", "x", KEY.enter);
+  expect(onAsk.mock.calls).toEqual([[expect.objectContaining({ text: "x", read: true })]]);
+});
+
+test("a digit copies the code block that bears it, exactly as written", async () => {
+  const answer = "```make\nall:\n\tcc a.c\n```\n1. Then:\n   ~~~md\n   ```\n   inner\n   ~~~";
+  const panel = openPanel([answered(answer)]);
+  expect(panel.text()).toMatch(/```make \[1\].*```md \[2\].*1-2 copy code/s);
+  panel.press("1", "3", "2");
+  expect(panel.onCopy.mock.calls.flat()).toEqual(["all:\n\tcc a.c", "```\ninner"]);
+  await expect.poll(panel.text).toContain("Copied code block 2");
+});
+
+test("the countdown gives the time and the way to stop it, wide and narrow", () => {
+  const { text } = bridgeView(ThreadTitle, { status: { ...statusIn("choosing"), secondsLeft: 63 } });
+  expect(text(120)).toMatch(/work goes on in 1:03 .*any other key stop the countdown/);
+  expect(text(40)).toMatch(/closes in 1:03 +any key keep open/);
 });
 
 test("the follow-up has one cursor marker, at the caret's display column", () => {
@@ -102,9 +153,9 @@ test.each([
     expect([visibleWidth(text(width)), text(width).at(-1)]).toEqual([width, "─"]);
 });
 
-test("the footer gives the state and the tool policy, or the choice", () => {
+test("the footer gives the state and the tool policy, and leaves the keys to the title", () => {
   expect(renderView(<ThreadFooter status={statusIn("open")} />).text()).toBe("qq thread · no tools");
-  expect(renderView(<ThreadFooter status={statusIn("choosing")} />).text()).toContain("any other key dismisses");
+  expect(renderView(<ThreadFooter status={statusIn("choosing")} />).text()).not.toContain("dismiss");
 });
 
 test.each([

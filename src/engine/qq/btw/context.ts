@@ -2,9 +2,9 @@
 import {
   getCurrentSystemMessage,
   type Message,
+  type Tool,
   type ToolCall,
   type ToolResultMessage,
-  type UserMessage,
 } from "@earendil-works/pi-ai";
 import {
   type BuildSystemPromptOptions,
@@ -12,41 +12,54 @@ import {
   convertToLlm,
   type SessionEntry,
   sessionEntryToContextMessages,
+  type ToolExecutionEndEvent,
 } from "@earendil-works/pi-coding-agent";
 
 type AgentMessage = ContextWithSystemEvent["messages"][number];
 
 /** References to what the last main request was made from. */
 export interface MainRequest {
-  /** The messages after other extensions' context hooks, and the leaf at that time. */
-  sent?: { messages: AgentMessage[]; leafId: string | null };
+  /** The messages after other extensions' context hooks, the leaf at that time, and the time. */
+  sent?: { messages: AgentMessage[]; leafId: string | null; at: number };
   promptOptions?: Pick<BuildSystemPromptOptions, "forceSystemPrompt" | "hiddenTools">;
+  /** The calls of the running batch that have ended, by id. Pi stores their results only when all have. */
+  finished: Map<string, Pick<ToolExecutionEndEvent, "result" | "isError">>;
 }
 
 export interface Conversation extends MainRequest {
   branch: readonly SessionEntry[];
   /** The messages as the session has them. */
   stored(): AgentMessage[];
+  /** Joins notes to their prompts as in a main request. After conversion they could not be told apart. */
+  ordered(messages: AgentMessage[]): AgentMessage[];
   /** For a session that has had no turn yet. */
   systemPrompt(): string;
-  blockImages: boolean;
 }
 
-const BLOCKED_IMAGE = "Image reading is disabled.";
+const STILL_RUNNING = "This call is still running.";
 
-/** Pi changes a request in three ways after the context hooks, and each is repeated here. */
+/** The conversation up to now, with a result for each call of a batch that is still running. */
 export function mainContext(conversation: Conversation): Message[] {
-  const { forceSystemPrompt, hiddenTools = [] } = conversation.promptOptions ?? {};
-  let messages = convertToLlm(latestMessages(conversation)).map((message) => withoutTools(message, hiddenTools));
-  const system = getCurrentSystemMessage(messages);
-  if (!system || forceSystemPrompt !== undefined) {
-    const content = forceSystemPrompt ?? conversation.systemPrompt();
-    const head: Message = { role: "system", content, toolsAdded: system?.toolsAdded, timestamp: Date.now() };
-    messages = [head, ...messages.filter(({ role }) => role !== "system")];
+  const messages = asPiSends(conversation.ordered(latestMessages(conversation)), conversation.promptOptions);
+  if (!getCurrentSystemMessage(messages)) messages.unshift(systemMessage(conversation.systemPrompt()));
+  for (const call of runningCalls(messages)) {
+    const { result, isError = false } = conversation.finished.get(call.id) ?? {};
+    messages.push(toolResult(call, (result as ToolResultMessage | undefined)?.content ?? STILL_RUNNING, isError));
   }
-  if (conversation.blockImages) messages = messages.map(withoutImages);
-  const running = runningCalls(messages).map((call) => toolResult(call, "This call is still running.", false));
-  return [...messages, ...running];
+  return messages;
+}
+
+/** Repeats what Pi does to a request after the context hooks: it hides tools, and applies a forced system prompt. */
+export function asPiSends(context: AgentMessage[], options: MainRequest["promptOptions"]): Message[] {
+  const { forceSystemPrompt, hiddenTools = [] } = options ?? {};
+  const messages = convertToLlm(context).map((message) => withoutTools(message, hiddenTools));
+  if (forceSystemPrompt === undefined) return messages;
+  const head = systemMessage(forceSystemPrompt, getCurrentSystemMessage(messages)?.toolsAdded);
+  return [head, ...messages.filter(({ role }) => role !== "system")];
+}
+
+function systemMessage(content: string, toolsAdded?: Tool[]): Message {
+  return { role: "system", content, toolsAdded, timestamp: 0 };
 }
 
 /** The calls of the last response that have no result yet. */
@@ -58,9 +71,13 @@ export function runningCalls(messages: readonly AgentMessage[]): ToolCall[] {
   return response.content.filter((part): part is ToolCall => part.type === "toolCall" && !answered.includes(part.id));
 }
 
-export function toolResult(call: ToolCall, text: string, isError: boolean): ToolResultMessage {
-  const content = [{ type: "text" as const, text }];
-  return { role: "toolResult", toolCallId: call.id, toolName: call.name, content, isError, timestamp: Date.now() };
+export function toolResult(
+  call: ToolCall,
+  result: string | ToolResultMessage["content"],
+  isError: boolean,
+): ToolResultMessage {
+  const content = typeof result === "string" ? [{ type: "text" as const, text: result }] : result;
+  return { role: "toolResult", toolCallId: call.id, toolName: call.name, content, isError, timestamp: 0 };
 }
 
 function latestMessages(conversation: Conversation): AgentMessage[] {
@@ -80,12 +97,4 @@ function withoutTools(message: Message, hidden: readonly string[]): Message {
     toolsAdded: message.toolsAdded?.filter(shown),
     toolsRemoved: message.toolsRemoved?.filter(shown),
   };
-}
-
-function withoutImages(message: Message): Message {
-  if ((message.role !== "user" && message.role !== "toolResult") || typeof message.content === "string") return message;
-  const content: Exclude<UserMessage["content"], string> = message.content
-    .filter((part, index, parts) => part.type !== "image" || parts[index - 1]?.type !== "image")
-    .map((part) => (part.type === "image" ? { type: "text", text: BLOCKED_IMAGE } : part));
-  return { ...message, content };
 }

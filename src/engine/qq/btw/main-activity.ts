@@ -7,10 +7,10 @@ const DETAIL_LIMIT = 200;
 
 /** What the main agent is doing, in a few words, or nothing while it is idle. Kept up to date until `stop` aborts. */
 export function watchMainActivity({ pi, session }: Suite, stop: AbortSignal): Store<string | undefined> {
-  const { ctx, coordinator } = session;
+  const { ctx, coordinator, scope } = session;
   const messages = ctx.sessionManager.getBranch().flatMap((entry) => (entry.type === "message" ? entry.message : []));
   const tools = new Map(runningCalls(messages).map((call) => [call.id, describeCall(call.name, call.arguments)]));
-  let phase = coordinator.owner ? "thinking" : "busy";
+  let phase = coordinator.current ? "thinking" : "busy";
   const current = (): string | undefined => (ctx.isIdle() ? undefined : ([...tools.values()].at(-1) ?? phase));
   const activity = createStore(current());
   const update = (next = phase): void => {
@@ -36,13 +36,10 @@ export function watchMainActivity({ pi, session }: Suite, stop: AbortSignal): St
       update("thinking");
     }),
     pi.on("session_before_compact", () => update("compacting")),
+    // Pi has no one event for becoming idle: a run, a compaction and a branch summary each end in their own way.
+    scope.every(250, update),
   ];
-  // Pi has no one event for becoming idle: a run, a compaction and a branch summary each end in their own way.
-  const poll = setInterval(update, 250);
-  stop.addEventListener("abort", () => {
-    clearInterval(poll);
-    for (const unsubscribe of subscriptions) unsubscribe();
-  });
+  stop.addEventListener("abort", () => subscriptions.forEach((unsubscribe) => unsubscribe()));
   return activity;
 }
 

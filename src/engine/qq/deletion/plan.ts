@@ -3,7 +3,7 @@ import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { sumUsage, usageKind, usageOf } from "../../usage.ts";
 import { type BranchEdit, childOf, PIN } from "../../../host/session-edit/edit-branch.ts";
-import { markerOf, positions, responseOf } from "../markers.ts";
+import { markerOf, positions, responseOf, sessionNameFor } from "../markers.ts";
 
 const KNOWN_TYPES = new Set([
   "message",
@@ -34,6 +34,7 @@ export function planDeletion(entries: readonly SessionEntry[], root: SessionEntr
       // A `!` command is the user's own act, and may have begun before the question.
       (entry.type === "message" && entry.message.role !== "bashExecution") ||
       markerOf(entry) ||
+      (entry.type === "session_info" && entry.name === sessionNameFor(root)) ||
       (entry.type === "custom" && OWN_TYPES.has(entry.customType)) ||
       ("targetId" in entry && own.has(entry.targetId));
     if (isOwn) own.add(entry.id);

@@ -1,0 +1,69 @@
+// Lets a read-only question list and search through `read`, which on Pi's defaults is the only tool that it may use.
+import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
+import { type ToolCall, validateToolArguments } from "@earendil-works/pi-ai";
+import { errorText } from "../../text/plain.ts";
+import { type Boundary, createBoundary } from "../read-only/boundary.ts";
+import { findSearchBinary } from "../read-only/search-binaries.ts";
+import { createConfinedTools } from "../read-only/tools.ts";
+import { NO_TOOLS } from "./policy.ts";
+
+export type Call = Pick<ToolCall, "name" | "arguments">;
+
+const SEARCH_PATH = /^(.*?)\?(grep|find)=(.+)$/s;
+
+/** What the model is told with a read-only question. `tools` are those that it both has and may use. */
+export function readingInstruction(tools: readonly string[]): string {
+  const direct = tools.filter((name) => name !== "codemode");
+  if (direct.length === 0) return NO_TOOLS;
+  const readStandsFor = (tool: string): boolean => tools.includes("read") && !tools.includes(tool);
+  return [
+    `Use only ${direct.join(", ")} for it${tools.includes("codemode") ? ", also in a codemode script" : ""}.`,
+    readStandsFor("ls") && "To list a folder, read it.",
+    readStandsFor("grep") &&
+      findSearchBinary("rg") &&
+      'To search inside files, read the path "FOLDER?grep=REGEX", as in ".?grep=parseDate".',
+    readStandsFor("find") &&
+      findSearchBinary("fd") &&
+      'To find files by name, read the path "FOLDER?find=GLOB", as in ".?find=*.json".',
+    "Change nothing, and answer in text.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** Runs read, grep, find and ls inside the working directory. */
+export class Reader {
+  readonly tools: readonly AgentTool[];
+  readonly #boundary: Boundary;
+
+  private constructor(boundary: Boundary, seesImages: boolean) {
+    this.#boundary = boundary;
+    this.tools = createConfinedTools(boundary, { seesImages });
+  }
+
+  static async open(cwd: string, seesImages: boolean): Promise<Reader> {
+    return new Reader(await createBoundary(cwd), seesImages);
+  }
+
+  /** The listing or search that a `read` stands for. Any other call stands for itself. */
+  async resolve(call: Call): Promise<Call> {
+    const { path } = call.arguments;
+    if (call.name !== "read" || typeof path !== "string") return call;
+    const place = await this.#boundary.locate(path);
+    if (place) return place.stats.isDirectory() ? { name: "ls", arguments: { path } } : call;
+    const [, folder, name, pattern = ""] = SEARCH_PATH.exec(path) ?? [];
+    return name ? { name, arguments: { pattern, ...(folder && folder !== "." && { path: folder }) } } : call;
+  }
+
+  /** A failure is a result too, which the model can act on. */
+  async run(call: Call, signal?: AbortSignal): Promise<{ content: AgentToolResult["content"]; isError: boolean }> {
+    try {
+      const tool = this.tools.find(({ name }) => name === call.name);
+      if (!tool) throw new Error(`There is no tool named ${call.name}.`);
+      const input: unknown = validateToolArguments(tool, { type: "toolCall", id: "", ...call });
+      return { content: (await tool.execute("", input, signal)).content, isError: false };
+    } catch (error) {
+      return { content: [{ type: "text", text: errorText(error) }], isError: true };
+    }
+  }
+}

@@ -1,0 +1,90 @@
+// Finding an answer again, and an answer that nobody is there to read.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { isSide, sides } from "../../integration/qq/support.ts";
+import { useWorkspace } from "../../support/harness.ts";
+import { call, forever, inTurn } from "../../support/model-server.ts";
+import { startTerminal } from "../../support/pi-terminal.ts";
+import { ROOT } from "../../support/workspace.ts";
+
+/** The suite, on a clock that is as many seconds ahead as the file "ahead" says. */
+const SUITE = `import { readFileSync } from "node:fs";
+import { systemClock } from "${ROOT}src/engine/clock.ts";
+import sidekicks from "${ROOT}src/index.ts";
+export default (pi) => sidekicks(pi, { ...systemClock, now: () => Date.now() + 1000 * Number(readFileSync("ahead", "utf8")) });`;
+
+/** Queues a question behind a goal's first turn. */
+async function askDuringGoal(settings = {}) {
+  const gate = Promise.withResolvers<void>();
+  const workspace = await useWorkspace({
+    script: sides(undefined, inTurn({ text: "step one", until: gate.promise }, { text: "step two", until: forever })),
+    files: { ahead: "0" },
+    agentFiles: { "extensions/suite.ts": SUITE },
+    settings,
+  });
+  const terminal = await startTerminal(workspace, { bare: true });
+  await terminal.submit("/goal ship it");
+  await terminal.see("step one");
+  await terminal.submit("/qq why?");
+  await terminal.see("qq question queued");
+  const skip = (seconds: number) => writeFileSync(join(workspace.cwd, "ahead"), `${seconds}`);
+  return { terminal, skip, endTurn: gate.resolve, requests: workspace.server.requests };
+}
+
+test("an answer that holds a goal closes after two minutes, and /btw shows it again", async () => {
+  const { terminal, skip, endTurn, requests } = await askDuringGoal();
+  endTurn();
+  await terminal.see(/closes.* in (2:00|1:5\d)/);
+  await terminal.type("\x1b[I");
+  skip(60);
+  await terminal.see(/closes.* in (1:00|0:\d\d)/);
+  skip(120);
+  await terminal.see("step two");
+  expect([requests.map(isSide), requests[2].raw.includes("SIDE-ANSWER")]).toEqual([[false, true, false], false]);
+  await terminal.submit("/btw");
+  await terminal.see(/\? why\?\s+SIDE-ANSWER/);
+});
+
+test.each(["Escape", "PageUp"])("%s stops the countdown, and the answer stays", async (key) => {
+  const { terminal, endTurn, requests } = await askDuringGoal();
+  endTurn();
+  await terminal.see("closes");
+  await terminal.press(key);
+  expect(await terminal.see("qq side answer")).toContain("SIDE-ANSWER");
+  expect(requests).toHaveLength(2);
+});
+
+test.each([
+  ["after a key since the question", {}, ["Left"]],
+  ["with the setting off", { qq: { countdown: false } }, []],
+])("there is no countdown %s", async (_name, settings, keys) => {
+  const { terminal, endTurn } = await askDuringGoal(settings);
+  for (const key of keys) await terminal.press(key);
+  endTurn();
+  expect(await terminal.see(/qq side answer|closes/)).not.toContain("closes");
+});
+
+test("a dismissed answer is browsed to, and asked again with files", async () => {
+  const side = inTurn(
+    "QQ-ANSWER",
+    "BTW-ANSWER",
+    call("read", { path: "?grep=needle" }),
+    ({ last }) => `Found ${last.text}`,
+  );
+  const workspace = await useWorkspace({ script: sides(side), files: { "a.txt": "needle" } });
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("/btw");
+  await terminal.see("no side answer to reopen");
+  await terminal.submit("/qq where?");
+  const screen = await terminal.see("qq side answer");
+  expect(screen.match(/follow-up|side question/g)).toEqual(["follow-up"]);
+  await terminal.press("Escape");
+  await terminal.see("/btw shows the answer again");
+  await terminal.submit("/btw what?");
+  await terminal.see(/answer 2 of 2.*BTW-ANSWER.*f follow-up/s);
+  await terminal.press("Left");
+  await terminal.see(/answer 1 of 2.*QQ-ANSWER/s);
+  await terminal.type("r");
+  await terminal.see(/answer 3 of 3.*\? where\?\s+· searching for needle\s+Found a.txt:1: needle/s);
+});
