@@ -21,3 +21,10 @@ export function duration(ms: number): string {
     `${Math.floor(value / 60)}${large}${value % 60 ? `${String(value % 60).padStart(2, "0")}${small}` : ""}`;
   return seconds < 3600 ? pair(seconds, "m", "s") : pair(Math.floor(seconds / 60), "h", "m");
 }
+
+/** Local time as "04:10", or as "04:10 on 3 Jan" when it is a day or more away. */
+export function timeOfDay(time: number, now: number): string {
+  const date = new Date(time);
+  const [, month, day] = date.toDateString().split(" ");
+  return date.toTimeString().slice(0, 5) + (time - now < 86_400_000 ? "" : ` on ${Number(day)} ${month}`);
+}

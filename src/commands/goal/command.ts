@@ -3,6 +3,7 @@ import type { Flags } from "../../engine/goal/flags.ts";
 import { raiseCommand, spentBudget } from "../../engine/goal/budget.ts";
 import {
   type Goal,
+  GOAL_TOOLS,
   isLive,
   isUnfinished,
   newGoal,
@@ -11,7 +12,6 @@ import {
   type GoalOptions,
 } from "../../engine/goal/goal.ts";
 import { describeState, describeStatus, headline } from "../../engine/goal/status.ts";
-import { isPhysical } from "../../engine/models.ts";
 import { clip, oneLine, withoutEscapes } from "../../text/plain.ts";
 import { refuse, say, showText } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
@@ -24,10 +24,9 @@ type Refusal = { reason: string; keep?: string } | void;
 const NO_GOAL = "There is no goal. Start one with /goal <objective>.";
 
 export async function runCommand(driver: Driver, args: string): Promise<void> {
-  const { ctx, closed } = driver.suite.session;
+  const { ctx, scope } = driver.suite.session;
   const request = parseArguments(args);
-  const refusal = await perform(driver, request);
-  if (closed.aborted) return;
+  const refusal = await scope.wait(perform(driver, request));
   if (refusal) {
     const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
     refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? `/goal ${args}` : undefined));
@@ -39,18 +38,19 @@ async function perform(driver: Driver, request: Request): Promise<Refusal> {
   const { goal } = driver;
   if (request.kind === "invalid") return { reason: request.problem };
   const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
-  const obstacle = goes && obstacleTo(driver);
+  const reads = request.kind === "status" || request.kind === "log";
+  const obstacle = (!reads && otherPiObstacle(driver)) || (goes && obstacleTo(driver));
   if (obstacle) return { reason: obstacle };
   if (request.kind === "start") return start(driver, request.objective, request.flags);
   if (request.kind === "status") return showStatus(driver);
   if (!goal) return { reason: NO_GOAL };
   if (request.kind === "log") return showReport(driver);
   if (request.kind === "clear") {
-    driver.order({ type: "clear" });
+    driver.dispatch({ type: "clear" });
     return say(ctx, "Goal cleared.");
   }
-  if (request.kind === "pause" && (driver.crossing || isLive(goal))) {
-    return driver.order({ type: "pause", cause: "user", reason: "you paused it" });
+  if (request.kind === "pause" && isLive(goal)) {
+    return driver.dispatch({ type: "pause", cause: "user", reason: "you paused it" });
   }
   if (!isUnfinished(goal)) return { reason: describeEnd(goal) };
   switch (request.kind) {
@@ -65,11 +65,21 @@ async function perform(driver: Driver, request: Request): Promise<Refusal> {
   }
 }
 
+/** Why this Pi must leave the session's goal alone. What it wrote would cut off what the other Pi has written. */
+function otherPiObstacle({ goal, host, suite }: Driver): string | undefined {
+  if (!goal || isLive(goal) || !isUnfinished(goal)) return undefined;
+  const owner = host.otherOwner(goal.id);
+  if (owner) return `The goal is running in ${owner}. Use that Pi, or stop it first.`;
+  return suite.session.claims.isBehindFile()
+    ? "Another Pi has added to this session. Open it again with /resume."
+    : undefined;
+}
+
 /** Why a goal cannot be set going now. */
-function obstacleTo({ suite: { pi, session }, crossing }: Driver): string | undefined {
-  if (crossing) return "The goal is moving to its next session. Try again in a moment.";
-  if (!pi.getActiveTools().includes("update_goal")) {
-    return "The goal's tools are off. Start Pi without --no-tools, or add them to --tools.";
+function obstacleTo({ suite: { session }, host }: Driver): string | undefined {
+  if (!host.hasTool("update_goal")) {
+    const off = GOAL_TOOLS.filter((name) => name !== "create_goal" && !host.hasTool(name)).join(",");
+    return `The goal's tools are off. Start Pi without --no-tools, or add ${off} to the list after --tools.`;
   }
   const stuck = session.coordinator.held && !session.ctx.hasUI;
   return stuck ? "A side thread is open. Close it with /nvm or /merge first." : undefined;
@@ -82,35 +92,28 @@ function describeEnd({ phase }: Goal): string {
 
 async function start(driver: Driver, objective: string, flags: Flags): Promise<Refusal> {
   const { pi, session } = driver.suite;
-  const { ctx, closed } = session;
+  const { ctx, scope } = session;
   const old = driver.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
     const question = `"${clip(oneLine(old.objective), 200)}" is not complete.\nThe new goal: "${clip(oneLine(objective), 200)}"`;
-    const confirmed = await driver.withDialog("question", () =>
-      ctx.ui.confirm("Replace the unfinished goal?", question),
-    );
-    if (closed.aborted) return undefined;
+    const confirmed = await scope.wait(ctx.ui.confirm("Replace the unfinished goal?", question));
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
-  const prepared = await driver.proof.prepareStart(objective, driver.defaultOptions(), flags);
-  if (closed.aborted) return undefined;
+  const prepared = await scope.wait(driver.proof.prepareStart(objective, driver.defaultOptions(), flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
   const findings = driver.findings.map(({ problem, fix }) => `${problem} ${fix}`);
   for (const warning of [...findings, ...prepared.warnings]) say(ctx, warning, "warning");
-  if (options.limits.cost > 0 && ctx.model && isPhysical(ctx.model) && ctx.model.cost.output === 0) {
-    say(ctx, `${ctx.model.id} has no price, so --max-cost does not count its responses. Use --max-tokens.`, "warning");
-  }
   const name = pi.getSessionName();
-  if (!name || name.startsWith("goal: ")) pi.setSessionName(sessionName(objective, 1));
-  return driver.begin("start", { ...newGoal(objective, options), baseline });
+  if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));
+  driver.begin("start", { ...newGoal(objective, options, session.clock.now()), baseline });
+  return undefined;
 }
 
 async function resume(driver: Driver, goal: Goal, flags: Flags): Promise<Refusal> {
   const { session } = driver.suite;
-  const prepared = await driver.proof.prepareResume(goal, flags);
-  if (session.closed.aborted) return undefined;
+  const prepared = await session.scope.wait(driver.proof.prepareResume(goal, flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
   for (const warning of prepared.warnings) say(session.ctx, warning, "warning");
@@ -128,16 +131,14 @@ function revive(driver: Driver, options: GoalOptions, go: () => void): Refusal {
 }
 
 async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
-  const { ctx, closed } = driver.suite.session;
+  const { ctx, scope } = driver.suite.session;
   if (!ctx.hasUI) return { reason: "/goal edit needs an interactive Pi." };
-  const objective = (
-    await driver.withDialog("question", () => ctx.ui.editor("Edit the objective", withoutEscapes(goal.objective)))
-  )?.trim();
-  if (closed.aborted || objective === undefined || objective === goal.objective) return undefined;
+  const objective = (await scope.wait(ctx.ui.editor("Edit the objective", withoutEscapes(goal.objective))))?.trim();
+  if (objective === undefined || objective === goal.objective) return undefined;
   const gone = driver.goal?.id !== goal.id || !isUnfinished(driver.goal);
   const reason = gone ? "The goal ended while you were editing it." : objectiveProblem(objective);
   if (reason) return { reason, keep: objective && `/goal ${objective}` };
-  driver.dispatch({ type: "edit", objective });
+  driver.edit(objective);
   return say(ctx, "Objective changed.");
 }
 

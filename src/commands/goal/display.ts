@@ -1,10 +1,8 @@
-import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
 import { describeState } from "../../engine/goal/status.ts";
 import { clip, oneLine, plainText } from "../../text/plain.ts";
 import { showWidget } from "../../host/show.ts";
-import { say } from "../../host/output.ts";
 import type { Driver } from "./driver.ts";
 
 const CALL_PREVIEW = 160;
@@ -20,7 +18,7 @@ export function keepWidget(driver: Driver): void {
   const update = (): void => {
     const { goal, run } = driver.state;
     dismissed = goal?.phase.kind === "complete" && (dismissed || run?.role === "bystander");
-    const status = dismissed || driver.dialog === "panel" ? undefined : driver.status.get();
+    const status = dismissed || driver.panelOpen ? undefined : driver.status.get();
     if (status) hide ??= showWidget(session, "GoalWidget", { store: driver.status });
     else {
       hide?.();
@@ -39,22 +37,15 @@ export function keepWidget(driver: Driver): void {
 
 /** Pi's own row for a tool call would pass the escapes in its arguments to the terminal. */
 export function drawCall(name: string, input: object, theme: Theme, expanded: boolean): Component {
-  const words = Object.values(input).join(" · ");
+  const words = wordsOf(input);
   const shown = expanded ? plainText(words) : clip(oneLine(words), CALL_PREVIEW);
   return new Text(`${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("muted", shown)}`, 0, 0);
 }
 
-/** Says once that a provider reports no usage, since a budget of tokens or cost can then never be reached. */
-export function blindBudgetWarning(driver: Driver): (message: AgentMessage) => void {
-  const { session } = driver.suite;
-  let announced = false;
-  return (message) => {
-    const { goal, run } = driver.state;
-    const counted = goal && run?.role === "serving" && goal.options.limits.tokens + goal.options.limits.cost > 0;
-    if (announced || !counted || message.role !== "assistant" || message.usage.totalTokens > 0) return;
-    if (message.stopReason === "error" || message.stopReason === "aborted") return;
-    announced = true;
-    const advice = "so --max-tokens and --max-cost do not count its responses. Use --max-turns or --max-time.";
-    say(session.ctx, `${message.model} reports no usage, ${advice}`, "warning");
-  };
+function wordsOf(value: unknown, separator = " · "): string {
+  if (Array.isArray(value)) return value.map((item) => wordsOf(item, " ")).join("; ");
+  if (typeof value !== "object" || value === null) return String(value);
+  return Object.values(value)
+    .map((part) => wordsOf(part))
+    .join(separator);
 }

@@ -1,5 +1,4 @@
 import { contentText } from "@earendil-works/pi-ai";
-import { isLive } from "../../engine/goal/goal.ts";
 import { outcomeOf } from "../../engine/goal/outcome.ts";
 import { headlessEnding } from "../../engine/goal/report.ts";
 import { exitCode } from "../../engine/goal/status.ts";
@@ -8,28 +7,10 @@ import type { Driver } from "./driver.ts";
 
 /** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */
 export async function awaitOutcome(first: Driver): Promise<void> {
-  let driver: Driver | undefined = first;
-  while (driver) {
-    await stopped(driver);
-    const { coordinator, closed } = driver.suite.session;
-    await coordinator.atRest();
-    if (!closed.aborted) return report(driver);
-    driver = await driver.successor;
-  }
+  const driver = await first.outcome();
+  if (driver) return report(driver);
   // Pi is shutting down, or the next session came up without the goal.
   process.exitCode = exitCode(undefined);
-}
-
-function stopped(driver: Driver): Promise<void> {
-  return new Promise((resolve) => {
-    const check = (): void => {
-      if (isLive(driver.goal) || driver.state.beforeAbort) return;
-      unsubscribe();
-      resolve();
-    };
-    const unsubscribe = driver.status.subscribe(check);
-    check();
-  });
 }
 
 async function report(driver: Driver): Promise<void> {

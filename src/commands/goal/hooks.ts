@@ -1,122 +1,161 @@
-import { isContextOverflow, isRetryableAssistantError } from "@earendil-works/pi-ai";
+import { contentText } from "@earendil-works/pi-ai";
 import type { RunEnd } from "../../engine/coordinator.ts";
 import { fullness } from "../../engine/goal/context.ts";
 import { asReason, isLive } from "../../engine/goal/goal.ts";
 import { STOP } from "../../engine/goal/machine.ts";
+import type { Failure } from "../../engine/goal/retry.ts";
+import { TREE_MOVE } from "../../engine/goal/runtime.ts";
 import { guardsProof, mustStop } from "../../engine/goal/state.ts";
-import { onStop } from "../../host/keys.ts";
-import { blindBudgetWarning } from "./display.ts";
-import { type Driver, TREE_MOVE } from "./driver.ts";
+import { READ_ONLY_TOOLS } from "../../engine/read-only/names.ts";
+import { asPlannedStop } from "../../host/planned-stop.ts";
+import { canRetry, describeFailure, readFailure } from "../../host/provider/failure.ts";
+import type { Session } from "../../host/suite.ts";
+import type { Driver } from "./driver.ts";
 
-const READING_TOOLS = new Set(["read", "grep", "find", "ls", "get_goal"]);
+const CLOSED = "Pi closed or reloaded the session";
+const NOT_KEPT_OPEN =
+  'a headless Pi stays open for a wait or a handoff only under /goal, as in pi -p -c "/goal resume"';
 
 /** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
 export function followPi(driver: Driver): void {
+  followRuns(driver);
+  followTools(driver);
+  followCompactions(driver);
+  followSession(driver);
+}
+
+function followRuns(driver: Driver): void {
   const { pi, session } = driver.suite;
-  const { ctx, coordinator } = session;
-  /** Whether the run's latest response called tools. Undefined before the first one. */
-  let looping: boolean | undefined;
+  const { ctx, coordinator, clock, scope } = session;
+  /** Prompts that other extensions have sent in the user's name, and that have yet to reach the model. */
+  const foreignPrompts = new Set<string>();
+  /** Whether the run's first prompt is still to come, and is the goal's own. */
+  let opening = false;
 
-  const runBegan = (): void => driver.dispatch({ type: "run-began", owner: coordinator.owner ?? "user" });
-  if (coordinator.owner) runBegan();
+  const runBegan = (): void => {
+    if (driver.state.run) return;
+    opening = driver.ownsRun();
+    driver.dispatch({
+      type: "run-began",
+      origin: opening ? "goal" : coordinator.current?.holdsGoal ? "apart" : "user",
+    });
+  };
+  if (coordinator.current) runBegan();
   pi.on("agent_start", runBegan);
+  pi.on("input", ({ text, source }) => {
+    if (source === "extension" && !session.handoff.isHeldInput(text)) foreignPrompts.add(text);
+  });
   // The last hook before a request. Unlike turn_end, it does not make Pi copy the branch.
-  pi.on("turn_start", () => driver.dispatch({ type: "request", userWaiting: ctx.hasPendingMessages() }));
+  pi.on("turn_start", () => {
+    driver.heardAt = clock.now();
+    driver.dispatch({ type: "request", userWaiting: ctx.hasPendingMessages() });
+  });
+  pi.on("message_update", () => void (driver.heardAt = clock.now()));
 
-  const warnIfBlind = blindBudgetWarning(driver);
-  pi.on("message_end", ({ message }) => {
-    warnIfBlind(message);
-    const { goal, run } = driver.state;
-    if (!run || run.role === "apart") return;
-    const ownOpening = run.owner === "goal" && looping === undefined;
-    if (message.role === "user" && !ownOpening) driver.dispatch({ type: "user-spoke" });
-    if (!goal) return;
-    driver.gauge.observe(message);
-    if (message.role === "assistant") looping = message.stopReason === "toolUse";
-    const step = driver.tracker.observe(message);
-    if (step) driver.dispatch({ type: "step", step });
+  pi.on("message_end", async ({ message }) => {
+    const { run } = driver.state;
+    if (message.role === "assistant") driver.heardAt = undefined;
+    if (!run || run.role === "apart") return undefined;
+    if (message.role === "user") {
+      const text = contentText(message.content);
+      const typed = !foreignPrompts.delete(text);
+      if (!(opening && (!typed || text.includes("<objective>"))))
+        driver.dispatch({ type: "user-spoke", text: typed ? text.trim() : undefined });
+    }
+    if (message.role === "assistant") opening = false;
+    await driver.observe(message);
+    return run.halted === "stopped" ? asPlannedStop(message) : undefined;
   });
-  pi.on("tool_call", ({ toolName }) => {
-    if (!guardsProof(driver.state) || READING_TOOLS.has(toolName)) return undefined;
-    return { block: true, reason: "The goal has passed its checks, so nothing may change now. Sum up for the user." };
-  });
-  // The response that asked for the tool is in the session by now, and a tool can run for a long time.
-  pi.on("tool_execution_start", () => driver.publish());
 
   coordinator.onSettled((end) => {
-    looping = undefined;
-    const error = asReason(end.error ?? "the request failed");
-    driver.dispatch({ type: "settled", outcome: end.outcome, error, fault: faultOf(end) });
+    driver.heardAt = undefined;
+    if (!ctx.hasPendingMessages()) foreignPrompts.clear();
+    driver.dispatch({ type: "settled", outcome: end.outcome, failure: failureOf(end, session) });
     // A follow-up that was queued before the wait began is a message too.
     const phase = driver.goal?.phase;
     if (phase?.kind === "waiting" && phase.cause === "model" && ctx.hasPendingMessages())
       driver.dispatch({ type: "wake" });
     // /compact reports itself before the event loop turns.
-    if (driver.state.beforeAbort) {
-      setImmediate(() => session.closed.aborted || driver.dispatch({ type: "abort-stands" }));
-    }
+    if (driver.state.beforeAbort) setImmediate(scope.guard(() => driver.dispatch({ type: "abort-stands" })));
   });
+}
 
-  const stop = (): void => driver.order(STOP);
-  let unlisten: (() => void) | undefined;
-  const escape = (): boolean => {
-    const idle = ctx.isIdle();
-    if (coordinator.held || (!idle && driver.state.run?.role !== "serving")) return false;
-    // Pi still gets the key during a run, and aborts it. Older hosts report an abort between retries as an error.
-    stop();
-    return idle;
-  };
-  driver.status.subscribe(() => {
-    if (isLive(driver.goal)) unlisten ??= onStop(session, escape);
-    else {
-      unlisten?.();
-      unlisten = undefined;
-    }
+function followTools(driver: Driver): void {
+  const { pi } = driver.suite;
+  pi.on("tool_call", ({ toolName }) => {
+    if (!guardsProof(driver.state) || [...READ_ONLY_TOOLS, "get_goal"].includes(toolName)) return undefined;
+    return { block: true, reason: "The goal has passed its checks, so nothing may change now. Sum up for the user." };
   });
+  // The response that asked for the tool is in the session by now, and a tool can run for a long time.
+  pi.on("tool_execution_start", () => driver.publish());
+  pi.on("tool_result", (execution) => {
+    if (driver.state.run?.role === "serving") driver.progress.executed(execution);
+  });
+}
+
+function followCompactions(driver: Driver): void {
+  const { pi, session } = driver.suite;
+  const { ctx, coordinator, scope } = session;
+  /** Whether the run's latest response ended it. */
+  let finished = false;
+  pi.on("message_end", ({ message }) => {
+    if (message.role === "assistant") finished = message.stopReason !== "toolUse";
+  });
+  coordinator.onSettled(() => void (finished = false));
 
   pi.on("session_before_compact", ({ reason, signal }) => {
     if (coordinator.held || driver.state.run?.role === "apart") return undefined;
     if (reason === "manual") driver.dispatch({ type: "manual-compaction" });
     else if (isWasted(driver)) return { cancel: true };
     // In the TUI, Escape cancels only the compaction, and the goal would go on as if no key had been pressed.
-    signal.addEventListener("abort", () => {
-      if (session.closed.aborted) return;
-      if (driver.state.run?.role === "serving") ctx.abort();
-      else stop();
-    });
+    const stop = (): void => (driver.state.run?.role === "serving" ? ctx.abort() : driver.dispatch(STOP));
+    signal.addEventListener("abort", scope.guard(stop));
     return undefined;
   });
   pi.on("session_compact_failed", ({ reason, aborted }) => {
     if (reason === "manual" && !aborted) driver.dispatch({ type: "manual-compaction" });
   });
   pi.on("session_compact", ({ reason, willRetry }) => {
-    driver.gauge.measure();
-    const requestFollows = reason !== "manual" && coordinator.owner !== "escalate" && (willRetry || looping !== false);
+    driver.context.measure();
+    const requestFollows = reason !== "manual" && !coordinator.current?.holdsGoal && (willRetry || !finished);
     driver.dispatch({ type: "compacted", requestFollows });
   });
+}
 
+function followSession(driver: Driver): void {
+  const { pi, session } = driver.suite;
+  const { ctx, coordinator, entries } = session;
   pi.on("model_select", () => {
-    driver.gauge.measure();
+    driver.context.measure();
     driver.publish();
   });
   // Deleting a side thread moves in the tree too, and is only over when the hold is.
   pi.on("session_tree", () => (coordinator.held ? undefined : driver.restore(TREE_MOVE)));
-  coordinator.onHoldChange(() => (coordinator.held ? driver.publish() : driver.afterSideThread()));
+  coordinator.onHoldChange(() => driver.holdChanged());
+  entries.onRecovery(() => driver.save(true));
   pi.on("session_shutdown", ({ reason, targetSessionFile }) => {
-    const successor = driver.successor && reason === "new" ? { file: targetSessionFile } : undefined;
-    driver.dispatch({ type: "closing", successor });
+    const successor = driver.handsOff && reason === "new" ? { file: targetSessionFile } : undefined;
+    const between = ["waiting", "switching", "consulting"].includes(driver.goal?.phase.kind ?? "");
+    const exitsEarly = between && !ctx.hasUI && !driver.awaited;
+    driver.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
   });
 }
 
-function faultOf({ outcome, response }: RunEnd): "transient" | "overflow" | undefined {
-  if (outcome !== "error" || !response) return undefined;
-  if (isContextOverflow(response)) return "overflow";
-  return isRetryableAssistantError(response) ? "transient" : undefined;
+function failureOf({ outcome, response, error }: RunEnd, { clock, mainResponse }: Session): Failure | undefined {
+  if (outcome !== "error") return undefined;
+  if (!response) return { kind: "permanent", cause: "error", description: asReason(error ?? "the request failed") };
+  const failure = readFailure(response, clock.now(), mainResponse);
+  return {
+    kind: canRetry(failure) ? "passing" : failure.kind === "overflow" ? "overflow" : "permanent",
+    cause: failure.cause,
+    description: describeFailure(failure, clock.now()),
+    until: failure.kind === "limited" ? failure.until : undefined,
+  };
 }
 
 /** Whether an automatic compaction would be paid for with nothing gained: the run ends, or the session does. */
-function isWasted({ state, gauge, suite }: Driver): boolean {
-  if (state.run?.role === "serving" && suite.session.ctx.signal?.aborted) return true;
+function isWasted({ state, context, suite }: Driver): boolean {
+  if (state.run?.role === "serving" && (state.run.halted || suite.session.ctx.signal?.aborted)) return true;
   if (mustStop(state)) return state.run?.grace === 0;
-  return state.goal?.phase.kind === "handoff" && fullness(gauge.use) !== "cramped";
+  return state.goal?.phase.kind === "handoff" && fullness(context.use) !== "cramped";
 }

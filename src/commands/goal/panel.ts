@@ -58,9 +58,7 @@ async function editSteps(driver: Driver): Promise<void> {
     }));
     const step = stepOf(selected);
     if (!step) return;
-    const typed = await driver.withDialog("question", () =>
-      ctx.ui.editor(`Reword step ${step.id}`, oneLine(step.text)),
-    );
+    const typed = await driver.suite.session.scope.wait(ctx.ui.editor(`Reword step ${step.id}`, oneLine(step.text)));
     const text = oneLine(typed ?? "").trim();
     // What was done to the old wording says nothing of the new one.
     if (text && text !== step.text)
@@ -81,14 +79,20 @@ async function openSession(driver: Driver, { goal, totals }: GoalStatus): Promis
   const question = "Opening another session interrupts it. To go on, come back and use /goal resume.";
   const leaves =
     !isLive(driver.goal) ||
-    (await driver.withDialog("question", () => ctx.ui.confirm("The goal is running. Leave it?", question)));
+    (await driver.suite.session.scope.wait(ctx.ui.confirm("The goal is running. Leave it?", question)));
   return leaves && !(await ctx.switchSession(file)).cancelled;
 }
 
-function open<N extends ViewName, R = void>(
+async function open<N extends ViewName, R = void>(
   driver: Driver,
   name: N,
   props: (close: (result?: R) => void) => PropsOf<N>,
 ): Promise<R | undefined> {
-  return driver.withDialog("panel", () => openPanel<N, R>(driver.suite.session, name, props));
+  const { session } = driver.suite;
+  const show = (panelOpen: boolean): void => {
+    driver.panelOpen = panelOpen;
+    driver.publish();
+  };
+  show(true);
+  return session.scope.wait(openPanel<N, R>(session, name, props)).finally(session.scope.guard(() => show(false)));
 }

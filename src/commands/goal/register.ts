@@ -2,13 +2,20 @@ import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/audit.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
-import type { Relay } from "./handoff.ts";
-import type { GoalTools } from "./tools.ts";
+import type { HandoffPayload } from "../../engine/goal/runtime.ts";
+import type { GoalTools } from "../../engine/goal/tools.ts";
 
-/** Pi keeps this module when it replaces a session, so the two sessions of a handoff meet here. */
-const relay: Relay = new Map();
+/** The first message of a goal in a session, as engine/goal/prompts.ts words it. */
+const BRIEFING =
+  /^Work on this goal(?:, now in session (\d+))?\. The objective [^\n]*\n\n<objective>\n(.*?)\n<\/objective>/s;
 
 const text = { type: "string" };
+const step = {
+  id: { type: "number" },
+  text,
+  status: { ...text, enum: ["doing", "done", "blocked", "dropped"] },
+  note: text,
+};
 
 /** Every request carries these, so they never change and each word counts. */
 const TOOLS: [name: keyof GoalTools, description: string, required: object, optional?: object][] = [
@@ -18,6 +25,11 @@ const TOOLS: [name: keyof GoalTools, description: string, required: object, opti
     "update_goal",
     "Complete the goal, once evidence shows that all of it is done.",
     { status: { ...text, enum: ["complete"] } },
+  ],
+  [
+    "goal_plan",
+    "Add steps (no id) or update them. done, blocked and dropped need a note.",
+    { steps: { type: "array", items: { type: "object", properties: step } } },
   ],
   ["goal_handoff", "Move the goal to a new session. prompt: self-contained notes for it.", { prompt: text }],
   [
@@ -30,7 +42,7 @@ const TOOLS: [name: keyof GoalTools, description: string, required: object, opti
 
 export function registerGoal(suite: Suite, auditor: Auditor): void {
   const { pi, session } = suite;
-  const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor, relay));
+  const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor));
   const grammar = session.lazy(() => import("../../engine/goal/arguments.ts"));
 
   pi.registerCommand("goal", {
@@ -54,10 +66,21 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
           render: (width) => [name.slice(0, width)],
           invalidate: () => {},
         },
-      execute: async (_id, input, signal) => (await system.get()).tools[name](input as never, signal),
+      execute: async (_id, input, signal) => (await system.get()).callTool(name, input, signal),
     });
   }
-  for (const note of ["objective", "continue", "handoff"]) session.standaloneNotes.add(`pi-goal:${note}`);
+  for (const note of ["objective", "continue", "handoff", "notice", "revoked"])
+    session.standaloneNotes.add(`pi-goal:${note}`);
+  pi.registerMarkdownTransformer((markdown, { messageType }) => {
+    const [, index, objective] = (messageType === "user" && BRIEFING.exec(markdown)) || [];
+    if (objective === undefined) return markdown;
+    // A list or a heading is one only at the start of a line.
+    return `/goal${index ? ` (session ${index})` : ""}${objective.includes("\n") ? "\n\n" : " "}${objective}`;
+  });
+  session.handoff.carry<HandoffPayload>("goal", {
+    leave: () => system.loaded?.driver.leave(),
+    arrive: async (payload, arrival) => (await system.get()).driver.arrive(payload, arrival),
+  });
   pi.on("session_start", async (_event, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     if (entries.some((entry) => entry.type === "custom" && entry.customType === "pi-goal:state")) await system.get();

@@ -1,48 +1,50 @@
+import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Auditor } from "../../engine/audit.ts";
+import { NOTHING } from "../../engine/goal/goal.ts";
+import { mustStop } from "../../engine/goal/state.ts";
 import { describeState } from "../../engine/goal/status.ts";
+import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
 import type { SystemReport } from "../../engine/systems.ts";
-import { goalSpend } from "../../engine/goal/spend.ts";
 import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
 import { drawCall, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
-import type { Relay } from "./handoff.ts";
 import { followPi } from "./hooks.ts";
-import { schedule } from "./scheduler.ts";
+import { followKeys } from "./keys.ts";
 import { announceStops } from "./stops.ts";
-import { createTools, type GoalTools } from "./tools.ts";
 
 export interface GoalSystem {
+  driver: Driver;
   command(args: string): Promise<void>;
-  tools: GoalTools;
+  callTool(name: keyof GoalTools, input: unknown, signal?: AbortSignal): Promise<AgentToolResult<undefined>>;
   drawCall: typeof drawCall;
   report(): SystemReport;
 }
 
-export function createGoalSystem(suite: Suite, auditor: Auditor, relay: Relay): GoalSystem {
-  const { ctx } = suite.session;
+export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
   const driver = new Driver(suite, auditor);
-  const sessionId = ctx.sessionManager.getSessionId();
+  const tools = createTools(driver);
   driver.restore("it was running when this session was last open");
-  const welcome = relay.get(sessionId);
-  if (welcome) {
-    relay.delete(sessionId);
-    driver.showErrand("arrival");
-    welcome(driver);
-  }
   followPi(driver);
-  schedule(driver, relay);
+  followKeys(driver);
   keepWidget(driver);
   announceStops(driver);
   return {
+    driver,
     command: (args) => runCommand(driver, args),
-    tools: createTools(driver),
+    callTool: async (name, input, signal) => ({
+      content: [{ type: "text", text: await tools[name](input as never, signal) }],
+      details: undefined,
+      terminate: mustStop(driver.state) && driver.state.run?.grace === 0,
+    }),
     drawCall,
     report: () => {
       const status = driver.status.get();
+      const { tokens, cost } = status ? driver.totals() : NOTHING;
       return {
         state: status ? describeState(status) : "no goal",
-        spent: goalSpend(ctx.sessionManager.getEntries()),
+        spent: { tokens, cost },
+        spentIn: "this goal",
         findings: driver.findings,
         openView: status && (() => runCommand(driver, "")),
       };

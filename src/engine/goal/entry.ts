@@ -1,6 +1,7 @@
 import { type Static, type TObject, Type } from "typebox";
 import { Check } from "typebox/value";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { isObject } from "../json.ts";
 import { THINKING_LEVELS } from "../models.ts";
 import { Baseline, Checks, Claim } from "./evidence.ts";
 import { STEP_STATUSES } from "./plan.ts";
@@ -57,14 +58,14 @@ const Extra = Type.Object({
       author: Type.Enum(["user", "model"]),
     }),
   ),
-  quotes: Type.Array(Type.Object({ kind: Type.Enum(["prompt", "reply", "message"]), text: Type.String() })),
+  quotes: Type.Array(Type.Object({ kind: Type.Enum(["prompt", "reply", "question", "message"]), text: Type.String() })),
   claims: Type.Array(Claim),
 });
 
 export type ExtraData = Partial<Static<typeof Extra>> & { terms?: Partial<Static<typeof Options>> };
 export type StateData = Static<typeof Base> & { sidekicks?: ExtraData };
 
-export function isStateEntry(entry: SessionEntry): entry is SessionEntry & { type: "custom" } {
+function isStateEntry(entry: SessionEntry): entry is SessionEntry & { type: "custom" } {
   return entry.type === "custom" && entry.customType === STATE_ENTRY;
 }
 
@@ -72,15 +73,15 @@ export function isStateEntry(entry: SessionEntry): entry is SessionEntry & { typ
 export function stateData(entry: SessionEntry): StateData | undefined {
   if (!isStateEntry(entry) || !Check(Base, entry.data)) return undefined;
   const { sidekicks } = entry.data as { sidekicks?: unknown };
-  if (!isRecord(sidekicks)) return { ...entry.data, sidekicks: undefined };
-  const terms = isRecord(sidekicks.terms) ? readOptions(sidekicks.terms) : undefined;
+  if (!isObject(sidekicks)) return { ...entry.data, sidekicks: undefined };
+  const terms = isObject(sidekicks.terms) ? readOptions(sidekicks.terms) : undefined;
   return { ...entry.data, sidekicks: { ...validFields(Extra, sidekicks), terms } };
 }
 
 function readOptions(stored: Record<string, unknown>): ExtraData["terms"] {
   const options = validFields(Options, stored);
   // A thinking level that this release does not know must not switch the audit off.
-  if (!options.oracle && isRecord(stored.oracle) && typeof stored.oracle.model === "string") {
+  if (!options.oracle && isObject(stored.oracle) && typeof stored.oracle.model === "string") {
     options.oracle = { model: stored.oracle.model, reasoningLevel: "high" };
   }
   return options;
@@ -89,8 +90,4 @@ function readOptions(stored: Record<string, unknown>): ExtraData["terms"] {
 function validFields<Schema extends TObject>(schema: Schema, data: Record<string, unknown>): Partial<Static<Schema>> {
   const fields = Object.entries(schema.properties).filter(([key, field]) => key in data && Check(field, data[key]));
   return Object.fromEntries(fields.map(([key]) => [key, data[key]])) as Partial<Static<Schema>>;
-}
-
-function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null;
 }

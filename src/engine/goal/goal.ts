@@ -18,13 +18,21 @@ export const NOTHING: Totals = { turns: 0, tokens: 0, cost: 0, ms: 0 };
 export const PAUSE_CAUSES = ["user", "interrupted", "error", "budget", "stalled", "blocked"] as const;
 export type PauseCause = (typeof PAUSE_CAUSES)[number];
 
+export type CheckStage = "verify" | "audit" | "audit-retry";
+
 export type Phase =
   | { kind: "working" }
   | { kind: "waiting"; cause: "model" | "retry"; reason: string; until: number; next?: Phase }
   /** The model is to write a handoff, and has been told so `asked` times. */
   | { kind: "handoff"; cause: "context" | "user"; asked: number }
-  /** The next session opens as soon as Pi is free. */
-  | { kind: "switching" }
+  /** The next session opens as soon as Pi is free and nothing would be lost. */
+  | { kind: "switching"; waitsFor?: string }
+  /** The session cannot be replaced, and is compacted instead. */
+  | { kind: "compacting"; reason: string }
+  /** A claim of completion is being checked. Unless it passes, the goal goes back to `from`, which may be a pause. */
+  | { kind: "checking"; from: Phase; stage?: CheckStage }
+  /** The oracle is writing advice for a model that is stuck. */
+  | { kind: "consulting" }
   | { kind: "paused"; cause: PauseCause; reason: string }
   /** A later session has the goal. pi-goal did not record which. */
   | { kind: "moved"; to?: string }
@@ -82,11 +90,13 @@ export interface Goal {
   handoff?: string;
 }
 
+export const GOAL_TOOLS = ["get_goal", "create_goal", "update_goal", "goal_plan", "goal_handoff", "goal_pause"];
+
 export const MAX_OBJECTIVE_BYTES = 64 * 1024;
 
 const KEPT_CLAIMS = 50;
 
-export function newGoal(objective: string, options: GoalOptions, now = Date.now()): Goal {
+export function newGoal(objective: string, options: GoalOptions, now = 0): Goal {
   const id = `goal_${now.toString(36)}_${Math.random().toString(36).slice(2, 8)}`;
   const empty = { checks: {}, claims: [], plan: [], words: NO_WORDS, consulted: 0, earlier: [] };
   return { ...empty, id, objective, phase: { kind: "working" }, options, startedAt: now, sessionIndex: 1 };
@@ -103,14 +113,19 @@ export function objectiveProblem(objective: string): string | undefined {
   return "The objective is over 64 KB. Put the details in a file, and name that file in the objective.";
 }
 
+/** The phase, leaving aside a check that is under way. */
+export function standingPhase({ phase }: Goal): Phase {
+  return phase.kind === "checking" ? phase.from : phase;
+}
+
 /** Whether the goal goes on by itself. */
 export function isLive(goal: Goal | undefined): boolean {
-  return goal !== undefined && ["working", "waiting", "handoff", "switching"].includes(goal.phase.kind);
+  return goal !== undefined && !["paused", "moved", "complete"].includes(standingPhase(goal).kind);
 }
 
 /** Whether the goal still has work to do in this session. */
 export function isUnfinished(goal: Goal | undefined): boolean {
-  return isLive(goal) || goal?.phase.kind === "paused";
+  return goal !== undefined && goal.phase.kind !== "moved" && goal.phase.kind !== "complete";
 }
 
 /** Makes a model's or a provider's words fit for a status line. */
@@ -119,5 +134,5 @@ export function asReason(text: string): string {
 }
 
 export function sessionName(objective: string, sessionIndex: number): string {
-  return `goal: ${clip(oneLine(objective), 52)}${sessionIndex > 1 ? ` (${sessionIndex})` : ""}`;
+  return `goal: ${clip(oneLine(objective).replace(/ +/g, " "), 52)}${sessionIndex > 1 ? ` (${sessionIndex})` : ""}`;
 }

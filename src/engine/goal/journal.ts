@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { clip } from "../../text/plain.ts";
 import type { ExtraData, StateData } from "./entry.ts";
-import { type Goal, isLive, type Phase, type Totals } from "./goal.ts";
+import { type Goal, isLive, type Phase, standingPhase, type Totals } from "./goal.ts";
 
 const KEPT_NOTES = 4000;
 
@@ -10,6 +10,9 @@ const STATUS: Record<Phase["kind"], string> = {
   waiting: "active",
   handoff: "active",
   switching: "handoff_started",
+  compacting: "active",
+  checking: "active",
+  consulting: "active",
   paused: "paused",
   moved: "handoff_started",
   complete: "complete",
@@ -17,12 +20,14 @@ const STATUS: Record<Phase["kind"], string> = {
 
 /** Appends a state entry when the goal has changed in a way that a restart must know about, and only then. */
 export class Journal {
-  readonly #append: (data: StateData) => void;
+  readonly #append: (data: StateData) => boolean;
+  /** As the file has it. */
   #goal: Goal | undefined;
   /** Undefined while the file does not yet say that the goal has stopped. */
   #totals: Totals | undefined;
 
-  constructor(append: (data: StateData) => void) {
+  /** `append` returns whether it wrote. What it did not is written with the next record. */
+  constructor(append: (data: StateData) => boolean) {
     this.#append = append;
   }
 
@@ -33,14 +38,17 @@ export class Journal {
   }
 
   record(goal: Goal | undefined, totals: Totals): void {
-    const before = this.#goal;
-    this.#goal = goal;
-    if (before && before.id !== goal?.id) this.#append({ ...header(before, "cleared"), status: "cleared" });
-    if (!goal || goal === before) return;
-    const change = describeChange(before, goal);
-    const added = additions(before?.id === goal.id ? before : undefined, goal);
-    if (change) this.#write({ ...snapshot(goal, totals, added), ...change }, totals);
-    else if (Object.keys(added).length > 0) this.#append({ ...header(goal, "updated"), sidekicks: added });
+    if (this.#goal && this.#goal.id !== goal?.id) {
+      if (!this.#append({ ...header(this.#goal, "cleared"), status: "cleared" })) return;
+      this.#goal = undefined;
+    }
+    if (!goal || goal === this.#goal) return;
+    const change = describeChange(this.#goal, goal);
+    const added = additions(this.#goal, goal);
+    const written = change
+      ? this.#write({ ...snapshot(goal, totals, added), ...change }, totals)
+      : Object.keys(added).length === 0 || this.#append({ ...header(goal, "updated"), sidekicks: added });
+    if (written) this.#goal = goal;
   }
 
   /** Entries after a stop are not counted when the session is read again, so a stopped goal stores its last totals. */
@@ -49,9 +57,10 @@ export class Journal {
     if (goal && !isLive(goal) && !isDeepStrictEqual(totals, this.#totals)) this.#write(snapshot(goal, totals), totals);
   }
 
-  #write(data: StateData, totals: Totals): void {
-    this.#totals = totals;
-    this.#append(data);
+  #write(data: StateData, totals: Totals): boolean {
+    const written = this.#append(data);
+    if (written) this.#totals = totals;
+    return written;
   }
 }
 
@@ -94,17 +103,23 @@ function describeChange(before: Goal | undefined, goal: Goal): Partial<StateData
   if (before.objective !== objective) return { event: "edited", objective };
   if (handoff !== undefined && handoff !== before.handoff)
     return { event: "handoff_requested", handoffPrompt: handoff };
-  const lasting = (of: Goal): unknown => [STATUS[of.phase.kind], isLive(of) || of.phase, of.options, of.checks];
+  const lasting = (of: Goal): unknown => [
+    STATUS[standingPhase(of).kind],
+    isLive(of) || standingPhase(of),
+    of.options,
+    of.checks,
+  ];
   if (isDeepStrictEqual(lasting(before), lasting(goal))) return undefined;
   return phase.kind === "complete" ? { event: "completed" } : {};
 }
 
-function header(goal: Goal, event: string): StateData & { timestamp: number; thresholdPercent: number } {
-  return { version: 1, event, goalId: goal.id, timestamp: Date.now(), thresholdPercent: 95 };
+function header(goal: Goal, event: string): StateData & { thresholdPercent: number } {
+  return { version: 1, event, goalId: goal.id, thresholdPercent: 95 };
 }
 
 function snapshot(goal: Goal, totals: Totals, added?: ExtraData): StateData {
-  const { phase, options, checks, sessionIndex } = goal;
+  const { options, checks, sessionIndex } = goal;
+  const phase = standingPhase(goal);
   const pause = phase.kind === "paused" ? { cause: phase.cause, reason: phase.reason } : undefined;
   const movedTo = phase.kind === "moved" ? phase.to : undefined;
   const sidekicks = { terms: options, totals, checks, pause, movedTo, ...added };

@@ -1,94 +1,158 @@
-import type { RunOwner } from "../coordinator.ts";
+import { isDeepStrictEqual } from "node:util";
+import { duration } from "../../text/format.ts";
 import { spentBudget } from "./budget.ts";
-import type { Claim } from "./evidence.ts";
-import { withClaims, isLive, isUnfinished, type PauseCause, type Phase } from "./goal.ts";
-import { withSteps } from "./plan.ts";
+import { asReason, type Goal, isLive, isUnfinished, type Phase, standingPhase, withClaims } from "./goal.ts";
+import { isBlocked, openSteps, type Plan, withSteps } from "./plan.ts";
 import type { Step } from "./progress.ts";
+import { type Failure, nextRetry, withFailure } from "./retry.ts";
+import { halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
+import {
+  enter,
+  keepBudget,
+  NO_STREAKS,
+  type Outcome,
+  pause,
+  tally,
+  timeLeft,
+  withGoal,
+  withRun,
+  WORKING,
+} from "./state-changes.ts";
 import {
   type Ask,
+  type ClaimResult,
   type Effect,
   type Event,
   type Facts,
   mustStop,
+  type Origin,
   type Run,
   type State,
-  type Streaks,
 } from "./state.ts";
+import {
+  advised,
+  afterIdleResponse,
+  afterIdleRun,
+  afterRejectedClaim,
+  forgetIdleResponses,
+  freshStart,
+} from "./stuck.ts";
+import { quote, withQuotes } from "./user-words.ts";
 
 export const BOUNDS = {
-  idleRuns: 3,
-  idleResponses: 8,
   waits: 10,
   handoffs: 3,
   waitSeconds: 3600,
-  failedClaims: 3,
-  retries: 12,
-  /** The delay between retries doubles this many times. */
-  doublings: 5,
   /** The request for a handoff, and one reminder. */
   asks: 2,
   /** Responses in which the model can sum up after completing. */
   closingResponses: 3,
+  /** Stalled responses in a row that are asked for again even without `--retry`. */
+  stalls: 2,
 };
 
-const NO_STREAKS: Streaks = { idleRuns: 0, waits: 0, handoffs: 0, failedClaims: 0, retries: 0 };
-const WORKING: Phase = { kind: "working" };
-export const INITIAL: State = { briefing: "never", streaks: NO_STREAKS };
+/** A reply of this many characters to the request for a handoff is the handoff. */
+export const WRITTEN_HANDOFF = 400;
+
+export const INITIAL: State = { briefing: "never", notices: [], streaks: NO_STREAKS };
 const STOPPED = "you stopped it";
 export const STOP: Event = { type: "pause", cause: "user", reason: STOPPED };
+const STALLED: Failure = {
+  kind: "passing",
+  cause: "stalled response",
+  description: `The provider's response brought nothing for ${duration(SILENCE_MS)}.`,
+};
 
-type Outcome = State & { effect?: Effect };
+export function transition(before: State, event: Event, facts: Facts): { state: State; effects: Effect[] } {
+  const { effect, ...next } = applyBesideCheck(before, event, facts);
+  const state = event.type === "restored" ? next : notePhaseChange(before, next, facts);
+  return { state, effects: [...scheduleFor(before, state, facts), ...(effect ? [effect] : [])] };
+}
 
-export function transition(state: State, event: Event, facts: Facts): { state: State; effect?: Effect } {
-  const { effect, ...next } = apply(state, event, facts);
-  const { goal } = next;
-  const changed = goal && goal.phase.kind !== state.goal?.phase.kind && event.type !== "restored";
-  if (changed) next.goal = { ...goal, stoppedAt: isLive(goal) ? undefined : facts.now };
-  return { state: next, effect };
+export function interruption(reason: string): Phase {
+  return { kind: "paused", cause: "interrupted", reason };
+}
+
+/** Events act on the phase that a check interrupts. The check goes on unless they change what it is about. */
+function applyBesideCheck(state: State, event: Event, facts: Facts): Outcome {
+  const { goal } = state;
+  if (goal?.phase.kind !== "checking") return apply(state, event, facts);
+  if (event.type === "claim") return state;
+  if (event.type === "check-stage") return enter(state, { ...goal.phase, stage: event.stage });
+  const interrupted = enter(state, goal.phase.from);
+  if (event.type === "claim-checked") return event.claim ? claimChecked(interrupted, event.claim, facts) : interrupted;
+  const next = apply(interrupted, event, facts);
+  const subject = ({ id, objective, options: { verify, oracle, protect } }: Goal): unknown => [
+    id,
+    objective,
+    verify,
+    oracle,
+    protect,
+  ];
+  if (!next.goal || !next.run || !isDeepStrictEqual(subject(goal), subject(next.goal))) return next;
+  const stopped = isLive(goal) ? !isLive(next.goal) : event.type === "closing";
+  return stopped ? next : enter(next, { ...goal.phase, from: next.goal.phase });
+}
+
+function notePhaseChange(before: State, state: State, { now, canAsk }: Facts): State {
+  const phase = state.goal && standingPhase(state.goal);
+  if (!phase || phase.kind === (before.goal && standingPhase(before.goal).kind)) return state;
+  const awaitsAnswer = canAsk && phase.kind === "paused" && phase.cause === "blocked";
+  return withGoal({ ...state, awaitsAnswer }, { stoppedAt: isLive(state.goal) ? undefined : now });
 }
 
 function apply(state: State, event: Event, facts: Facts): Outcome {
   const { goal, run } = state;
   switch (event.type) {
     case "start":
+      return { ...drop(state), goal: event.goal };
+    case "clear":
+      return drop(state);
     case "restored":
       return { ...INITIAL, goal: event.goal, run: retire(run) };
-    case "clear":
-      return { ...INITIAL, run: retire(run) };
     case "create":
       return withRun({ ...INITIAL, goal: event.goal, run, briefing: "current" }, { role: "serving" });
     case "resume":
       if (!goal || !isUnfinished(goal)) return state;
-      return resume({ ...state, goal: { ...goal, options: event.options, baseline: event.baseline ?? goal.baseline } });
-    case "steps-changed":
-      return goal ? { ...state, goal: { ...goal, plan: withSteps(goal.plan, event.steps) } } : state;
+      return resume(withGoal(state, { options: event.options, baseline: event.baseline ?? goal.baseline }));
     case "arrived":
       return { ...resume(state), streaks: event.streaks };
     case "hand-off": {
-      const resumed = { ...resume(state), streaks: NO_STREAKS };
-      const asked = resumed.goal?.phase.kind !== "working";
-      return asked ? resumed : enter(resumed, { kind: "handoff", cause: "user", asked: 0 });
+      const resumed = freshStart(resume(state));
+      const kind = resumed.goal?.phase.kind;
+      if (kind !== "working" && kind !== "consulting") return resumed;
+      return enter(resumed, { kind: "handoff", cause: "user", asked: 0 });
     }
     case "edit":
-      if (!goal) return state;
-      return {
-        ...loseObjective(state),
-        goal: { ...goal, objective: event.objective, checks: {} },
-        streaks: NO_STREAKS,
-      };
+      return edit(state, event.objective, event.steps ?? []);
+    case "steps-changed": {
+      const notices = state.notices.filter(({ kind }) => kind !== "plan-edited");
+      return changeSteps({ ...state, notices: [...notices, { kind: "plan-edited" }] }, event.steps);
+    }
+    case "planned":
+      return pauseIfBlocked(changeSteps(state, event.steps));
     case "pause":
       return { ...pause(state, event.cause, event.reason), beforeAbort: undefined };
     case "user-spoke":
-      return userSpoke(state);
+      return userSpoke(state, event.text, facts);
+    case "answer-declined":
+      return { ...state, awaitsAnswer: false };
     case "wait":
       return wait(state, event.reason, event.seconds, facts);
     case "handoff-written":
-      if (!goal || !isLive(goal)) return state;
-      return switchSession({ ...state, goal: { ...goal, handoff: event.prompt } });
+      return isLive(goal) ? switchSession(withGoal(state, { handoff: event.prompt })) : state;
+    case "claim":
+      return goal && run && isUnfinished(goal) ? enter(state, { kind: "checking", from: goal.phase }) : state;
+    case "claim-refused":
+      return pauseIfBlocked(recordClaim(state, { outcome: "rejected", reason: event.reason, checks: {} }, facts));
+    case "check-stage":
     case "claim-checked":
-      return claimChecked(state, event.claim, facts);
+    case "hold-changed":
+      return state;
+    case "advised":
+      return keepBudget(advised(state, event.advice), facts);
     case "run-began":
-      return run ? state : runBegan(keepBudget(state, facts), event.owner);
+      return run ? state : runBegan(keepBudget(state, facts), event.origin);
     case "request":
       return beforeRequest(run?.role === "serving" ? keepBudget(state, facts) : state, event.userWaiting);
     case "step":
@@ -103,76 +167,105 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return compacted(state, event.requestFollows);
     case "context-read":
       return { ...state, briefing: event.briefing };
+    case "exchange-read":
+      return goal ? withGoal(state, { words: withQuotes(goal.words, event.quotes) }) : state;
+    case "handoff-waits":
+      return goal?.phase.kind === "switching" ? enter(state, { kind: "switching", waitsFor: event.what }) : state;
+    case "handoff-refused":
+      return goal?.phase.kind === "switching" ? enter(state, { kind: "compacting", reason: event.reason }) : state;
+    case "compaction-ended":
+      if (goal?.phase.kind !== "compacting") return state;
+      if (!event.error || facts.context === "roomy") return enter(state, WORKING);
+      return pause(
+        state,
+        "error",
+        asReason(`it can neither hand off (${goal.phase.reason}) nor compact: ${event.error}`),
+      );
     case "closing":
       if (event.successor) return enter(state, { kind: "moved", to: event.successor.file });
       if (!isLive(goal) && !state.beforeAbort) return state;
-      return { ...enter(state, interruption("Pi closed or reloaded the session")), beforeAbort: undefined };
+      return { ...enter(state, interruption(event.reason)), beforeAbort: undefined };
     case "due":
       return run ? state : due(watchContext(keepBudget(state, facts), facts));
+    case "tick":
+      return tick(state, facts);
     case "wake":
-      return goal?.phase.kind === "waiting" ? keepBudget(enter(state, goal.phase.next ?? WORKING), facts) : state;
-    case "overdue": {
-      const stopped = keepBudget(state, facts);
-      return mustStop(stopped) ? halt(stopped) : stopped;
-    }
+      return keepBudget(wake(state), facts);
   }
 }
 
-export function interruption(reason: string): Phase {
-  return { kind: "paused", cause: "interrupted", reason };
-}
-
-function enter(state: State, phase: Phase): State {
-  return state.goal ? { ...state, goal: { ...state.goal, phase } } : state;
-}
-
-function withRun(state: State, change: Partial<Run>): State {
-  return state.run ? { ...state, run: { ...state.run, ...change } } : state;
+function drop({ goal, run, briefing }: State): Outcome {
+  const known = isUnfinished(goal) && briefing !== "never";
+  return { ...INITIAL, run: retire(run), effect: known ? { type: "revoke", why: "cleared" } : undefined };
 }
 
 function retire(run: Run | undefined): Run | undefined {
   return run?.role === "serving" ? { ...run, role: "retired" } : run;
 }
 
-function pause(state: State, cause: PauseCause, reason: string): State {
-  return isLive(state.goal) ? enter(state, { kind: "paused", cause, reason }) : state;
-}
-
-function tally(state: State, streak: keyof Streaks): State {
-  return { ...state, streaks: { ...state.streaks, [streak]: state.streaks[streak] + 1 } };
-}
-
-function keepBudget(state: State, { totals }: Facts): State {
-  const spent = state.goal && spentBudget(state.goal.options.limits, totals);
-  return spent ? pause(state, "budget", spent) : state;
-}
-
 function resume(state: State): State {
   const { goal } = state;
   if (!goal || (goal.phase.kind !== "paused" && goal.phase.kind !== "waiting")) return state;
-  const fresh = withRun({ ...state, streaks: NO_STREAKS, beforeAbort: undefined }, { idleResponses: 0 });
+  const fresh = freshStart({ ...state, outage: undefined, beforeAbort: undefined });
   return enter(fresh, goal.handoff === undefined ? WORKING : { kind: "switching" });
 }
 
-function runBegan(state: State, owner: RunOwner): State {
-  const apart = owner === "side" || owner === "escalate";
-  const role = apart ? "apart" : owner === "goal" || isLive(state.goal) ? "serving" : "bystander";
-  const run: Run = { owner, role, progress: false, idleResponses: 0, grace: 0, yielded: false, halted: false };
-  return role === "serving" ? attend({ ...state, run }) : { ...state, run };
+function edit(before: State, objective: string, steps: Plan): Outcome {
+  const state = withGoal(changeSteps(freshStart(before), steps), { objective, checks: {} });
+  if (state.briefing === "never") return state;
+  // A live goal briefs the model after this step. A paused one may get an ordinary prompt first.
+  return { ...state, briefing: "edited", effect: isLive(state.goal) ? undefined : { type: "revoke", why: "edited" } };
+}
+
+function changeSteps(state: State, steps: Plan): State {
+  return state.goal ? withGoal(state, { plan: withSteps(state.goal.plan, steps) }) : state;
+}
+
+function pauseIfBlocked(state: State): State {
+  const plan = state.goal?.plan ?? [];
+  if (!isBlocked(plan)) return state;
+  const steps = openSteps(plan).map(({ id, text, note }) => `step ${id}: ${note ?? text}`);
+  return pause(state, "blocked", asReason(`blocked: ${steps.join("; ")}`));
+}
+
+function runBegan(state: State, origin: Origin): Outcome {
+  const role = origin === "apart" ? "apart" : origin === "goal" || isLive(state.goal) ? "serving" : "bystander";
+  const run: Run = { origin, role, progress: false, grace: 0, yielded: false };
+  if (role !== "serving") return { ...state, run };
+  return origin === "goal" ? attend({ ...state, run }) : brief(attend({ ...state, run }));
+}
+
+/** A run that the user began works on the goal too, and may be the first in its context. */
+function brief(state: State): Outcome {
+  return state.briefing === "current" || mustStop(state) ? state : send("steer", state);
 }
 
 /** A message has arrived. It ends a wait, and a handoff that was written before it has to be written again. */
 function attend(state: State): State {
   const kind = state.goal?.phase.kind;
-  if (kind === "waiting") return enter(state, WORKING);
+  if (kind === "waiting" || kind === "consulting" || kind === "compacting") return enter(state, WORKING);
   return kind === "switching" ? enter(state, { kind: "handoff", cause: "user", asked: 0 }) : state;
 }
 
-function userSpoke(state: State): State {
-  const role = state.run?.role;
-  if (role !== "serving" && role !== "retired") return state;
-  if (role === "retired" || !isLive(state.goal)) return withRun(state, { role: "bystander" });
-  return attend(withRun({ ...state, streaks: NO_STREAKS }, { idleResponses: 0, yielded: false }));
+function userSpoke(before: State, text: string | undefined, facts: Facts): Outcome {
+  const { goal, run } = before;
+  if (!run || run.role === "apart") return before;
+  let state = before;
+  if (goal && text && isUnfinished(goal)) {
+    // A message that was queued before the model asked is no answer.
+    const answered =
+      before.awaitsAnswer && run.role === "bystander" && goal.phase.kind === "paused" && goal.phase.reason;
+    const quotes = [...(answered ? [quote("question", answered)] : []), quote("message", text)];
+    state = withGoal(
+      { ...state, awaitsAnswer: before.awaitsAnswer && !answered },
+      { words: withQuotes(goal.words, quotes) },
+    );
+    if (answered && !spentBudget(goal.options.limits, facts.totals))
+      return brief(attend(withRun(resume(state), { role: "serving" })));
+  }
+  if (state.run?.role === "bystander") return state;
+  if (run.role === "retired" || !isLive(state.goal)) return withRun(state, { role: "bystander" });
+  return attend(withRun(freshStart(state), { yielded: false }));
 }
 
 function wait(state: State, reason: string, seconds: number, { now }: Facts): State {
@@ -181,21 +274,22 @@ function wait(state: State, reason: string, seconds: number, { now }: Facts): St
     return pause(state, "stalled", `no progress in ${BOUNDS.waits} waits for: ${reason}`);
   }
   const until = now + Math.min(seconds, BOUNDS.waitSeconds) * 1000;
-  return enter(tally(state, "waits"), { kind: "waiting", cause: "model", reason, until });
+  return enter(forgetIdleResponses(tally(state, "waits")), { kind: "waiting", cause: "model", reason, until });
 }
 
-function claimChecked(state: State, claim: Omit<Claim, "at" | "sessionIndex">, facts: Facts): State {
+function recordClaim(state: State, claim: ClaimResult, { now }: Facts): State {
   const { goal } = state;
-  if (!goal || !isUnfinished(goal)) return state;
-  const claims = withClaims(goal.claims, [{ ...claim, at: facts.now, sessionIndex: goal.sessionIndex }]);
-  const checked = { ...state, goal: { ...goal, checks: claim.checks, claims }, beforeAbort: undefined };
-  if (claim.outcome === "passed") {
-    const grace = spentBudget(goal.options.limits, facts.totals) ? 0 : BOUNDS.closingResponses;
-    return withRun(enter(checked, { kind: "complete" }), { grace });
-  }
-  const failed = tally(checked, "failedClaims");
-  if (failed.streaks.failedClaims < BOUNDS.failedClaims) return failed;
-  return pause(failed, "stalled", `the checks failed ${BOUNDS.failedClaims} times with no progress in between`);
+  if (!goal) return state;
+  return withGoal(state, { claims: withClaims(goal.claims, [{ ...claim, at: now, sessionIndex: goal.sessionIndex }]) });
+}
+
+function claimChecked(before: State, claim: ClaimResult, facts: Facts): State {
+  const state = withGoal(recordClaim({ ...before, beforeAbort: undefined }, claim, facts), { checks: claim.checks });
+  if (claim.outcome === "unjudged")
+    return pause(state, "error", asReason(`the audit gave no verdict. ${claim.reason}`));
+  if (claim.outcome === "rejected") return afterRejectedClaim(state, claim.checks.audit?.passed === false);
+  const spent = state.goal && spentBudget(state.goal.options.limits, facts.totals);
+  return withRun(enter(state, { kind: "complete" }), { grace: spent ? 0 : BOUNDS.closingResponses });
 }
 
 function beforeRequest(state: State, userWaiting: boolean): Outcome {
@@ -204,36 +298,47 @@ function beforeRequest(state: State, userWaiting: boolean): Outcome {
   if (run.grace > 0) return withRun(state, { grace: run.grace - 1 });
   // Only once: a queued follow-up is not delivered until the model stops calling tools.
   if (userWaiting && !run.yielded) return withRun(state, { yielded: true });
-  return halt(state);
+  return halt(state, "stopped");
 }
 
-function afterStep(before: State, { progress, calledTools, recap }: Step, facts: Facts): Outcome {
+function afterStep(before: State, step: Step, facts: Facts): Outcome {
   const { run } = before;
   if (!run || run.role === "apart") return before;
   let state = dropStaleHandoff(before);
   if (run.role !== "serving") return state;
 
-  const idleResponses = progress ? 0 : run.idleResponses + (recap ? 0 : 1);
-  state = { ...state, streaks: progress ? NO_STREAKS : { ...state.streaks, retries: 0 } };
-  state = keepBudget(withRun(state, { idleResponses, progress: run.progress || progress }), facts);
-  if (state.goal?.phase.kind === "working" && idleResponses >= BOUNDS.idleResponses) {
-    return pause(state, "stalled", `no progress in ${BOUNDS.idleResponses} responses in a row`);
-  }
-  const justFilled = state.goal?.phase.kind === "working";
+  state = keepBudget(keepRemark({ ...state, outage: undefined }, step), facts);
+  const working = state.goal?.phase.kind === "working";
+  if (step.progress) state = withRun(freshStart(state, state.streaks.rejectedAudits), { progress: true });
+  else if (working && !step.recap) state = afterIdleResponse(state);
   state = watchContext(state, facts);
   // With no room left to write a handoff, Pi's compaction gets its chance first.
-  if (!calledTools || (justFilled && facts.context === "cramped")) return state;
+  if (!step.calledTools || (working && facts.context === "cramped")) return state;
   const { ask, ...next } = askForHandoff(state);
-  const { briefing } = next;
-  if (mustStop(next) || (!ask && briefing === "current")) return next;
-  return { ...next, briefing: "current", effect: { type: "tell", briefing, ask } };
+  if (mustStop(next) || (!ask && next.briefing === "current" && next.notices.length === 0)) return next;
+  return send("tell", next, ask);
+}
+
+function send(type: "open" | "tell" | "steer", state: State, ask?: Ask): Outcome {
+  const { briefing, notices } = state;
+  return { ...state, briefing: "current", notices: [], effect: { type, briefing, notices, ask } };
+}
+
+/** Models often write the handoff as their reply, in place of the tool's prompt or beside it. */
+function keepRemark(state: State, { text, calledTools }: Step): State {
+  const phase = state.goal?.phase;
+  const asked = phase?.kind === "handoff" && phase.asked > 0;
+  if (!asked && phase?.kind !== "switching") return { ...state, remarks: undefined };
+  if (!text) return state;
+  const kept = { ...state, remarks: [...(state.remarks ?? []), text] };
+  return asked && !calledTools && text.length >= WRITTEN_HANDOFF ? enter(kept, { ...phase, asked: BOUNDS.asks }) : kept;
 }
 
 /** A handoff that waits for a resume no longer describes the session once the model has done more in it. */
 function dropStaleHandoff(state: State): State {
   const { goal, run } = state;
   if (goal?.handoff === undefined || goal.phase.kind === "switching") return state;
-  return isLive(goal) || run?.role === "bystander" ? { ...state, goal: { ...goal, handoff: undefined } } : state;
+  return isLive(goal) || run?.role === "bystander" ? withGoal(state, { handoff: undefined }) : state;
 }
 
 function watchContext(state: State, { context }: Facts): State {
@@ -250,69 +355,50 @@ function askForHandoff(state: State): State & { ask?: Ask } {
 
 /** An objective that fills a new context by itself would otherwise be handed on for ever. */
 function switchSession(state: State): State {
-  if (state.streaks.handoffs < BOUNDS.handoffs) return enter(tally(state, "handoffs"), { kind: "switching" });
-  return pause(state, "stalled", `no progress in ${BOUNDS.handoffs} sessions in a row`);
+  if (state.streaks.handoffs >= BOUNDS.handoffs) {
+    return pause(state, "stalled", `no progress in ${BOUNDS.handoffs} sessions in a row`);
+  }
+  return enter(forgetIdleResponses(tally(state, "handoffs")), { kind: "switching" });
 }
 
 function due(state: State): Outcome {
   const { ask, ...next } = askForHandoff(state);
-  if (!ask && next.goal?.phase.kind !== "working") return next;
-  return { ...next, briefing: "current", effect: { type: "open", briefing: next.briefing, ask } };
-}
-
-function loseObjective(state: State): State {
-  return state.briefing === "current" ? { ...state, briefing: "lost" } : state;
+  return ask || next.goal?.phase.kind === "working" ? send("open", next, ask) : next;
 }
 
 function compacted(before: State, requestFollows: boolean): Outcome {
   const phase = before.goal?.phase;
   const needless = phase?.kind === "handoff" && phase.cause === "context" && phase.asked === 0;
-  const state = loseObjective(needless ? enter(before, WORKING) : before);
+  const briefing = before.briefing === "current" ? "lost" : before.briefing;
+  const state: State = { ...(needless ? enter(before, WORKING) : before), briefing };
   // Pi also compacts on its way into a run.
   const serving = state.run ? state.run.role === "serving" && !mustStop(state) : isLive(state.goal);
-  if (!requestFollows || !serving || state.briefing !== "lost") return state;
-  return { ...state, briefing: "current", effect: { type: "steer" } };
-}
-
-function halt(state: State): Outcome {
-  return { ...withRun(state, { halted: true }), effect: { type: "halt" } };
+  return requestFollows && serving && briefing !== "never" ? send("steer", state) : state;
 }
 
 function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): State {
   const { goal, run } = state;
   if (!goal || !isLive(goal) || run?.role === "apart") return state;
+  if (run?.halted === "stalled") return failed(state, STALLED, facts);
   const outcome = run?.halted ? "completed" : end.outcome;
   if (outcome === "aborted") return { ...pause(state, "user", STOPPED), beforeAbort: goal.phase };
-  if (outcome !== "completed") {
-    if (end.fault === "overflow" && goal.phase.kind === "handoff") return switchSession(state);
-    return end.fault === "transient" && goal.options.retry
-      ? retry(state, end.error, facts)
-      : pause(state, "error", end.error);
-  }
-  // Waits and requests for a handoff have bounds of their own.
-  const bounded = goal.phase.kind === "waiting" || (goal.phase.kind === "handoff" && goal.phase.asked > 0);
-  return bounded ? state : countRun(state);
+  if (outcome !== "completed" && end.failure) return failed(state, end.failure, facts);
+  // Waits, advice and handoffs have bounds of their own.
+  const { phase } = goal;
+  const bounded = phase.kind === "handoff" ? phase.asked > 0 : phase.kind !== "working";
+  return bounded || run?.origin !== "goal" || run.role !== "serving" || run.progress ? state : afterIdleRun(state);
 }
 
-function countRun(state: State): State {
-  const { run } = state;
-  if (run?.owner !== "goal" || run.role !== "serving" || run.progress) return state;
-  const idle = tally(state, "idleRuns");
-  if (idle.streaks.idleRuns < BOUNDS.idleRuns) return idle;
-  return pause(idle, "stalled", `no progress in ${BOUNDS.idleRuns} runs in a row`);
-}
-
-function retry(state: State, error: string, { now, retryDelayMs }: Facts): State {
-  const { retries } = state.streaks;
-  if (retries >= BOUNDS.retries) return pause(state, "error", `still failing after ${retries} retries: ${error}`);
-  const until = now + retryDelay(retryDelayMs, retries);
-  const phase = state.goal?.phase;
+function failed(state: State, failure: Failure, facts: Facts): State {
+  const { goal } = state;
+  if (!goal) return state;
+  if (failure.kind === "overflow" && goal.phase.kind === "handoff") return switchSession(state);
+  const outage = withFailure(state.outage, facts.now);
+  const allowed = goal.options.retry || (failure === STALLED && outage.failures <= BOUNDS.stalls);
+  if (failure.kind !== "passing" || !allowed) return pause(state, "error", failure.description);
+  const retry = nextRetry(failure.until, outage, { ...facts, timeLeftMs: timeLeft(goal, facts) });
+  if ("refusal" in retry) return pause(state, "error", `${retry.refusal}. ${failure.description}`);
   // The request that failed may have been the one that asked for the handoff.
-  const next = phase?.kind === "handoff" ? { ...phase, asked: Math.max(0, phase.asked - 1) } : undefined;
-  const reason = `retry ${retries + 1} of ${BOUNDS.retries} after ${error}`;
-  return enter(tally(state, "retries"), { kind: "waiting", cause: "retry", reason, until, next });
-}
-
-export function retryDelay(firstMs: number, retries: number): number {
-  return firstMs * 2 ** Math.min(retries, BOUNDS.doublings);
+  const next = goal.phase.kind === "handoff" ? { ...goal.phase, asked: Math.max(0, goal.phase.asked - 1) } : undefined;
+  return enter({ ...state, outage }, { kind: "waiting", cause: "retry", reason: failure.cause, until: retry.at, next });
 }

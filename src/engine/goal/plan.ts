@@ -1,3 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
+import { clip, oneLine } from "../../text/plain.ts";
+import type { ListItem } from "./list-items.ts";
+
+const MOST_STEPS = 100;
+/** Of a step or a note, in characters. */
+const LONGEST_TEXT = 500;
+const REMOVED = "no longer in the objective";
+
 export const STEP_STATUSES = ["todo", "doing", "done", "blocked", "dropped"] as const;
 export type StepStatus = (typeof STEP_STATUSES)[number];
 
@@ -35,4 +44,86 @@ export function planProgress(plan: Plan): { done: number; total: number; now?: P
 /** The plan as a model reads it, a step to a line. */
 export function describePlan(plan: Plan): string {
   return plan.map(({ id, status, text, note }) => `${id}. [${status}] ${text}${note ? ` (${note})` : ""}`).join("\n");
+}
+
+/** Whether nothing is left that the model can work on. */
+export function isBlocked(plan: Plan): boolean {
+  const open = openSteps(plan);
+  return open.length > 0 && open.every(({ status }) => status === "blocked");
+}
+
+/** One item of a `goal_plan` call. */
+export interface StepUpdate {
+  id?: number;
+  text?: string;
+  status?: StepStatus;
+  note?: string;
+}
+
+/** The steps that the updates change or add. One faulty update refuses them all, so that the call can be sent again. */
+export function updateSteps(plan: Plan, updates: readonly StepUpdate[]): { steps: Plan } | { problem: string } {
+  let next = plan;
+  for (const update of updates) {
+    const step = updatedStep(next, update);
+    if (typeof step === "string") return { problem: step };
+    next = withSteps(next, [step]);
+  }
+  if (next.length > MOST_STEPS) return { problem: `A plan has at most ${MOST_STEPS} steps.` };
+  return { steps: next.filter((step, index) => !isDeepStrictEqual(step, plan[index])) };
+}
+
+/** Returns the step, or why the update cannot be made. */
+function updatedStep(plan: Plan, update: StepUpdate): PlanStep | string {
+  const text = stepText(update.text ?? "");
+  const id = nextId(plan);
+  // Models number the steps that they add, and send the whole plan again without numbers.
+  const old = plan.find((step) => (update.id ? step.id === update.id : sameWords(step.text, text)));
+  if (!old && update.id && (update.id !== id || !text))
+    return `There is no step ${update.id}. To add one, leave out id.`;
+  if (!old && !text) return "Each item needs an id, or the text of a new step.";
+  const step: PlanStep = { ...(old ?? { id, text, status: "todo", author: "model" }) };
+  const status = update.status ?? step.status;
+  if (step.author === "user") {
+    const reworded = text && !sameWords(text, step.text);
+    if (reworded) return `Step ${step.id} is the user's, and cannot be reworded. Leave out text.`;
+    if ((status === "dropped") !== (step.status === "dropped")) {
+      return `Only the user can drop or restore step ${step.id}. If it cannot be done, mark it blocked.`;
+    }
+  } else if (text) step.text = text;
+  const note = clip(oneLine(update.note ?? "").trim(), LONGEST_TEXT);
+  if (status !== step.status) {
+    if (!note && status !== "doing" && status !== "todo") return `Step ${step.id} needs a note to be ${status}.`;
+    delete step.note;
+  }
+  return { ...step, status, ...(note && { note }) };
+}
+
+/** The steps that make the user's part of the plan match the items of an objective that is new or edited. */
+export function stepsForItems(plan: Plan, items: readonly ListItem[]): Plan {
+  const unmatched = new Set(plan.filter(({ author }) => author === "user"));
+  const steps: PlanStep[] = [];
+  let id = nextId(plan);
+  for (const item of items) {
+    const text = stepText(item.text);
+    const kept = [...unmatched].find((step) => step.text === text && step.note !== REMOVED);
+    if (kept) unmatched.delete(kept);
+    else if (item.ticked)
+      steps.push({ id: id++, text, status: "done", note: "ticked in the objective", author: "user" });
+    else steps.push({ id: id++, text, status: "todo", author: "user" });
+  }
+  const removed = openSteps([...unmatched]).map((step): PlanStep => ({ ...step, status: "dropped", note: REMOVED }));
+  return [...removed, ...steps];
+}
+
+function nextId(plan: Plan): number {
+  return Math.max(0, ...plan.map(({ id }) => id)) + 1;
+}
+
+function stepText(text: string): string {
+  return clip(oneLine(text).trim(), LONGEST_TEXT);
+}
+
+function sameWords(a: string, b: string): boolean {
+  const words = (text: string): string => text.toLowerCase().replace(/[\s.`*]/g, "");
+  return words(a) === words(b);
 }

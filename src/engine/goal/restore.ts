@@ -11,7 +11,7 @@ import {
   type GoalOptions,
   type Totals,
 } from "./goal.ts";
-import { addEntry, isResponse } from "./meter.ts";
+import { addEntry, isResponse } from "./budget-totals.ts";
 import { withSteps } from "./plan.ts";
 import { withQuotes } from "./user-words.ts";
 

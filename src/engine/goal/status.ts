@@ -1,9 +1,9 @@
-import { count, duration } from "../../text/format.ts";
+import { count, duration, timeOfDay } from "../../text/format.ts";
 import { clip } from "../../text/plain.ts";
 import { BUDGETS, raiseCommand } from "./budget.ts";
 import type { ContextUse } from "./context.ts";
 import type { CheckResult } from "./evidence.ts";
-import type { Goal, PauseCause, Totals } from "./goal.ts";
+import { type CheckStage, type Goal, isLive, type PauseCause, standingPhase, type Totals } from "./goal.ts";
 import { describePlan, planProgress } from "./plan.ts";
 
 export type GoalAction = "pause" | "resume" | "handoff" | "clear";
@@ -11,17 +11,8 @@ export type GoalAction = "pause" | "resume" | "handoff" | "clear";
 /** A subcommand, or another of the goal's views. */
 export type PanelChoice = GoalAction | "log" | "steps" | "sessions";
 
-/** What holds a live goal up for the moment. None of it is stored. */
-export type Activity =
-  | "verify"
-  | "audit"
-  | "audit-retry"
-  | "side-thread"
-  | "escalation"
-  | "user-run"
-  | "dialog"
-  | "lease"
-  | "arrival";
+/** What holds the goal up for the moment, from outside its machine. */
+export type Hold = "arrival" | { reason: string };
 
 interface Headline {
   state: string;
@@ -53,25 +44,33 @@ interface Standing {
 
 const EXIT_CODES: Record<PauseCause, number> = { error: 1, budget: 2, stalled: 3, blocked: 4, user: 5, interrupted: 5 };
 
-const ACTIVITIES: Record<Activity, Headline> = {
+const OPENING: Headline = { state: "handing off", reason: "opening the next session", mood: "busy" };
+
+const CHECK_STAGES: Record<CheckStage, Headline> = {
   verify: { state: "verifying", reason: "running the verify command", mood: "busy" },
   audit: { state: "auditing", reason: "the oracle is checking the files", mood: "busy" },
   "audit-retry": { state: "waiting", reason: "the audit's request failed, and will be retried", mood: "idle" },
-  "side-thread": { state: "held", reason: "a side thread is open", mood: "idle" },
-  escalation: { state: "held", reason: "an escalation is running", mood: "idle" },
-  "user-run": { state: "held", reason: "your own prompt is running", mood: "idle" },
-  dialog: { state: "held", reason: "the handoff waits for your answer", mood: "idle" },
-  lease: { state: "held", reason: "the handoff waits for the oracle or /btw", mood: "idle" },
-  arrival: { state: "handing off", reason: "opening the next session", mood: "busy" },
 };
 
-export function headline({ phase }: Goal, activity?: Activity): Headline {
-  if (activity) return ACTIVITIES[activity];
+export function headline({ phase }: Goal, hold?: Hold): Headline {
+  if (hold) return hold === "arrival" ? OPENING : { state: "held", reason: hold.reason, mood: "idle" };
   switch (phase.kind) {
     case "working":
       return { state: "active", reason: "", mood: "busy" };
     case "waiting":
-      return { state: "waiting", reason: phase.reason, mood: "idle", until: phase.until };
+      if (phase.cause === "model") return { state: "waiting", reason: phase.reason, mood: "idle", until: phase.until };
+      // No retry is more than a day away.
+      return {
+        state: `waiting until ${timeOfDay(phase.until, phase.until)} (${phase.reason})`,
+        reason: "",
+        mood: "idle",
+      };
+    case "checking":
+      return phase.stage ? CHECK_STAGES[phase.stage] : { state: "checking", reason: "", mood: "busy" };
+    case "consulting":
+      return { state: "consulting", reason: "the oracle is looking into why the model is stuck", mood: "busy" };
+    case "compacting":
+      return { state: "compacting", reason: "it stays in this session", mood: "busy" };
     case "handoff":
       return {
         state: "handing off",
@@ -79,7 +78,9 @@ export function headline({ phase }: Goal, activity?: Activity): Headline {
         mood: "busy",
       };
     case "switching":
-      return ACTIVITIES.arrival;
+      return phase.waitsFor
+        ? { state: "held", reason: `the handoff waits for ${phase.waitsFor}`, mood: "idle" }
+        : OPENING;
     case "paused": {
       const state = phase.cause === "interrupted" ? "interrupted" : "paused";
       return { state, reason: phase.reason, mood: phase.cause === "error" ? "failed" : "stopped" };
@@ -103,11 +104,12 @@ export function standingOf(goal: Goal, totals: Totals): Standing {
   };
 }
 
-function actionsFor({ phase }: Goal): GoalAction[] {
+function actionsFor(goal: Goal): GoalAction[] {
+  const phase = standingPhase(goal);
   if (phase.kind === "working") return ["pause", "handoff", "clear"];
   if (phase.kind === "waiting") return ["pause", "resume", "handoff", "clear"];
   if (phase.kind === "paused") return ["resume", "handoff", "clear"];
-  return phase.kind === "handoff" || phase.kind === "switching" ? ["pause", "clear"] : ["clear"];
+  return isLive(goal) ? ["pause", "clear"] : ["clear"];
 }
 
 /** How a headless Pi exits after working on this goal. */
@@ -117,8 +119,13 @@ export function exitCode(goal: Goal | undefined): number {
 }
 
 /** Such as "paused: no progress in 3 runs in a row". */
-export function describeState({ state, reason, until }: Headline): string {
-  const left = until === undefined ? "" : ` ${duration(Math.max(0, until - Date.now()) + 999)}`;
+export function describeState({
+  state,
+  reason,
+  until,
+  tickingSince: now,
+}: Headline & { tickingSince?: number }): string {
+  const left = until === undefined || now === undefined ? "" : ` ${duration(Math.max(0, until - now) + 999)}`;
   return `${state}${left}${reason && `: ${reason}`}`;
 }
 

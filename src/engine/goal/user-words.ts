@@ -2,8 +2,8 @@ import { clip } from "../../text/plain.ts";
 
 /** A message that the goal passes on verbatim. */
 export interface Quote {
-  /** `prompt` and `reply` are the exchange just before the goal. `message` is what the user typed during it. */
-  kind: "prompt" | "reply" | "message";
+  /** `prompt` and `reply` are the exchange just before the goal. `message` is what the user typed during it, and `question` what such a message answers. */
+  kind: "prompt" | "reply" | "question" | "message";
   text: string;
 }
 
@@ -23,6 +23,7 @@ const CUT = "\n[Cut here. The transcript has the rest.]";
 const LABELS: Record<Quote["kind"], string> = {
   prompt: "The user, just before the goal",
   reply: "The reply to that",
+  question: "The model paused",
   message: "The user, during the goal",
 };
 
@@ -35,16 +36,21 @@ export function withQuotes(words: UserWords, added: readonly Quote[]): UserWords
   let { quotes, omitted } = words;
   for (const newest of added) {
     quotes = [...quotes, newest];
-    const older = quotes.filter((each) => each.kind === "message" && each !== newest);
+    if (!isDuring(newest)) continue;
+    const older = quotes.filter((each) => isDuring(each) && each !== newest);
     let length = older.reduce((sum, { text }) => sum + text.length, newest.text.length);
     for (const longest of older.toSorted((a, b) => b.text.length - a.text.length)) {
       if (length <= LONGEST_MESSAGES) break;
       length -= longest.text.length;
       quotes = quotes.filter((each) => each !== longest);
-      omitted++;
+      if (longest.kind === "message") omitted++;
     }
   }
   return { quotes, omitted };
+}
+
+function isDuring({ kind }: Quote): boolean {
+  return kind === "message" || kind === "question";
 }
 
 /** The words as a model reads them, oldest first. Empty if there are none. */

@@ -51,6 +51,7 @@ export class Handoff {
   readonly #session: SessionBase;
   readonly #carriers = new Map<string, Carrier<unknown>>();
   readonly #delays = new Set<() => string | undefined>();
+  readonly #replayed = new Set<string>();
   #transfer: Transfer | undefined;
 
   constructor(pi: ExtensionAPI, session: SessionBase) {
@@ -105,6 +106,11 @@ export class Handoff {
     return true;
   }
 
+  /** Whether input that seems to come from an extension is the user's, held between two sessions. */
+  isHeldInput(text: string): boolean {
+    return this.#replayed.has(text);
+  }
+
   /** Replaces the session now. Use `handOff`, which waits until that is safe. `release` passes on the held keys. */
   async transfer(next: NextSession, arrival: Arrival, release: () => void): Promise<TransferResult> {
     const { ctx } = this.#session;
@@ -157,6 +163,7 @@ export class Handoff {
 
   #submit(input: HeldInput): void {
     if (this.holdInput(input)) return;
+    if (input.expand) this.#replayed.add(input.text);
     const content = [{ type: "text" as const, text: input.text }, ...(input.images ?? [])];
     this.#session.scope.task(() =>
       this.#pi.sendUserMessage(content, { deliverAs: "steer", expandPromptTemplates: input.expand }),

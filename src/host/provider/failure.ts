@@ -5,6 +5,7 @@ import {
   isRetryableAssistantError,
   type ProviderResponse,
 } from "@earendil-works/pi-ai";
+import { timeOfDay } from "../../text/format.ts";
 import { clip, oneLine } from "../../text/plain.ts";
 import { statedTime } from "./stated-time.ts";
 
@@ -76,13 +77,6 @@ export function describeFailure(failure: ProviderFailure, now: number): string {
       ? `Try again at ${timeOfDay(failure.until, now)}.`
       : failure.kind === "not-authorised" && "Check them with /login.";
   return [failure.summary, said, advice].filter(Boolean).join(" ");
-}
-
-/** Local time as "04:10", or as "04:10 on 3 Jan" when it is a day or more away. */
-export function timeOfDay(time: number, now: number): string {
-  const date = new Date(time);
-  const [, month, day] = date.toDateString().split(" ");
-  return date.toTimeString().slice(0, 5) + (time - now < 86_400_000 ? "" : ` on ${Number(day)} ${month}`);
 }
 
 /** Keeps the status and the headers with a side call's failed response, for `readFailure`. */

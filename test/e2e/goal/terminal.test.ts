@@ -37,7 +37,7 @@ test("the widget follows a goal through Escape, the panel, a wait, an edit, a ha
   await terminal.see("Edit the objective");
   await terminal.type(" to Rust");
   gate.resolve();
-  await terminal.see("the handoff waits for your answer");
+  await terminal.see("the handoff waits for the open dialog");
   await terminal.press("Enter");
   await terminal.see(/✓ Goal complete · port the parser to Rust +\/goal log\n.*session 2/);
   expect(requests[3].last.text).toContain("port the parser to Rust");

@@ -2,18 +2,22 @@ import { expect, test } from "vitest";
 import { fullness, handoffMark } from "../../../src/engine/goal/context.ts";
 import { ProgressTracker } from "../../../src/engine/goal/progress.ts";
 
-function step(tracker, output: string, args: object = {}, name = "bash") {
-  tracker.observe({
+const newTracker = () => new ProgressTracker("/nowhere", async () => "unchanged");
+
+async function step(tracker, output: string, args: object = {}, name = "bash") {
+  const content = [{ type: "text", text: output }];
+  await tracker.observe({
     role: "assistant",
     stopReason: "toolUse",
     content: [{ type: "toolCall", id: "1", name, arguments: args }],
   });
-  return tracker.observe({ role: "toolResult", toolCallId: "1", content: [{ type: "text", text: output }] }).progress;
+  tracker.executed({ toolName: name, input: args, content, isError: false });
+  return (await tracker.observe({ role: "toolResult", toolCallId: "1", content })).progress;
 }
 
-function secondIsProgress(first: string, second: string) {
-  const tracker = new ProgressTracker();
-  expect(step(tracker, first)).toBe(true);
+async function secondIsProgress(first: string, second: string) {
+  const tracker = newTracker();
+  expect(await step(tracker, first)).toBe(true);
   return step(tracker, second);
 }
 
@@ -27,8 +31,8 @@ test.each([
   ['{"elapsed":12,"at":1767225600000}', '{"elapsed":340,"at":1767225699999}'],
   ["Time: 1.5 s", "Time: 12 s"],
   ["Full output: /tmp/pi-bash-0a1b2c3d4e5f6071.log", "Full output: /tmp/pi-bash-ffeeddccbbaa9988.log"],
-])("%j again as %j is no progress", (first, second) => {
-  expect(secondIsProgress(first, second)).toBe(false);
+])("%j again as %j is no progress", async (first, second) => {
+  expect(await secondIsProgress(first, second)).toBe(false);
 });
 
 test.each([
@@ -36,18 +40,32 @@ test.each([
   ["12 skipped", "11 skipped"],
   ["4 modules", "5 modules"],
   ["a.ts:10:15 error", "a.ts:11:15 error"],
-])("%j and then %j is progress", (first, second) => {
-  expect(secondIsProgress(first, second)).toBe(true);
+])("%j and then %j is progress", async (first, second) => {
+  expect(await secondIsProgress(first, second)).toBe(true);
 });
 
-test("a new name or new arguments are progress, their order and the goal's own tools are not", () => {
-  const tracker = new ProgressTracker();
-  expect(step(tracker, "x", { a: 1, b: 2 })).toBe(true);
-  expect(step(tracker, "x", { b: 2, a: 1 })).toBe(false);
-  expect(step(tracker, "x", { a: 1, b: 3 })).toBe(true);
-  expect(step(tracker, "x", { a: 1, b: 3 }, "read")).toBe(true);
-  for (const day of [11, 12]) expect(step(tracker, "", { command: `touch 2026-01-${day}.csv` })).toBe(true);
-  expect(step(tracker, "new", { reason: "new" }, "goal_pause")).toBe(false);
+test("a new name or new arguments are progress, their order and the goal's own tools are not", async () => {
+  const tracker = newTracker();
+  expect(await step(tracker, "x", { a: 1, b: 2 })).toBe(true);
+  expect(await step(tracker, "x", { b: 2, a: 1 })).toBe(false);
+  expect(await step(tracker, "x", { a: 1, b: 3 })).toBe(true);
+  expect(await step(tracker, "x", { a: 1, b: 3 }, "read")).toBe(true);
+  for (const day of [11, 12]) expect(await step(tracker, "", { command: `touch 2026-01-${day}.csv` })).toBe(true);
+  expect(await step(tracker, "new", { reason: "new" }, "goal_pause")).toBe(false);
+});
+
+const PAGE = "This is a page of a manual that goes on for quite a while about all sorts of things. ".repeat(2);
+const letters = (n: number) => String.fromCharCode(97 + (n % 26), 97 + Math.floor(n / 26));
+
+test.each([
+  ["pages that it has not seen", (n) => [`${letters(n)} ${PAGE}`, { command: `curl -s host/${n}` }], 60],
+  ["a counter", (n) => [`${PAGE} ${n} of 100`, { command: `sleep ${n}; curl -s host` }], 17],
+  ["an echo of its own words", (n) => [`${letters(n)} ${PAGE}`, { command: `echo ${letters(n)} ${PAGE}` }], 16],
+])("of sixty calls that give a model %s, so many are progress", async (_name, make, expected) => {
+  const tracker = newTracker();
+  let progress = 0;
+  for (let n = 0; n < 60; n++) progress += Number(await step(tracker, ...make(n)));
+  expect(progress).toBe(expected);
 });
 
 test.each([

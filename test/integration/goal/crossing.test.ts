@@ -61,7 +61,9 @@ test("a handoff that the model would not write keeps what the user said", async 
   await pi.submit("Leave the database alone", { streamingBehavior: "steer" });
   steered.resolve(0);
   await announced(pi, "Goal complete");
-  expect(server.requests[4].last.text).toMatch(/session 2.*user said meanwhile:\nLeave the database alone\n\n/s);
+  expect(server.requests[4].last.text).toMatch(
+    /session 2.*during the goal:\nLeave the database alone\n.*wrote no handoff/s,
+  );
 });
 
 test("reading the same files again in the next session is no stall", async () => {

@@ -1,7 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
+import { usePi, useWorkspace } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
+import { runPi } from "../../support/pi-process.ts";
 import { startSession } from "../../support/pi-session.ts";
 import { until } from "../../support/until.ts";
 import { announced, complete, occurrences, status, work } from "./support.ts";
@@ -30,7 +31,7 @@ test("a goal that pi-goal left running opens as interrupted, and resumes with it
     status: "active",
     contextPercent: null,
   });
-  await pi.idle();
+  await pi.advance(3_600_000);
   expect(await status(pi)).toMatch(/^Goal interrupted.*\nObjective: port the parser/);
   expect(server.requests).toHaveLength(1);
   server.script = inTurn(complete, "Done.");
@@ -54,6 +55,7 @@ test("after a restart a running goal is interrupted, keeps its totals, and is no
   await pi.submit("/goal port the parser");
   await until(() => server.requests.length === 3);
   const second = await restart();
+  await second.advance(3_600_000);
   await second.send("hello");
   expect(await status(second)).toMatch(/^Goal interrupted: .* 2 of 1000 turns/s);
   expect(server.requests).toHaveLength(4);
@@ -125,9 +127,36 @@ test("the tools stay within reach when all others go through codemode", async ()
   expect(server.requests[0].tools).toContain("update_goal");
 });
 
-test("a cost budget on a model without a price comes with a warning", async () => {
-  const models = { main: { cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } } };
-  const { pi } = await usePi({ models });
+test("a cost budget that meets a model without a price gets one warning, whenever that happens", async () => {
+  const models = { oracle: { cost: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } } };
+  const script = inTurn(wait, work(), call("goal_handoff", { prompt: "Go on." }), work(), complete, "Done.");
+  const { pi } = await usePi({ models, script });
   await pi.submit("/goal --max-cost 5 deploy");
-  await announced(pi, "main has no price");
+  await announced(pi, "Goal waiting");
+  await pi.session.setModel(pi.session.modelRuntime.getModel("scripted", "oracle")!);
+  await pi.submit("/goal resume");
+  await announced(pi, "Goal complete");
+  expect(pi.notices).toEqual([expect.stringContaining("oracle has no price")]);
 });
+
+test("with a full --tools list, the advice names the missing tools, and works when followed", async () => {
+  const workspace = await useWorkspace({ script: inTurn(complete, "Done.") });
+  const run = (tools: string) => runPi(workspace, ["--tools", tools, "-p", "/goal deploy"]);
+  const [, missing] = /add (\S+) to the list/.exec((await run("read,bash,edit,write,codemode")).stderr)!;
+  expect((await run(`read,bash,edit,write,codemode,${missing}`)).code).toBe(0);
+});
+
+test.each([
+  ["waits", wait],
+  ["hands off", call("goal_handoff", { prompt: "Go on." })],
+])(
+  "when a goal that the model created under pi -p %s, the reason that Pi ends is the true one",
+  async (_name, reply) => {
+    const workspace = await useWorkspace({
+      script: inTurn(call("create_goal", { objective: "deploy" }), reply, complete, "Done."),
+    });
+    const { code, stderr } = await runPi(workspace, ["-p", "make it a goal"]);
+    expect([code, stderr]).toEqual([5, expect.stringContaining("only under /goal")]);
+    expect((await runPi(workspace, ["-p", "-c", "/goal resume"])).code).toBe(0);
+  },
+);

@@ -1,22 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 import { usePi } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
 import { until } from "../../support/until.ts";
 import { announced, complete, isContinuation, plod, status, work } from "./support.ts";
 
 const wait = (waitSeconds: number) => call("goal_pause", { reason: "CI is running", waitSeconds });
-
-/** Returns a function that fires the latest timer whose delay lies in a range, as if its time had come. */
-function watchTimers() {
-  const timers = vi.spyOn(globalThis, "setTimeout");
-  onTestFinished(() => timers.mockRestore());
-  return (fromMs: number, toMs: number) => {
-    const index = timers.mock.calls.findLastIndex(([, ms = 0]) => ms > fromMs && ms <= toMs);
-    timers.mock.calls[index][0]();
-  };
-}
 
 test("a model that only talks is paused after three runs, and resume gives it three more", async () => {
   const { pi, server } = await usePi({ script: () => "I am blocked." });
@@ -39,7 +29,7 @@ test.each([
   expect(server.requests).toHaveLength(requests);
 });
 
-test("the same call with a new result is progress", async () => {
+test("the same call that changes a file is progress", async () => {
   const { pi, server } = await usePi({ script: () => call("bash", { command: "echo x >> log; wc -l log" }) });
   await pi.submit("/goal --max-turns 12 count");
   await announced(pi, "the budget of 12 turns is spent");
@@ -55,12 +45,12 @@ test("goal_pause stops the run even beside another tool call", async () => {
 });
 
 test("a wait sends nothing until its time is up, and then exactly one run follows", async () => {
-  const fire = watchTimers();
   const { pi, server } = await usePi({ script: inTurn(wait(1200), complete, "Done.") });
   await pi.submit("/goal deploy");
   await announced(pi, "Goal waiting 20m: CI is running");
+  await pi.advance(1_100_000);
   expect(server.requests).toHaveLength(1);
-  fire(1_100_000, 1_200_000);
+  await pi.advance(100_000);
   await announced(pi, "Goal complete");
   expect(server.requests.map(({ last }) => isContinuation(last))).toEqual([false, true, false]);
 });
@@ -90,15 +80,12 @@ test("the time budget ends a wait", async () => {
 });
 
 test("a command that hangs past the time budget is aborted", async () => {
-  const fire = watchTimers();
   const { pi, server, workspace } = await usePi({
     script: () => call("bash", { command: "touch started; sleep 600" }),
   });
   await pi.submit("/goal --max-time 2h deploy");
   await until(() => existsSync(join(workspace.cwd, "started")));
-  const later = vi.spyOn(Date, "now").mockReturnValue(Date.now() + 7_260_000);
-  fire(7_000_000, 7_260_000);
-  later.mockRestore();
+  await pi.clock.advance(7_260_000);
   await announced(pi, "Goal paused: the budget of 2h is spent");
   expect(server.requests).toHaveLength(1);
 });
@@ -120,7 +107,7 @@ test.each([
   await announced(pi, "Goal paused: you stopped it");
 
   const second = await restart();
-  await second.idle();
+  await second.advance(3_600_000);
   expect(await status(second)).toContain("Goal paused: you stopped it");
   expect(server.requests).toHaveLength(1);
   if (extension) return;
@@ -147,17 +134,13 @@ test("an error pauses the goal with the provider's message", async () => {
   expect(server.requests).toHaveLength(1);
 });
 
-test("--retry waits out rate limits and server errors, but not a refused key, and not for ever", async () => {
+test("--retry waits out rate limits and server errors, but not a refused key", async () => {
   const script = inTurn({ status: 429 }, { status: 503 }, work(), { status: 401, text: "bad key" });
   const { pi, server } = await usePi({ script, settings: { goal: { retryDelaySeconds: 0.001 } } });
   await pi.submit("/goal --retry deploy");
   expect(await announced(pi, "Goal paused")).toContain("bad key");
-  expect(pi.notices.map((notice) => /retry \d+ of 12/.exec(notice)?.[0])).toEqual(["retry 1 of 12", "retry 2 of 12"]);
-
-  server.script = () => ({ status: 500 });
-  await pi.submit("/goal resume");
-  await announced(pi, "still failing after 12 retries");
-  expect(server.requests).toHaveLength(4 + 13);
+  expect(pi.notices.map((notice) => /\((.*)\)/.exec(notice)?.[1])).toEqual(["rate limit", "server error"]);
+  expect(server.requests).toHaveLength(4);
 });
 
 test("a run that cannot start pauses the goal and says why", async () => {

@@ -1,6 +1,7 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { usageOf } from "../usage.ts";
 import { NOTHING, type Totals } from "./goal.ts";
+import { TICK_MS } from "./schedule.ts";
 
 export interface EntrySource {
   getLeafId(): string | null;
@@ -9,7 +10,9 @@ export interface EntrySource {
 
 export function isResponse(entry: SessionEntry): boolean {
   if (entry.type !== "message" || entry.message.role !== "assistant") return false;
-  return entry.message.stopReason !== "error" && entry.message.stopReason !== "aborted";
+  const { stopReason, content, usage } = entry.message;
+  // A run that the goal ended itself leaves an empty message, for which no request was sent.
+  return stopReason !== "error" && stopReason !== "aborted" && (usage.totalTokens > 0 || content.length > 0);
 }
 
 export function addEntry(totals: Totals, entry: SessionEntry): Totals {
@@ -24,18 +27,19 @@ export function addEntry(totals: Totals, entry: SessionEntry): Totals {
 }
 
 /** Keeps a goal's running totals. It reads each entry once, so a step costs the same however long the session is. */
-export class Meter {
+export class BudgetTotals {
   readonly #source: EntrySource;
   #totals = NOTHING;
   /** The last entry read. */
   #cursor: string | null = null;
   #readAt = 0;
+  #clockRuns = false;
 
   constructor(source: EntrySource) {
     this.#source = source;
   }
 
-  get totals(): Totals {
+  get sum(): Totals {
     return this.#totals;
   }
 
@@ -46,9 +50,15 @@ export class Meter {
     this.#readAt = now;
   }
 
-  /** Moves the clock to `now`, and adds the time in between if it was the goal's. */
-  readClock(now: number, counts: boolean): void {
-    if (counts) this.#totals = { ...this.#totals, ms: this.#totals.ms + Math.max(0, now - this.#readAt) };
+  /** Says whether the time from the last reading on is the goal's. */
+  runClock(runs: boolean): void {
+    this.#clockRuns = runs;
+  }
+
+  /** Moves the clock to `now`. A gap in which ticks failed to come is the machine's sleep, and not the goal's time. */
+  readClock(now: number): void {
+    const gap = Math.max(0, now - this.#readAt);
+    if (this.#clockRuns) this.#totals = { ...this.#totals, ms: this.#totals.ms + (gap > 3 * TICK_MS ? TICK_MS : gap) };
     this.#readAt = now;
   }
 

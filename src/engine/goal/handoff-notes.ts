@@ -1,13 +1,34 @@
+// What the next session is told of this one.
 import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { clip } from "../../text/plain.ts";
+import type { Note } from "../coordinator.ts";
+import { isResponse } from "./budget-totals.ts";
 import type { Goal } from "./goal.ts";
-import { isBriefing } from "./prompts.ts";
+import { WRITTEN_HANDOFF } from "./machine.ts";
 
+export const MAX_HANDOFF_BYTES = 32 * 1024;
 const SECTION_LENGTH = 2500;
 
+/** `remarks` is what the model said once it was asked for a handoff. `entries` are the goal's in this session. */
+export function handoffNotes(goal: Goal, remarks: readonly string[], entries: readonly SessionEntry[]): string {
+  const { handoff } = goal;
+  const written = [...new Set(remarks)].filter((text) => text.length >= WRITTEN_HANDOFF && !handoff?.includes(text));
+  const asText = clip(written.join("\n\n"), 2 * MAX_HANDOFF_BYTES);
+  return [asText, handoff].filter(Boolean).join("\n\n") || fallbackHandoff(goal, entries);
+}
+
+/** Messages that came after the model's last response, such as the oracle's report. No handoff can tell of them. */
+export function unreadNotes(branch: readonly SessionEntry[]): Note[] {
+  return branch.slice(branch.findLastIndex(isResponse) + 1).flatMap((entry) => {
+    if (entry.type !== "custom_message" || entry.customType.startsWith("pi-goal:")) return [];
+    const { customType, content, display, details } = entry;
+    return [{ customType, content: contentText(content), display, details }];
+  });
+}
+
 /** Puts a handoff together from the session, for a model that would not write one. */
-export function salvageHandoff(goal: Goal, entries: readonly SessionEntry[], sessionFile: string | undefined): string {
+function fallbackHandoff(goal: Goal, entries: readonly SessionEntry[]): string {
   const responses = entries.flatMap((entry) =>
     entry.type === "message" && entry.message.role === "assistant" ? [entry.message] : [],
   );
@@ -16,20 +37,13 @@ export function salvageHandoff(goal: Goal, entries: readonly SessionEntry[], ses
     (name === "write" || name === "edit") && typeof path === "string" ? [path] : [],
   );
   const remarks = responses.map(({ content }) => contentText(content).trim()).filter(Boolean);
-  const prompts = entries
-    .flatMap((entry) =>
-      entry.type === "message" && entry.message.role === "user" ? contentText(entry.message.content) : [],
-    )
-    .filter((text) => !isBriefing(text, goal));
   const failed = Object.values(goal.checks).filter((check) => check && !check.passed);
   const sections = {
-    "What the user said meanwhile": latest(prompts.slice(-8)),
     "Files changed": [...new Set(changed)].join("\n"),
     "Last tool calls": latest(calls.slice(-8).map((call) => `${call.name} ${JSON.stringify(call.arguments)}`)),
     "Last remarks": latest(remarks.slice(-4)),
     "Failed check": failed.map(({ summary, evidence }) => `${summary}\n${evidence}`).join("\n"),
     "Earlier work": entries.findLast((entry) => entry.type === "compaction")?.summary ?? goal.inherited,
-    "Full transcript": sessionFile,
   };
   return [
     "The previous session wrote no handoff. This is taken from its transcript.",

@@ -1,0 +1,69 @@
+// What happens when the model claims that the goal is complete.
+import { asData } from "../../text/plain.ts";
+import { asReason, type Goal, isLive } from "./goal.ts";
+import { describePlan, openSteps } from "./plan.ts";
+import type { CheckRun, Judgement } from "./proof.ts";
+import { nextRetry, type Outage, withFailure } from "./retry.ts";
+import type { GoalRuntime } from "./runtime.ts";
+import { timeLeft } from "./state-changes.ts";
+import { stateSentence } from "./status.ts";
+
+/** Returns what the model is told. Throws if the claim could not be checked to the end. */
+export async function claimCompletion(runtime: GoalRuntime, goal: Goal, run?: AbortSignal): Promise<string> {
+  const refusal = refuseUnchecked(runtime, goal);
+  if (refusal) return `Not complete: ${refusal}`;
+  const judgement = await runtime.checkClaim(run);
+  if (!judgement) throw new Error("Not complete: the goal was stopped or changed during the checks.");
+  const { claim, feedback } = judgement;
+  if (claim.outcome === "passed") return "The goal is complete. Sum up the result for the user.";
+  if (claim.outcome === "unjudged") return `Not complete: ${asReason(`the audit gave no verdict. ${claim.reason}`)}`;
+  const goesOn = isLive(runtime.goal);
+  return `${feedback}\n${goesOn ? "The objective stands. Fix this, then call update_goal again." : stateSentence(runtime.goal)}`;
+}
+
+/** Why the claim is not even checked. */
+function refuseUnchecked(runtime: GoalRuntime, goal: Goal): string | undefined {
+  const { briefing } = runtime.state;
+  if (briefing === "lost" || briefing === "edited") {
+    const advice = "check the work against the objective as it now stands, then call update_goal again.";
+    // A run that serves the goal gets the objective after this step.
+    if (isLive(goal)) return advice;
+    runtime.dispatch({ type: "context-read", briefing: "current" });
+    return `${advice}\n${asData("objective", goal.objective)}`;
+  }
+  const open = runtime.plans(goal) ? openSteps(goal.plan) : [];
+  if (open.length > 0) {
+    const reason = asReason(`still open: ${open.map(({ id, text }) => `${id}. ${text}`).join("; ")}`);
+    runtime.dispatch({ type: "claim-refused", reason });
+    const advice =
+      'Do each, and call goal_plan with its id, the status "done" and a note. Then call update_goal again.';
+    const next = isLive(goal) && !isLive(runtime.goal) ? stateSentence(runtime.goal) : advice;
+    return `these steps are still open.\n${asData("plan", describePlan(open))}\n${next}`;
+  }
+  const { spoiler } = runtime.progress;
+  if (spoiler) runtime.dispatch({ type: "claim-refused", reason: spoiler });
+  return spoiler && `${spoiler}. Look at its result, and call update_goal by itself once everything is done.`;
+}
+
+/** The work of the phase `checking`. It counts for nothing once `signal` has aborted. */
+export function runChecks(runtime: GoalRuntime, goal: Goal, signal: AbortSignal): Promise<Judgement> {
+  const { host } = runtime;
+  let outage: Outage | undefined;
+  const run: CheckRun = {
+    signal,
+    onStage: (stage) => void (signal.aborted || runtime.dispatch({ type: "check-stage", stage })),
+    beforeRequest: () => void (signal.aborted || runtime.keepSpendingBudgets()),
+    async awaitRetry(failure) {
+      if (!failure.transient || signal.aborted || !runtime.goal?.options.retry) return false;
+      const stated = failure.failure?.kind === "limited" ? failure.failure.until : undefined;
+      const facts = runtime.facts();
+      outage = withFailure(outage, facts.now);
+      const retry = nextRetry(stated, outage, { ...facts, timeLeftMs: timeLeft(runtime.goal, facts) });
+      if ("refusal" in retry) return false;
+      runtime.dispatch({ type: "check-stage", stage: "audit-retry" });
+      await host.scope.sleep(retry.at - facts.now, signal);
+      return !signal.aborted;
+    },
+  };
+  return host.proof.check(goal, run);
+}

@@ -1,0 +1,61 @@
+// What the goal's runtime needs of Pi and of the other systems.
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import type { Auditor } from "../audit.ts";
+import type { Coordinator, Note } from "../coordinator.ts";
+import type { EntrySource } from "./budget-totals.ts";
+import type { ContextSource } from "./context-tracker.ts";
+import type { StateData } from "./entry.ts";
+import type { Surroundings } from "./prompts.ts";
+import type { Proof } from "./proof.ts";
+import type { GoalSettings } from "./settings.ts";
+
+/** The session's time and lifetime. Timers and tasks end with the session, and their errors are reported. */
+interface Scope {
+  readonly signal: AbortSignal;
+  after(ms: number, fire: () => unknown): () => void;
+  sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  task(work: () => unknown): void;
+}
+
+interface HandoffRequest {
+  /** The next session's first entry and its name, asked for at the last moment. */
+  next(): { data: StateData; name: string };
+  onWait(what: string | undefined): void;
+  signal: AbortSignal;
+}
+
+type HandoffResult =
+  | { kind: "moved" | "withdrawn" }
+  | { kind: "refused"; reason: string }
+  | { kind: "failed"; reason: string; stopped: boolean };
+
+export interface GoalHost extends Surroundings {
+  readonly cwd: string;
+  readonly settings: GoalSettings;
+  readonly coordinator: Coordinator;
+  readonly scope: Scope;
+  readonly auditor: Auditor;
+  readonly proof: Proof;
+  readonly context: ContextSource;
+  readonly transcript: EntrySource & { getBranch(): SessionEntry[]; getSessionFile(): string | undefined };
+  /** Whether the user can be told that their next message answers the model. */
+  readonly canAsk: boolean;
+  /** Whether this Pi works for another, as a subagent. */
+  readonly isSubagent: boolean;
+  now(): number;
+  /** Returns whether the entry was written. */
+  append(data: StateData): boolean;
+  warn(text: string): void;
+  abortRun(): void;
+  /** Adds a note to the request that Pi is about to send. */
+  steer(note: Note): void;
+  /** Resolves with Pi's error if it could not compact. */
+  compact(): Promise<string | undefined>;
+  handOff(request: HandoffRequest): Promise<HandoffResult>;
+  /** Whether the goal is on its way from one session to the next. */
+  isBetweenSessions(): boolean;
+  /** Makes this Pi the goal's owner. Returns the release, or the name of the Pi that owns it. */
+  own(goalId: string): (() => void) | string;
+  /** The name of another Pi that runs the goal. */
+  otherOwner(goalId: string): string | undefined;
+}

@@ -1,0 +1,493 @@
+import { readFileSync } from "node:fs";
+import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { Note, RunTraits } from "../coordinator.ts";
+import { createStore } from "../store.ts";
+import { blindBudgetWarning } from "./blind-budget.ts";
+import { BudgetTotals } from "./budget-totals.ts";
+import { spentBudget } from "./budget.ts";
+import { runChecks } from "./completion-check.ts";
+import { ContextTracker } from "./context-tracker.ts";
+import { fullness } from "./context.ts";
+import { lastExchange } from "./exchange.ts";
+import {
+  asReason,
+  type Goal,
+  type GoalOptions,
+  isLive,
+  NOTHING,
+  type Phase,
+  sessionName,
+  standingPhase,
+  type Totals,
+} from "./goal.ts";
+import { handoffNotes, unreadNotes } from "./handoff-notes.ts";
+import { Journal, successorData } from "./journal.ts";
+import { listItems, MOST_ITEMS } from "./list-items.ts";
+import { INITIAL, interruption, STOP, transition } from "./machine.ts";
+import { describePlan, type Plan, stepsForItems } from "./plan.ts";
+import type { GoalHost } from "./ports.ts";
+import { type Memory, ProgressTracker } from "./progress.ts";
+import { briefingIn, note, opening, revocation } from "./prompts.ts";
+import type { Judgement } from "./proof.ts";
+import { readGoal, type Stored } from "./restore.ts";
+import {
+  type Effect,
+  type Event,
+  type Facts,
+  isSpending,
+  type Message,
+  type State,
+  type Streaks,
+  type Work,
+} from "./state.ts";
+import { type GoalStatus, headline, type Hold, standingOf } from "./status.ts";
+import { describeWords } from "./user-words.ts";
+
+export const TREE_MOVE = "you moved in the session tree";
+
+/** What the next session needs besides its first entry. */
+export interface HandoffPayload {
+  from: GoalRuntime;
+  streaks: Streaks;
+  memory: Memory;
+  unread: Note[];
+  warnings: Set<string>;
+}
+
+/** Runs the goal's state machine in one Pi session: feeds it the facts, stores its state and performs its effects. */
+export class GoalRuntime {
+  readonly host: GoalHost;
+  readonly context: ContextTracker;
+  /** For views. Renewed after every event. */
+  readonly status = createStore<GoalStatus | undefined>(undefined);
+  progress: ProgressTracker;
+  /** When the response that is awaited last brought something. */
+  heardAt: number | undefined;
+  /** Whether a command keeps Pi open until the goal stops. */
+  awaited = false;
+  readonly #totals: BudgetTotals;
+  readonly #journal: Journal;
+  readonly #listeners = new Set<() => void>();
+  #state = INITIAL;
+  #traits: RunTraits | undefined;
+  /** Whether the exchange before the goal has yet to be read. A side thread may hide it when the goal is typed. */
+  #lacksExchange = false;
+  #ownership: { goalId: string; release(): void } | undefined;
+  #cancelTick: (() => void) | undefined;
+  #cancelDue: (() => void) | undefined;
+  #work: { cancel: AbortController; result: Promise<Judgement | void> } | undefined;
+  #warnings = new Set<string>();
+  #left = false;
+  #successor: GoalRuntime | undefined;
+
+  constructor(host: GoalHost) {
+    this.host = host;
+    this.context = new ContextTracker(host.context, host.settings.handoffPercent);
+    this.progress = this.#newTracker();
+    this.#totals = new BudgetTotals(host.transcript);
+    this.#journal = new Journal((data) => host.append(data));
+  }
+
+  get state(): State {
+    return this.#state;
+  }
+
+  get goal(): Goal | undefined {
+    return this.#state.goal;
+  }
+
+  /** The totals up to this moment. */
+  totals(): Totals {
+    this.#totals.readClock(this.host.now());
+    // A side thread may yet be deleted and its cost entered again, so it is read when it has closed.
+    if (!this.host.coordinator.held) this.#totals.readEntries(isSpending(this.#state));
+    return this.#totals.sum;
+  }
+
+  defaultOptions(turns = this.host.settings.maxTurns): GoalOptions {
+    return { limits: { ...NOTHING, turns }, retry: false };
+  }
+
+  /** Whether the goal's steps are kept up. */
+  plans(goal: Goal): boolean {
+    return !goal.options.noPlan && this.host.hasTool("goal_plan");
+  }
+
+  /** Whether the session is being replaced for this goal's sake. */
+  get handsOff(): boolean {
+    return this.#left && this.host.isBetweenSessions();
+  }
+
+  /** Whether the current run is one that the goal opened. */
+  ownsRun(): boolean {
+    return this.#traits !== undefined && this.host.coordinator.current === this.#traits;
+  }
+
+  facts(): Facts {
+    const { host } = this;
+    const now = host.now();
+    return {
+      now,
+      totals: this.totals(),
+      context: fullness(this.context.use),
+      retryDelayMs: host.settings.retryDelaySeconds * 1000,
+      silentMs: now - (this.heardAt ?? now),
+      canAsk: host.canAsk,
+      held: host.coordinator.held,
+    };
+  }
+
+  dispatch(event: Event): void {
+    const facts = this.facts();
+    const { state, effects } = transition(this.#state, event, facts);
+    const rival = this.#own(state);
+    if (rival) return this.host.warn(`The goal is running in ${rival}.`);
+    if (["resume", "user-spoke", "hand-off"].includes(event.type)) this.progress.renew();
+    this.#state = state;
+    this.#totals.runClock(isLive(state.goal) && !facts.held);
+    this.save(event.type === "settled");
+    for (const effect of effects) this.#perform(effect);
+    this.publish();
+    for (const listener of this.#listeners) listener();
+  }
+
+  /** Writes what the session file lacks. With `totals`, a stopped goal also stores what it has used. */
+  save(totals: boolean): void {
+    this.#journal.record(this.goal, this.#totals.sum);
+    if (totals) this.#journal.recordTotals(this.#totals.sum);
+  }
+
+  /** Hears of every event, once its effects have been performed. */
+  onEvent(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Hears once of each stop, wait and move to a later session. */
+  onStop(listener: (status: GoalStatus) => void): void {
+    let announced: Phase | undefined = this.goal?.phase;
+    this.onEvent(() => {
+      const status = this.status.get();
+      const phase = status && standingPhase(status.goal);
+      const { run, beforeAbort } = this.#state;
+      if (!phase || announced === phase) return;
+      // An abort may yet turn out to be /compact, and the model's summary still adds to a completed goal's totals.
+      if (beforeAbort || (run && phase.kind === "complete")) return;
+      announced = phase;
+      if (!isLive(status.goal) || phase.kind === "waiting") listener(status);
+    });
+  }
+
+  /** Waits until the goal has stopped and Pi is at rest. Resolves with the runtime that has it then, if Pi stays open. */
+  async outcome(): Promise<this | undefined> {
+    this.awaited = true;
+    const { coordinator, scope } = this.host;
+    let handoff = this.#work?.result;
+    while ((isLive(this.goal) || this.#state.beforeAbort) && !scope.signal.aborted) {
+      handoff = this.#work?.result;
+      await new Promise<void>((resolve) => {
+        const stop = this.onEvent(() => resolve(stop()));
+      });
+    }
+    await coordinator.atRest();
+    if (this.goal?.phase.kind !== "moved") return scope.signal.aborted ? undefined : this;
+    await handoff;
+    return (this.#successor as this | undefined)?.outcome();
+  }
+
+  /** Puts a new goal in the place of any other, with its totals at zero. */
+  begin(type: "start" | "create", given: Goal): Goal {
+    const goal = { ...given, plan: this.#stepsFor(given, given.objective) };
+    this.#totals.reset(NOTHING, this.host.now());
+    this.progress = this.#newTracker();
+    this.context.measure();
+    this.#lacksExchange = true;
+    this.#warnings.clear();
+    for (const { name, block } of this.host.skillsIn(goal.objective)) {
+      if (!block) this.host.warn(`Pi has no skill named "${name}", so the model gets /skill:${name} as plain text.`);
+    }
+    this.dispatch({ type, goal });
+    if (type === "create") this.#readExchange();
+    return goal;
+  }
+
+  /** Changes the objective, and the user's steps with it. */
+  edit(objective: string): void {
+    if (this.goal) this.dispatch({ type: "edit", objective, steps: this.#stepsFor(this.goal, objective) });
+  }
+
+  /** Reads the goal from the branch. One that was running there is interrupted, for the given reason. */
+  restore(reason: string): void {
+    const stored = this.stored();
+    const rival = stored && this.host.otherOwner(stored.goal.id);
+    const goal = stored && stopped(stored.goal, rival ? `it is running in ${rival}` : reason);
+    const totals = stored?.totals ?? NOTHING;
+    this.#totals.reset(totals, this.host.now());
+    this.#journal.adopt(goal, isLive(stored?.goal) ? undefined : totals);
+    this.progress = this.#newTracker();
+    this.context.measure();
+    this.#lacksExchange = false;
+    this.dispatch({ type: "restored", goal });
+  }
+
+  /** Looks again at what may have changed while the goal stood still: the model, and what its context holds. */
+  reorient(): void {
+    const stored = this.stored();
+    this.context.measure();
+    if (stored) this.dispatch({ type: "context-read", briefing: briefingIn(stored.entries) });
+  }
+
+  /** Catches up with a side thread that has opened or closed. It may have been deleted, or left for another branch. */
+  holdChanged(): void {
+    if (!this.host.coordinator.held) {
+      const position = this.#totals.position();
+      if (position === "elsewhere") return this.restore(TREE_MOVE);
+      if (position === "deleted") {
+        this.#totals.reset({ ...(this.stored()?.totals ?? NOTHING), ms: this.#totals.sum.ms }, this.host.now());
+      }
+      this.context.measure();
+    }
+    this.dispatch({ type: "hold-changed" });
+  }
+
+  stored(): Stored | undefined {
+    return readGoal(this.host.transcript.getBranch(), this.defaultOptions());
+  }
+
+  /** Takes in a message of a run that is not apart from the goal. */
+  async observe(message: AgentMessage): Promise<void> {
+    const { progress } = this;
+    if (!this.goal) return;
+    this.context.observe(message);
+    const counted = message.role === "assistant" && this.#state.run?.role === "serving";
+    const warning = counted && blindBudgetWarning(this.goal.options.limits, message);
+    if (warning && this.#warnings.size < this.#warnings.add(warning).size) this.host.warn(warning);
+    const step = await progress.observe(message);
+    if (step && progress === this.progress && !this.host.scope.signal.aborted) this.dispatch({ type: "step", step });
+  }
+
+  /** Enters the phase `checking`. Resolves with nothing if the run is aborted, or the goal changed, before its end. */
+  async checkClaim(run: AbortSignal | undefined): Promise<Judgement | void> {
+    const abort = (): void => this.host.scope.task(() => this.dispatch({ type: "claim-checked" }));
+    if (run?.aborted) return undefined;
+    this.dispatch({ type: "claim" });
+    run?.addEventListener("abort", abort);
+    return this.#work?.result.finally(() => run?.removeEventListener("abort", abort));
+  }
+
+  /** Pauses the goal before a side call that it cannot pay for. Such a call takes no turn, and ticks watch the time. */
+  keepSpendingBudgets(): void {
+    const spent = this.goal && spentBudget({ ...this.goal.options.limits, turns: 0, ms: 0 }, this.totals());
+    if (spent) this.dispatch({ type: "pause", cause: "budget", reason: spent });
+  }
+
+  /** What goes along to the next session, if this handoff is the goal's. */
+  leave(): HandoffPayload | undefined {
+    this.#left = this.goal?.phase.kind === "switching";
+    if (!this.#left) return undefined;
+    const unread = unreadNotes(this.host.transcript.getBranch());
+    return { from: this, streaks: this.#state.streaks, memory: this.progress.memory, unread, warnings: this.#warnings };
+  }
+
+  arrive(
+    { from, streaks, memory, unread, warnings }: HandoffPayload,
+    arrival: { stopped: boolean; sameModel: boolean },
+  ): void {
+    from.#successor = this;
+    this.#warnings = warnings;
+    this.progress = this.#newTracker(memory);
+    this.reorient();
+    for (const message of unread) this.host.coordinator.deliver(message);
+    this.dispatch({ type: "arrived", streaks });
+    if (arrival.stopped) this.dispatch(STOP);
+    if (!arrival.sameModel)
+      this.dispatch({ type: "pause", cause: "error", reason: "its model is no longer available" });
+  }
+
+  /** Renews the snapshot that views draw. Nothing else follows from it. */
+  publish(): void {
+    const { goal } = this.#state;
+    const now = this.host.now();
+    const totals = this.totals();
+    this.status.set(
+      goal && {
+        ...headline(goal, this.#hold()),
+        goal,
+        totals,
+        tickingSince: isLive(goal) && !this.host.coordinator.held ? now : undefined,
+        context: this.context.use,
+        sessionFile: this.host.transcript.getSessionFile(),
+        ...standingOf(goal, totals),
+      },
+    );
+  }
+
+  #hold(): Hold | undefined {
+    const { goal, run } = this.#state;
+    const { coordinator } = this.host;
+    const arriving = goal?.phase.kind === "paused" && goal.phase.cause === "interrupted";
+    if (arriving && this.host.isBetweenSessions()) return "arrival";
+    if (!isLive(goal)) return undefined;
+    if (coordinator.held) return { reason: "a side thread is open" };
+    if (run?.role === "apart") return { reason: `${coordinator.current?.label ?? "other work"} is running` };
+    return run?.role === "bystander" ? { reason: "your own prompt is running" } : undefined;
+  }
+
+  /** Keeps this Pi the owner for as long as the goal is live. Returns the name of a Pi that owns it already. */
+  #own({ goal, beforeAbort }: State): string | undefined {
+    const goalId = isLive(goal) || beforeAbort ? goal?.id : undefined;
+    if (goalId === this.#ownership?.goalId) return undefined;
+    const release = goalId && this.host.own(goalId);
+    if (goalId && typeof release === "string") return release;
+    this.#ownership?.release();
+    this.#ownership = goalId && typeof release === "function" ? { goalId, release } : undefined;
+    return undefined;
+  }
+
+  #newTracker(memory?: Memory): ProgressTracker {
+    const fingerprint = async (): Promise<string | undefined> => this.goal && this.host.proof.fingerprint(this.goal);
+    return new ProgressTracker(this.host.cwd, fingerprint, memory);
+  }
+
+  #stepsFor(goal: Goal, objective: string): Plan {
+    const items = this.plans(goal) ? listItems(objective) : [];
+    if (items.length <= MOST_ITEMS) return stepsForItems(goal.plan, items);
+    this.host.warn(
+      `The objective lists ${items.length} items. A plan takes at most ${MOST_ITEMS}, so none becomes a step.`,
+    );
+    return stepsForItems(goal.plan, []);
+  }
+
+  #readExchange(): void {
+    if (!this.#lacksExchange) return;
+    this.#lacksExchange = false;
+    const known = new Set(this.goal?.words.quotes.map(({ text }) => text));
+    const quotes = lastExchange(this.host.transcript.getBranch()).filter(({ text }) => !known.has(text));
+    if (quotes.length > 0) this.dispatch({ type: "exchange-read", quotes });
+  }
+
+  #perform(effect: Effect): void {
+    const { host, goal } = this;
+    switch (effect.type) {
+      case "schedule":
+        return this.#schedule(effect.due, effect.tickInMs);
+      case "begin": {
+        const cancel = new AbortController();
+        const signal = AbortSignal.any([cancel.signal, host.scope.signal]);
+        // The work dispatches events of its own, and so begins once this one is over.
+        const result = Promise.resolve().then(() =>
+          goal && !signal.aborted ? this.#do(effect.work, goal, signal) : undefined,
+        );
+        this.#work = { cancel, result };
+        return host.scope.task(() => result);
+      }
+      case "cancel":
+        return this.#work?.cancel.abort();
+      case "halt":
+        return host.abortRun();
+      case "revoke":
+        return host.coordinator.deliver(revocation(effect.why));
+      case "tell":
+        return goal && host.coordinator.deliver(note(goal, effect, host));
+      case "steer":
+        return goal && host.steer(note(goal, effect, host));
+      case "open":
+        return goal && host.scope.task(() => this.#open(goal, effect));
+    }
+  }
+
+  #schedule(due: boolean, tickInMs: number | undefined): void {
+    const { scope, coordinator } = this.host;
+    this.#cancelTick?.();
+    this.#cancelTick =
+      tickInMs === undefined ? undefined : scope.after(tickInMs, () => this.dispatch({ type: "tick" }));
+    if (due === (this.#cancelDue !== undefined)) return;
+    this.#cancelDue?.();
+    const serve = (): void => {
+      this.#readExchange();
+      this.#cancelDue = undefined;
+      this.dispatch({ type: "due" });
+    };
+    this.#cancelDue = due ? coordinator.offer("continuation", serve) : undefined;
+  }
+
+  async #open(goal: Goal, message: Message): Promise<void> {
+    const { host } = this;
+    this.#traits = { label: "the goal", holdsGoal: false, routesSkills: true, objective: goal.objective };
+    const { outcome, error } = await host.coordinator.run(this.#traits, opening(goal, message, host));
+    if (outcome !== "not-started" || host.scope.signal.aborted) return;
+    this.dispatch({ type: "pause", cause: "error", reason: `the run did not start. ${error}` });
+  }
+
+  async #do(work: Work, goal: Goal, signal: AbortSignal): Promise<Judgement | void> {
+    if (work === "switching") return this.#handOff(signal);
+    if (work === "consulting") return this.#consult(goal, signal);
+    if (work === "compacting") {
+      const reason = goal.phase.kind === "compacting" && goal.phase.reason;
+      this.host.warn(`The goal stays in this session and compacts it, because ${reason}.`);
+      const error = await this.host.compact();
+      return signal.aborted ? undefined : this.dispatch({ type: "compaction-ended", error });
+    }
+    const judgement = await runChecks(this, goal, signal).catch((error: unknown) => {
+      if (!signal.aborted) this.dispatch({ type: "claim-checked" });
+      throw error;
+    });
+    if (signal.aborted) return undefined;
+    this.dispatch({ type: "claim-checked", claim: judgement.claim });
+    return judgement;
+  }
+
+  async #consult(goal: Goal, signal: AbortSignal): Promise<void> {
+    const { objective, plan, words, options, checks } = goal;
+    if (!options.consult) return this.dispatch({ type: "advised" });
+    const failedChecks = Object.values(checks).flatMap((check) =>
+      check?.passed === false ? `${check.summary}\n${check.evidence}` : [],
+    );
+    const failures = [this.progress.recent, ...failedChecks].join("\n\n");
+    const stuck = { objective, plan: describePlan(plan), userWords: describeWords(words), failures };
+    const result = await this.host.auditor.advise(options.consult.oracle, stuck, signal, () =>
+      this.keepSpendingBudgets(),
+    );
+    if (signal.aborted) return;
+    if (result.kind === "failed") this.host.warn(`The oracle gave no advice. ${result.reason}`);
+    this.dispatch({ type: "advised", advice: result.kind === "advice" ? result.text : undefined });
+  }
+
+  async #handOff(signal: AbortSignal): Promise<void> {
+    const { host } = this;
+    const result = await host.handOff({
+      signal,
+      onWait: (what) => this.dispatch({ type: "handoff-waits", what }),
+      next: () => {
+        const goal = this.goal!;
+        const notes = handoffNotes(goal, this.#state.remarks ?? [], this.stored()?.entries ?? []);
+        const data = successorData(goal, this.totals(), notes, host.transcript.getSessionFile());
+        return { data, name: sessionName(goal.objective, goal.sessionIndex + 1) };
+      },
+    });
+    if (signal.aborted) return;
+    if (result.kind === "refused") this.dispatch({ type: "handoff-refused", reason: result.reason });
+    if (result.kind !== "failed") return;
+    const reason = asReason(`the next session did not open: ${result.reason}`);
+    this.dispatch(result.stopped ? STOP : { type: "pause", cause: "error", reason });
+  }
+}
+
+function stopped(goal: Goal, reason: string): Goal {
+  const { phase } = goal;
+  if (phase.kind === "moved" && phase.to && !holdsGoal(phase.to, goal)) {
+    return { ...goal, phase: interruption("the session that it was handed to was never written") };
+  }
+  return isLive(goal) ? { ...goal, phase: interruption(reason) } : goal;
+}
+
+/** Pi writes a session's file only with its first message, and a full disk leaves it empty. */
+function holdsGoal(file: string, { id }: Goal): boolean {
+  try {
+    const bytes = readFileSync(file);
+    const at = bytes.indexOf(id);
+    return at >= 0 && bytes.includes("\n", at);
+  } catch {
+    return false;
+  }
+}

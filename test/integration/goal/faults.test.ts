@@ -1,0 +1,125 @@
+// A goal beside a disk that fails, a guard of another extension's, and a second Pi.
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { usePi, useWorkspace } from "../../support/harness.ts";
+import { call, forever, inTurn } from "../../support/model-server.ts";
+import { startRpc } from "../../support/pi-process.ts";
+import { until } from "../../support/until.ts";
+import { ROOT } from "../../support/workspace.ts";
+import { announced, complete, status, work } from "./support.ts";
+
+const handoff = call("goal_handoff", { prompt: "NEXT-STEP" });
+const wait = call("goal_pause", { reason: "CI", waitSeconds: 1200 });
+const PLAN_MODE = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/examples/extensions/plan-mode");
+
+/** Takes the session's folder away. Returns the function that brings it back. */
+function unplug(pi) {
+  const folder = dirname(pi.session.sessionFile);
+  renameSync(folder, `${folder}-away`);
+  return () => renameSync(`${folder}-away`, folder);
+}
+
+test.each([
+  ["the user pauses", (pi) => pi.submit("/goal pause"), "Goal paused: you paused it"],
+  ["a timer fires", (pi) => pi.clock.advance(600_000), "Goal paused: the budget of 10m is spent"],
+])("a write that fails when %s is one error line, and is made good once the disk works", async (_name, act, state) => {
+  const { pi, restart } = await usePi({ script: () => wait });
+  await pi.submit("/goal --max-time 10m deploy");
+  await announced(pi, "Goal waiting");
+  const plugIn = unplug(pi);
+  await act(pi);
+  await announced(pi, state);
+  await pi.clock.advance(60_000);
+  expect(pi.notices).toEqual([expect.stringContaining("Could not write")]);
+  plugIn();
+  await pi.clock.advance(60_000);
+  expect(readFileSync(pi.session.sessionFile!, "utf8")).toContain('"status":"paused"');
+  expect(await status(await restart())).toContain(state);
+});
+
+test("a next session that was left empty does not strand the goal", async () => {
+  const { pi, server, workspace, restart } = await usePi({
+    script: inTurn(handoff, { until: forever }, complete, "Done."),
+  });
+  await pi.submit("/goal migrate");
+  await until(() => server.requests.length === 2);
+  await pi.stop();
+  const [parent, child] = workspace.sessionFiles();
+  writeFileSync(child, "");
+  const second = await restart(parent);
+  await second.submit("/goal resume");
+  await announced(second, "Goal complete");
+  expect(server.requests[2].last.text).toContain("NEXT-STEP");
+});
+
+test("a handoff waits for a dialog, and after 16 minutes the goal compacts and goes on in its session", async () => {
+  const main = inTurn(work(), handoff, complete, "Done.");
+  const ask = (api) => api.registerCommand("ask", { handler: (_args, ctx) => void ctx.ui.confirm("Sure?", "") });
+  const { pi, server, workspace } = await usePi({
+    script: (request) => (request.tools.length === 0 ? "Summary." : main(request)),
+    settings: { compaction: { keepRecentTokens: 1 } },
+    extensions: [ask],
+  });
+  pi.confirm.answer = forever;
+  await pi.submit("/ask");
+  await pi.submit("/goal migrate");
+  await expect.poll(() => status(pi)).toContain("Goal held: the handoff waits for the open dialog");
+  await pi.clock.advance(15 * 60_000);
+  expect(server.requests).toHaveLength(2);
+  await pi.clock.advance(2 * 60_000);
+  await announced(pi, "Goal complete");
+  expect(pi.notices).toEqual([
+    "The goal stays in this session and compacts it, because it waited 16m for the open dialog.",
+  ]);
+  expect(server.requests.at(-2)!.last.text).toMatch(/<objective>\nmigrate.*<handoff>\nNEXT-STEP/s);
+  expect(workspace.sessionFiles()).toHaveLength(1);
+});
+
+test("in plan mode the goal stays in its session, says why, and writes no file", async () => {
+  const tries = [call("write", { path: "a", content: "" }), call("bash", { command: "touch a" })];
+  const workspace = await useWorkspace({
+    script: inTurn(handoff, ...tries, call("goal_pause", { reason: "plan mode" })),
+  });
+  const pi = await startRpc(workspace, ["-e", PLAN_MODE]);
+  await pi.prompt("/plan");
+  await pi.prompt("/goal migrate");
+  await until(
+    () => pi.notices().some((notice) => notice.includes("Goal paused: blocked")),
+    () => pi.notices().join("\n"),
+  );
+  expect(pi.notices()).toContainEqual(expect.stringMatching(/stays in this session.*switched off edit, write/));
+  expect([existsSync(join(workspace.cwd, "a")), workspace.sessionFiles().length]).toEqual([false, 1]);
+});
+
+test("a second Pi can neither run nor change a goal that the first runs, until the first is killed", async () => {
+  const workspace = await useWorkspace({ script: inTurn(work(), { until: forever }, complete, "Done.") });
+  const { requests } = workspace.server;
+  const first = await startRpc(workspace);
+  await first.prompt("/goal migrate");
+  await until(() => requests.length === 2);
+  const [file] = workspace.sessionFiles();
+  const written = readFileSync(file, "utf8");
+  const second = await startRpc(workspace, ["--session", file]);
+  const lines = ["/goal", "/goal resume", "/goal handoff", "/goal clear"];
+  for (const line of lines) await second.prompt(line);
+  const named = expect.stringContaining(`running in another Pi (process ${first.child.pid})`);
+  expect(second.notices()).toEqual(lines.map(() => named));
+  expect([requests.length, readFileSync(file, "utf8")]).toEqual([2, written]);
+
+  await first.kill();
+  await second.run("/goal resume");
+  await expect.poll(second.notices).toContainEqual(expect.stringContaining("Goal complete"));
+});
+
+test("a Pi whose session has gone on elsewhere does not resume the goal from its old copy", async () => {
+  const { pi, server, workspace } = await usePi({ script: () => call("goal_pause", { reason: "a break" }) });
+  await pi.submit("/goal migrate");
+  await announced(pi, "Goal paused");
+  const other = await startRpc(workspace, ["--session", pi.session.sessionFile!]);
+  await other.run("/goal resume");
+  await other.kill();
+  await pi.send("/goal resume");
+  expect(pi.notices).toEqual([expect.stringContaining("Open it again with /resume")]);
+  expect(server.requests).toHaveLength(2);
+});
