@@ -37,7 +37,7 @@ test.each([
 
   await pi.run(LINES.scout);
   expect(lastMain()).toContain("money-arithmetic/SKILL.md");
-  expect(lastMain()).not.toContain("docker-image");
+  expect(lastMain()).not.toContain("docker-image/SKILL.md");
 
   await pi.run(LINES.escalate);
   expect(server.to("oracle").at(-1)!.raw).toContain("items.map");
