@@ -55,7 +55,9 @@ export function registerQq(suite: Suite): void {
     if (!thread.loaded?.isAnswering)
       main.sent = { messages, leafId: sessionManager.getLeafId(), at: session.clock.now() };
   });
-  pi.on("tool_execution_end", (event) => void (event.parentToolCallId ?? main.finished.set(event.toolCallId, event)));
+  pi.on("tool_execution_end", (event) => {
+    if (!event.parentToolCallId) main.finished.set(event.toolCallId, event);
+  });
 }
 
 /** Whether an open marker comes before the branch's last user message, with no other one between. */

@@ -14,7 +14,7 @@ import { CORRECTIONS, FINAL_REQUEST } from "./prompts.ts";
 import { recoveryFrom } from "./recovery.ts";
 import { callsOf, isAfterword, isAnnouncement, readsAsReport, type Slip, wordsOf } from "./replies.ts";
 import type { Oracle } from "./settings.ts";
-import { runCall, toolFor } from "./tool-calls.ts";
+import { runCall, toolFor } from "../read-only/run-call.ts";
 import { condense, hasToolResults, tell, tokensIn, type Transcript } from "./transcript.ts";
 
 export interface Progress {

@@ -2,6 +2,7 @@
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../text/plain.ts";
+import type { Exchange } from "./history.ts";
 import type { Policy } from "./policy.ts";
 
 export interface Thread {
@@ -42,6 +43,20 @@ export function findThread(branch: readonly SessionEntry[]): { thread: Thread; a
   const end = branch.reduce(advance, OUTSIDE);
   if (end.kind === "outside") return undefined;
   return { thread: end.thread, answered: end.kind === "answered" };
+}
+
+/** The answered questions of a branch, from the marker `rootId` on. */
+export function exchangesFrom(branch: readonly SessionEntry[], rootId: string): Exchange[] {
+  const exchanges: Exchange[] = [];
+  for (const entry of branch.slice(branch.findLastIndex(({ id }) => id === rootId))) {
+    const marker = markerOf(entry);
+    const last = exchanges.at(-1);
+    if (marker?.kind === "question") {
+      const reads = marker.policy === "qqro" ? [] : undefined;
+      exchanges.push({ question: marker.question, answer: "", reads, status: "answered" });
+    } else if (last) last.answer = contentText(responseOf(entry)?.content ?? "").trim() || last.answer;
+  }
+  return exchanges.filter(({ answer }) => answer);
 }
 
 /** Whether a session holds more than side questions that were dropped. `entries` is asked only for an empty branch. */

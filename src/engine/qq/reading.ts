@@ -1,13 +1,11 @@
 // Lets a read-only question list and search through `read`, which on Pi's defaults is the only tool that it may use.
-import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
-import { type ToolCall, validateToolArguments } from "@earendil-works/pi-ai";
-import { errorText } from "../../text/plain.ts";
+import type { AgentTool } from "@earendil-works/pi-agent-core";
+import type { ToolCall } from "@earendil-works/pi-ai";
 import { type Boundary, createBoundary } from "../read-only/boundary.ts";
+import { toolFor } from "../read-only/run-call.ts";
 import { findSearchBinary } from "../read-only/search-binaries.ts";
 import { createConfinedTools } from "../read-only/tools.ts";
 import { NO_TOOLS } from "./policy.ts";
-
-export type Call = Pick<ToolCall, "name" | "arguments">;
 
 const SEARCH_PATH = /^(.*?)\?(grep|find)=(.+)$/s;
 
@@ -31,7 +29,7 @@ export function readingInstruction(tools: readonly string[]): string {
     .join(" ");
 }
 
-/** Runs read, grep, find and ls inside the working directory. */
+/** read, grep, find and ls, confined to the working directory. */
 export class Reader {
   readonly tools: readonly AgentTool[];
   readonly #boundary: Boundary;
@@ -46,24 +44,12 @@ export class Reader {
   }
 
   /** The listing or search that a `read` stands for. Any other call stands for itself. */
-  async resolve(call: Call): Promise<Call> {
-    const { path } = call.arguments;
-    if (call.name !== "read" || typeof path !== "string") return call;
+  async resolve(call: ToolCall): Promise<ToolCall> {
+    const path = call.arguments.path ?? call.arguments.file_path;
+    if (toolFor(call, this.tools)?.name !== "read" || typeof path !== "string") return call;
     const place = await this.#boundary.locate(path);
-    if (place) return place.stats.isDirectory() ? { name: "ls", arguments: { path } } : call;
+    if (place) return place.stats.isDirectory() ? { ...call, name: "ls", arguments: { path } } : call;
     const [, folder, name, pattern = ""] = SEARCH_PATH.exec(path) ?? [];
-    return name ? { name, arguments: { pattern, ...(folder && folder !== "." && { path: folder }) } } : call;
-  }
-
-  /** A failure is a result too, which the model can act on. */
-  async run(call: Call, signal?: AbortSignal): Promise<{ content: AgentToolResult["content"]; isError: boolean }> {
-    try {
-      const tool = this.tools.find(({ name }) => name === call.name);
-      if (!tool) throw new Error(`There is no tool named ${call.name}.`);
-      const input: unknown = validateToolArguments(tool, { type: "toolCall", id: "", ...call });
-      return { content: (await tool.execute("", input, signal)).content, isError: false };
-    } catch (error) {
-      return { content: [{ type: "text", text: errorText(error) }], isError: true };
-    }
+    return name ? { ...call, name, arguments: { pattern, ...(folder && folder !== "." && { path: folder }) } } : call;
   }
 }

@@ -9,7 +9,7 @@ import { AnswerChoice } from "./choice.ts";
 import { DeferredMessages } from "./deferred-messages.ts";
 import { Deleter } from "./deletion/deleter.ts";
 import { type AnswerHistory, remember } from "./history.ts";
-import { findThread, sessionNameFor } from "./markers.ts";
+import { exchangesFrom, findThread, sessionNameFor } from "./markers.ts";
 import type { Policy } from "./policy.ts";
 import { runSideTurn, SIDE_RUN } from "./side-turn.ts";
 import { classify } from "./thread-commands.ts";
@@ -90,9 +90,12 @@ export class SideThread {
 
   /** Reopens the thread that the session ends in. A fork has taken it over as conversation. */
   resume(forked: boolean): void {
-    const found = findThread(this.#suite.session.ctx.sessionManager.getBranch());
-    if (found && forked) this.#perform({ kind: "mark", data: { closed: true } });
-    else if (found) this.#dispatch({ kind: "found", ...found });
+    const branch = this.#suite.session.ctx.sessionManager.getBranch();
+    const found = findThread(branch);
+    if (!found) return;
+    for (const exchange of exchangesFrom(branch, found.thread.rootId)) remember(this.#history, exchange);
+    if (forked) this.#perform({ kind: "mark", data: { closed: true } });
+    else this.#dispatch({ kind: "found", ...found });
   }
 
   input(input: InputEvent): InputEventResult | undefined {

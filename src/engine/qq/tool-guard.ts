@@ -1,5 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { withoutModels } from "../../host/codemode-script.ts";
+import { runCall } from "../read-only/run-call.ts";
 import { blockedReason, POLICIES, type Policy } from "./policy.ts";
 import { Reader } from "./reading.ts";
 
@@ -20,11 +21,19 @@ export function guardTools(
       return undefined;
     }),
     // Pi's read fails on a folder, and on a path that stands for a search.
-    pi.on("tool_result", async ({ toolName, input, isError }, { cwd, signal }) => {
-      if (!applies() || toolName !== "read" || !isError) return undefined;
+    pi.on("tool_result", async ({ toolName, toolCallId, input, isError }, { cwd, signal }) => {
+      if (!applies() || toolName !== "read" || !isError || !signal) return undefined;
       const reader = await Reader.open(cwd, false);
-      const call = await reader.resolve({ name: toolName, arguments: { path: String(input.path) } });
-      return call.name === toolName ? undefined : reader.run(call, signal);
+      const read = {
+        type: "toolCall" as const,
+        id: toolCallId,
+        name: toolName,
+        arguments: { path: String(input.path) },
+      };
+      const meant = await reader.resolve(read);
+      if (meant === read) return undefined;
+      const result = await runCall(meant, reader.tools, signal, () => {});
+      return { content: result.content, isError: result.isError };
     }),
   ];
 }

@@ -46,15 +46,15 @@ export interface Scrolled<T> {
   position: string;
 }
 
-/** A window over `rows` that the selection keys move. With `follow` it stays at the end until the user scrolls up. */
-export function useScroll<T>(rows: readonly T[], height: number, follow = false): Scrolled<T> {
-  const [wanted, setWanted] = useState(follow ? Infinity : 0);
+/** A window over `rows` that the selection keys move. */
+export function useScroll<T>(rows: readonly T[], height: number): Scrolled<T> {
+  const [wanted, setWanted] = useState(0);
   const last = Math.max(0, rows.length - height);
   const top = Math.min(wanted, last);
   const step = useStep(height);
   useKeys((data) => {
     const delta = step(data);
-    if (delta !== 0) setWanted(follow && top + delta >= last ? Infinity : Math.max(0, top + delta));
+    if (delta !== 0) setWanted(Math.max(0, top + delta));
   });
   return {
     visible: rows.slice(top, top + height),

@@ -1,12 +1,25 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sides } from "../../integration/qq/support.ts";
 import { useWorkspace } from "../../support/harness.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
 
-test("a capital letter in the modifyOtherKeys form dismisses, and reaches the editor", async () => {
-  const terminal = await startTerminal(await useWorkspace({ script: sides() }));
+/** Stands in for the shell's job control: notes the suspension, and resumes Pi. */
+const RESUMER = `import { writeFileSync } from "node:fs";
+export default () => {
+  process.once("SIGCONT", () => setImmediate(() => writeFileSync("resumed", "")));
+  process.once("SIGTSTP", () => process.kill(process.pid, "SIGCONT"));
+};`;
+
+test("Ctrl+Z suspends Pi and keeps the answer, and a capital in the modifyOtherKeys form dismisses it", async () => {
+  const workspace = await useWorkspace({ script: sides(), agentFiles: { "extensions/resumer.ts": RESUMER } });
+  const terminal = await startTerminal(workspace);
   await terminal.submit("/qq one");
   await terminal.see("any other key");
+  await terminal.press("C-z");
+  await expect.poll(() => existsSync(join(workspace.cwd, "resumed"))).toBe(true);
+  await terminal.see(/SIDE-ANSWER.*any other key/s);
   await terminal.type("\x1b[27;2;72~ello");
   expect(await terminal.see("deleted")).toMatch(/^Hello/m);
 });

@@ -23,6 +23,26 @@ test("pi -p prints the side answer alone, and deletes the thread", async () => {
   expect(stored(workspace)).not.toMatch(/SECRET|-ANSWER|custom_message/);
 });
 
+test("pi -p with only a side question leaves pi -c on the session before", async () => {
+  const workspace = await useWorkspace({ script: sides() });
+  for (const args of [["hello"], ["/qq SECRET"], ["-c", "next"]]) await runPi(workspace, ["-p", ...args]);
+  expect(texts(workspace.server.requests[2])).toEqual(["hello", "main answer", "next"]);
+});
+
+test("in Pi's own bundle too, a wake-up during a side answer waits for the thread", async () => {
+  const extension = `export default (pi) => {
+    const off = pi.on("message_update", () => {
+      off();
+      pi.sendMessage({ customType: "other", content: "child done", display: true }, { triggerTurn: true });
+    });
+  };`;
+  const workspace = await useWorkspace({ script: sides(), agentFiles: { "extensions/other.ts": extension } });
+  const rpc = await startRpc(workspace);
+  await rpc.run("/qq SECRET");
+  await rpc.run("/nvm");
+  expect(workspace.server.requests.map(texts)).toEqual([["qq: SECRET"], ["child done"]]);
+});
+
 test("in JSON mode the thread stays until /nvm", async () => {
   const workspace = await useWorkspace({ script: sides() });
   const { code, stdout } = await runPi(workspace, ["--mode", "json", "/qq SECRET", "/qq SECRET too", "/nvm", "hello"]);

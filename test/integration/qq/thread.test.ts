@@ -222,13 +222,15 @@ test("another extension's prompt waits for the side turn to end", async () => {
   await expect.poll(() => server.requests.slice(1).map(texts)).toEqual([["build finished"]]);
 });
 
-test("a thread survives /reload", async () => {
+test("a thread survives /reload, and its answer can still be reopened after a dismissal", async () => {
   const { pi } = await usePi({ script: sides() });
   await pi.send("/qqro SECRET");
   await pi.session.reload();
   expect(status(pi)).toBe("qq · thread · read-only");
   await pi.send("/nvm");
   expect(fileText(pi)).not.toContain("SECRET");
+  await pi.send("/sidekicks");
+  expect(pi.notices.at(-1)).toContain("1 side answer to reopen");
 });
 
 test("/new in the middle of a question leaves nothing of it in the new session", async () => {

@@ -13,6 +13,7 @@ import {
 import { describeFailure, readFailure } from "../../../host/provider/failure.ts";
 import type { Clock } from "../../clock.ts";
 import { READ_ONLY_TOOLS } from "../../read-only/names.ts";
+import { runCall, toolFor } from "../../read-only/run-call.ts";
 import { describeCall } from "../../read-only/tools.ts";
 import { noUsage } from "../../usage.ts";
 import { conversationOf, type Exchange } from "../history.ts";
@@ -61,14 +62,12 @@ export async function answer(host: BtwHost, asked: Asked, report: (exchange: Exc
     prompt(asked.question, instruction),
   ];
   const run = async (call: ToolCall): Promise<ToolResultMessage> => {
-    const name = call.name.toLowerCase();
-    if (!reader || !READ_ONLY_TOOLS.includes(name))
-      return toolResult(call, blockedReason(call.name, instruction), true);
-    const meant = await reader.resolve({ name, arguments: call.arguments });
-    reads = [...(reads ?? []), describeCall(meant.name, meant.arguments)];
-    show("");
-    const { content, isError } = await reader.run(meant, host.signal);
-    return toolResult(call, content, isError);
+    if (!reader || !toolFor(call, reader.tools)) return toolResult(call, blockedReason(call.name, instruction), true);
+    const result = await runCall(await reader.resolve(call), reader.tools, host.signal, (name, input) => {
+      reads = [...(reads ?? []), describeCall(name, input)];
+      show("");
+    });
+    return { ...result, toolName: call.name };
   };
 
   const requests = reader ? POLICIES.qqro.toolRounds + 1 : POLICIES.qq.toolRounds;

@@ -4,7 +4,7 @@ import { deleteEntries, type EditResult, rewind } from "../../../host/session-ed
 import { navigateToLeaf, renewMessages } from "../../../host/session-edit/resync.ts";
 import type { Suite } from "../../../host/suite.ts";
 import type { MainRequest } from "../btw/context.ts";
-import { holdsConversation } from "../markers.ts";
+import { exchangesFrom, holdsConversation } from "../markers.ts";
 import { planDeletion } from "./plan.ts";
 import { resumeWarming } from "./resume-warming.ts";
 
@@ -42,7 +42,7 @@ export class Deleter {
     const finish = scope.guard(async () => {
       await this.#resync();
       this.#backdateIfEmpty();
-      if (how === "delete") this.#report(result);
+      if (how === "delete") this.#report(result, exchangesFrom(branch, rootId).length > 0);
       scope.task(() => resumeWarming(this.#suite, this.#main, branch));
     });
     this.done = this.done.then(finish).finally(release);
@@ -77,14 +77,14 @@ export class Deleter {
   }
 
   /** Comes after the navigation, which clears the screen's notices. */
-  #report(result: EditResult): void {
+  #report(result: EditResult, answered: boolean): void {
     const { ctx } = this.#suite.session;
     if (result.kind === "rewound" && result.obstacle && !this.#toldObstacles.has(result.obstacle)) {
       this.#toldObstacles.add(result.obstacle);
       const where = "It is out of the context, and stays in the file as a dead branch that /tree shows.";
       say(ctx, `The side thread was rewound, not deleted: ${result.obstacle}. ${where}`, "warning");
     } else if (ctx.hasUI) {
-      const again = ctx.mode === "tui" ? " /btw shows the answer again." : "";
+      const again = ctx.mode === "tui" && answered ? " /btw shows the answer again." : "";
       say(ctx, `Side thread ${result.kind === "deleted" ? "deleted" : "dismissed"}.${again}`);
     }
   }

@@ -8,10 +8,14 @@ import { responseOf } from "../markers.ts";
 export async function resumeWarming(suite: Suite, main: MainRequest, dropped: readonly SessionEntry[]): Promise<void> {
   const { ctx } = suite.session;
   const branch = ctx.sessionManager.getBranch();
-  const last = branch.findLast(responseOf);
-  const usage = last && responseOf(last)?.usage;
   const { sent } = main;
-  if (!ctx.hasUI || !ctx.isIdle() || !sent || last?.parentId !== sent.leafId || !usage) return;
+  const sentFrom = branch.findLastIndex(({ id }) => id === sent?.leafId);
+  const since = branch.slice(sentFrom + 1);
+  const [response, ...later] = since.flatMap((entry) => responseOf(entry) ?? []);
+  // After a compaction, or a thread that was merged, the next request begins with something else.
+  const isLatest = sentFrom >= 0 && later.length === 0 && !since.some(({ type }) => type === "compaction");
+  if (!ctx.hasUI || !ctx.isIdle() || !sent || !response || !isLatest) return;
+  const { usage } = response;
   await keepWarm(suite, {
     billTo: "qq",
     messages: asPiSends(sent.messages, main.promptOptions),

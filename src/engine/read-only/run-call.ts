@@ -19,7 +19,7 @@ export async function runCall(
   try {
     const tool = toolFor(call, tools);
     if (!tool) throw new Error("Not run: there is no such tool. You have read, grep, find and ls.");
-    if (signal.aborted) throw new Error("Not run: the investigation was stopped.");
+    if (signal.aborted) throw new Error("Not run: the work was stopped.");
     const { file_path: path, ...given } = call.arguments;
     const input = validateToolArguments(tool, { ...call, arguments: path ? { path, ...given } : given });
     onStart(tool.name, input);
