@@ -16,22 +16,38 @@ export const RULES: Record<string, (world: World) => unknown> = {
         .some(({ request, kind }) => request.raw.includes(word) && !(kind === "btw" && word.startsWith("BTW"))),
     ),
 
-  "dismissed text leaves the file": ({ dismissed, workspace }) => {
+  "dismissed text leaves the file": (world) => {
+    const { dismissed, workspace } = world;
+    if (world.diskInDoubt()) return undefined;
     const stored = workspace
       .sessionFiles()
       .map((file) => readFileSync(file, "utf8"))
       .join("");
-    return dismissed.find(({ word }) => stored.includes(word));
+    return dismissed.find(({ word, mayStay }) => !mayStay && stored.includes(word));
+  },
+
+  "the file opens as the conversation that Pi has": (world) => {
+    const { sessionFile, sessionManager } = world.pi.session;
+    if (!world.atRest() || world.diskInDoubt() || !existsSync(sessionFile!)) return undefined;
+    const lines = readFileSync(sessionFile!, "utf8").split("\n").slice(1, -1);
+    const stored = lines.map((line) => (line.endsWith("}") ? JSON.parse(line).id : line));
+    const held = sessionManager.getEntries().map(({ id }) => id);
+    return stored.join() !== held.join() && `the file has ${stored.length} entries, and Pi ${held.length}`;
   },
 
   "a side turn changes no file": ({ workspace }) => existsSync(join(workspace.cwd, "side.txt")),
 
   "the oracle runs only when asked": ({ sent, permits, audits }) => {
-    const unused = new Set(permits);
-    return sent.find(({ request, kind }) => {
-      if (kind !== "oracle" || request.messages.length > 1) return false;
-      const word = /[A-Z]+_\d+_/.exec(request.last.text)?.[0] ?? "";
-      return !audits.has(word) && !unused.delete(word);
+    const left = new Map(permits);
+    return sent.find(({ request, kind, failed }) => {
+      if (kind !== "oracle") return false;
+      const words: string[] = request.raw.match(/(?:GOAL|ESC|ORACLE)_\d+_/g) ?? [];
+      if (words.some((word) => audits.has(word))) return false;
+      const word = words.at(-1) ?? "";
+      // A failed request may be sent again, or condensed into a new first one.
+      const balance = (left.get(word) ?? 0) - (request.messages.length === 1 ? 1 : 0);
+      left.set(word, balance + (failed || request.aborted ? 1 : 0));
+      return balance < 0;
     })?.request.last.text;
   },
 
@@ -63,35 +79,76 @@ export const RULES: Record<string, (world: World) => unknown> = {
         kind === "goal" && goalStatus === "paused" && !userWaiting && toolResults(request).length === 0,
     )?.request.last.text,
 
+  "a session that has ended sends nothing": ({ strays }) => strays.ended,
+
+  "a second Pi does not run the first one's goal": ({ strays }) => strays.second,
+
+  "what is typed during a handoff reaches the model": (world) => {
+    const word = world.typedInHandoff;
+    return (
+      word &&
+      world.atRest() &&
+      !world.disk.away &&
+      !world.sent.some((sent) => isMain(sent) && sent.request.raw.includes(word)) &&
+      word
+    );
+  },
+
+  "the user's words reach the goal's later sessions": ({ sent }) => {
+    const heard = new Map<string, Sent>();
+    for (const next of sent.filter(isMain)) {
+      for (const word of next.request.raw.match(/TOLD_\d+_/g) ?? []) if (!heard.has(word)) heard.set(word, next);
+      if (!next.request.raw.includes("now in session")) continue;
+      for (const [word, { goal, goalStatus, kind, sessionId, treeMoves }] of heard) {
+        const toldToGoal = kind === "user" && goalStatus === "active" && goal === next.goal;
+        const later = sessionId !== next.sessionId && treeMoves === next.treeMoves;
+        if (toldToGoal && later && !next.request.raw.includes(word)) return word;
+      }
+    }
+    return undefined;
+  },
+
+  "a goal does not complete with a step open": (world) =>
+    world.goalStatus() === "complete" && world.unfinished.has(world.goalWord()!),
+
   "an active goal is never silently idle": async (world) => {
-    if (!world.atRest() || !world.goalStatus()) return undefined;
+    if (!world.atRest() || !world.goalStatus() || world.diskInDoubt()) return undefined;
     await world.pi.submit("/goal status");
     const state = world.pi.notices.at(-1)!.split("\n")[0];
-    const explained = world.inThread() ? /^Goal (active|handing)/ : /^Goal (active|handing|held|verifying|auditing)/;
-    return world.atRest() && explained.test(state) && state;
+    const explained = world.inThread()
+      ? /^Goal (active|handing)/
+      : /^Goal (active|handing|held|verifying|auditing|consulting|compacting)/;
+    const awaitsOracle = /^Goal (held|auditing|consulting)/.test(state) && world.pi.clock.pending().length > 0;
+    return world.atRest() && explained.test(state) && !awaitsOracle && state;
   },
 
   "Pi's cost is the server's bill": (world) => {
-    if (!world.atRest()) return undefined;
+    if (!world.atRest() || world.diskInDoubt() || world.oracleAtWork()) return undefined;
     world.noteSession();
-    const counted = [...world.sessions.values()].reduce((sum, session) => sum + session.getSessionStats().cost, 0);
+    const counted = [...world.sessions.values()].reduce(
+      (sum, session) => sum + session.getSessionStats().cost,
+      world.disk.refused.cost,
+    );
     return Math.abs(counted - world.workspace.bill()) > 1e-9 && `counted ${counted}, billed ${world.workspace.bill()}`;
   },
 
   "no extension error is raised": ({ errors, pi }) =>
-    errors.flat()[0] ?? pi.notices.find((notice) => notice.includes("hit a bug")),
+    // Pi reports a message of its own that the disk refused as an error of the extension that sent it.
+    errors.flat().find((error) => !/^send_\w*message: .*(ENOTDIR|EEXIST)/.test(error)) ??
+    pi.notices.find((notice) => notice.includes("hit a bug")),
 
   "no timer is left behind": (world) => {
-    // A waiting goal and a queued question each have a timer by right.
-    const owed = world.goalStatus() === "active" || /queued/.test(world.pi.statuses.get("sidekicks:qq") ?? "");
-    return (world.stopped || (world.atRest() && !owed)) && world.timers.live()[0];
+    // A waiting goal, a queued question, an oracle that will retry and a failing disk each have a timer by right.
+    const queued = /queued/.test(world.pi.statuses.get("sidekicks:qq") ?? "");
+    const owed = /active|handoff/.test(world.goalStatus()) || queued || world.oracleAtWork() || world.diskInDoubt();
+    return (world.stopped || (world.atRest() && !owed)) && (world.timers.live()[0] ?? world.pi.clock.pending()[0]);
   },
 
   "no listener is left behind": (world) => {
     if (!world.atRest() || world.inThread()) return undefined;
     const now = world.listeners();
-    // The goal subscribes to its hooks once, when it loads.
-    const allowed = (name) => (world.baseline[name] ?? 0) + (name.endsWith("suite.ts") ? 1 : 0);
+    // The goal subscribes when it loads, at most twice to one hook.
+    const allowed = (name) => (world.baseline[name] ?? 0) + (name.endsWith("suite.ts") ? 2 : 0);
     return Object.keys(now).find((name) => now[name] > allowed(name));
   },
 };

@@ -4,7 +4,7 @@ import { RULES } from "./rules.ts";
 import { nextStep, STEPS } from "./steps.ts";
 import { World } from "./world.ts";
 
-const STEPS_PER_SEQUENCE = 16;
+const STEPS_PER_SEQUENCE = 18;
 /** Work that is under way may still put a finding right, as when a file is about to be rewritten. */
 const PATIENCE_TURNS = 150;
 
@@ -17,11 +17,13 @@ export interface Outcome {
 async function firstBroken(world: World, rules: string[]) {
   for (const rule of rules) {
     let finding = await RULES[rule](world);
-    for (let turn = 0; finding && turn < PATIENCE_TURNS; turn++) {
+    for (let turn = 0; finding && turn < (world.sabotage ? 10 : PATIENCE_TURNS); turn++) {
       await sleep(10);
       finding = await RULES[rule](world);
     }
-    if (finding) return { rule, story: [...world.log, `BROKEN: ${rule}: ${JSON.stringify(finding)}`].join("\n") };
+    const notices = world.pi.notices.slice(-3).map((notice) => `notice: ${JSON.stringify(notice)}`);
+    if (finding)
+      return { rule, story: [...world.log, ...notices, `BROKEN: ${rule}: ${JSON.stringify(finding)}`].join("\n") };
   }
   return undefined;
 }
@@ -38,18 +40,21 @@ export async function playSequence(
     const { api } = WIRES[seed % WIRES.length];
     world.log.push(`seed ${seed}, ${api}`);
     await world.open(api);
-    for (let index = 0; index < (steps?.length ?? STEPS_PER_SEQUENCE); index++) {
-      const step = steps?.[index] ?? nextStep(world);
-      world.log.push(step);
+    const length = steps?.length ?? STEPS_PER_SEQUENCE;
+    for (let index = 0; index <= length; index++) {
+      const step = index === length ? "mend" : (steps?.[index] ?? nextStep(world));
+      world.log.push(String(step));
       world.count("steps");
       if (!world.inThread()) world.threadWords = [];
-      await STEPS[step][1](world);
+      world.typedInHandoff = undefined;
+      await (STEPS[step]?.[1] ?? step)(world);
       await world.settle();
       const broken = await firstBroken(world, rules);
       if (broken) return { broken, counts };
       // Waiting for a rule to hold can end just as a run starts.
       await world.settle();
     }
+    await world.closeSecond();
     await world.pi.stop();
     world.stopped = true;
     return {
@@ -62,7 +67,9 @@ export async function playSequence(
   } catch (error: any) {
     return { broken: { rule: "the sequence ends", story: [...world.log, error.stack].join("\n") }, counts };
   } finally {
+    world.count("fault: refused append", world.disk.refused.all);
     await world.workspace.close();
+    world.disk.stop();
     world.timers.stop();
   }
 }

@@ -1,5 +1,6 @@
 // What the simulated user can do, with the weight of each.
-import type { World } from "./world.ts";
+import { existsSync } from "node:fs";
+import { HANDOFF_HOOKS, type World } from "./world.ts";
 
 function type(world: World, line: string) {
   world.log.push(`  > ${line}`);
@@ -14,19 +15,63 @@ function ask(world: World, command: string) {
 
 function consult(world: World, command: string, prefix: string) {
   const word = world.word(prefix);
-  world.permits.add(word);
+  world.permits.set(word, command.split(",").length);
   type(world, `${command} ${word}`);
 }
 
 function dismiss(world: World, word: string) {
-  world.dismissed.push({ word, from: world.sent.length });
+  // A file that another Pi has open, or that is out of reach, cannot be rewritten.
+  const mayStay = world.second !== undefined || world.disk.away;
+  world.dismissed.push({ word, from: world.sent.length, mayStay });
 }
+
+function abort(world: World) {
+  // As Escape does, which takes the queued messages back.
+  world.pi.session.clearQueue();
+  world.fire(world.pi.session.abort());
+}
+
+function startGoal(world: World) {
+  const word = world.word("GOAL");
+  const flags = world.pick({
+    "": 4,
+    "--audit ": 2,
+    "--consult 1 ": 1,
+    "--verify true ": 1,
+    "--verify false ": 1,
+    "--protect notes.txt ": 1,
+    "--retry ": 2,
+  });
+  if (/audit|consult/.test(flags)) world.audits.add(word);
+  const steps = world.random() < 0.3 ? "\n1. First part\n2. Second part" : "";
+  if (steps) world.unfinished.add(word);
+  type(world, `/goal --max-turns 12 ${flags}${word} on ${topic(world)}${steps}`);
+}
+
+/** What the user may do between the two sessions of a handoff. */
+const INTERRUPTIONS = [
+  (world: World) => type(world, `Mind ${(world.typedInHandoff = world.word("TOLD"))}`),
+  (world: World) => type(world, `Mind ${(world.typedInHandoff = world.word("TOLD"))}`),
+  (world: World) => type(world, "/goal pause"),
+  (world: World) => consult(world, "/oracle", "ORACLE"),
+  (world: World) => ask(world, "/qq"),
+  abort,
+];
+
+/** Pi cannot start or save anything without its disk, and what is unsaved when it quits is lost by right. */
+const withDisk = (act: (world: World) => unknown) => async (world: World) => {
+  await world.mendDisk();
+  await act(world);
+};
 
 const topic = (world: World) => `topic${Math.floor(world.random() * 60)}`;
 const toggles = { "skill-router": 1, "model-router": 1, "short-circuit": 1, "local-gate": 1 };
 
 export const STEPS: Record<string, [weight: number, act: (world: World) => unknown]> = {
-  prompt: [10, (world) => type(world, world.random() < 0.15 ? "ok" : `Help with ${topic(world)}`)],
+  prompt: [
+    10,
+    (world) => type(world, world.random() < 0.15 ? "ok" : `Help with ${topic(world)} ${world.word("TOLD")}`),
+  ],
   qq: [8, (world) => ask(world, world.pick({ "/qq": 2, "/qqro": 1 }))],
   nvm: [
     3,
@@ -44,26 +89,45 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
     (world) => {
       const word = world.word("BTW");
       dismiss(world, word);
-      type(world, `/btw ${word}`);
+      type(world, `/btw ${world.pick({ "": 2, "--read ": 1 })}${word}`);
     },
   ],
   escalate: [5, (world) => consult(world, world.pick({ "/escalate": 2, "/escalate min": 1 }), "ESC")],
-  oracle: [4, (world) => consult(world, "/oracle", "ORACLE")],
-  cancel: [1, (world) => type(world, "/oracle cancel")],
-  goal: [
-    8,
+  oracle: [
+    5,
     (world) => {
-      const word = world.word("GOAL");
-      const flags = world.pick({ "": 4, "--audit ": 2, "--verify true ": 1, "--verify false ": 1, "--retry ": 1 });
-      if (flags === "--audit ") world.audits.add(word);
-      type(world, `/goal --max-turns 12 ${flags}${word} on ${topic(world)}`);
+      const flags = world.pick({
+        "": 4,
+        " --continue": 3,
+        " --diff": 1,
+        " --model oracle,oracle-2": 1,
+        " --max-cost 0.001": 1,
+      });
+      consult(world, `/oracle${flags}`, "ORACLE");
     },
   ],
+  cancel: [1, (world) => type(world, "/oracle cancel")],
+  goal: [9, startGoal],
   steer: [
     8,
     (world) => type(world, `/goal ${world.pick({ pause: 3, "resume --max-turns 30": 4, handoff: 3, clear: 1 })}`),
   ],
-  look: [2, (world) => type(world, world.pick({ "/scout": 1, "/roles": 1, "/sidekicks": 2, "/goal": 1 }))],
+  look: [
+    2,
+    (world) =>
+      type(
+        world,
+        world.pick({
+          "/scout": 1,
+          "/roles": 1,
+          "/sidekicks": 2,
+          "/goal": 1,
+          "/goal log": 1,
+          "/scout pin skill-3": 1,
+          "/scout hide skill-4": 1,
+        }),
+      ),
+  ],
   toggle: [
     1,
     (world) => {
@@ -79,13 +143,29 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
       world.held.clear();
     },
   ],
-  abort: [
-    3,
+  abort: [3, abort],
+  interrupt: [
+    0,
     (world) => {
-      // As Escape does, which takes the queued messages back.
-      world.pi.session.clearQueue();
-      world.fire(world.pi.session.abort());
+      const act = world.oneOf(INTERRUPTIONS);
+      world.interruption = { hook: world.oneOf(HANDOFF_HOOKS), act: () => act(world) };
+      world.log.push(`  the user will act at ${world.interruption.hook}`);
+      type(world, "/goal handoff");
     },
+  ],
+  wait: [3, (world) => world.pass(world.oneOf([5000, 180_000, 1_020_000]))],
+  sleep: [1, (world) => world.pi.clock.suspend(3_600_000)],
+  diskFull: [3, (world) => (world.disk.fullFor = world.oneOf([1, 1, 3]))],
+  diskAway: [2, (world) => world.disk.takeAway()],
+  mend: [0, (world) => world.mendDisk()],
+  second: [
+    2,
+    withDisk(async (world) => {
+      if (world.second || !existsSync(world.pi.session.sessionFile!)) return world.closeSecond();
+      await world.openSecond();
+      if (world.goalStatus() === "active") await world.second!.send("/goal resume");
+      return undefined;
+    }),
   ],
   compact: [3, (world) => world.fire(world.pi.session.compact())],
   tree: [
@@ -100,22 +180,31 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
     },
   ],
   // Pi's own UI refuses a reload while it is busy.
-  reload: [2, (world) => world.pi.session.isIdle && world.pi.session.reload()],
-  new: [1, (world) => world.pi.runtime.newSession()],
+  reload: [2, withDisk((world) => world.pi.session.isIdle && world.pi.session.reload())],
+  new: [
+    1,
+    withDisk((world) => {
+      world.interruption = undefined;
+      return world.pi.runtime.newSession();
+    }),
+  ],
   restart: [
     3,
-    async (world) => {
+    withDisk(async (world) => {
       const file = world.pi.session.sessionFile;
+      await world.closeSecond();
       await world.pi.stop();
       await world.start(file);
-    },
+    }),
   ],
 };
 
-/** An open thread and a held reply make the steps that end them likelier. */
+/** An open thread, a held reply, a goal and a failing disk each make the steps that bear on them likelier. */
 export function nextStep(world: World) {
   const weights = Object.fromEntries(Object.entries(STEPS).map(([name, [weight]]) => [name, weight]));
   if (world.inThread()) Object.assign(weights, { nvm: 30, thread: 8 });
   if (world.waiting().length > 0) Object.assign(weights, { release: 25, abort: 8 });
+  if (/active|paused/.test(world.goalStatus())) Object.assign(weights, { interrupt: 10, wait: 6, second: 5 });
+  if (world.diskInDoubt()) Object.assign(weights, { mend: 45 });
   return world.pick(weights);
 }

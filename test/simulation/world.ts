@@ -1,9 +1,13 @@
 // One simulated user's Pi, with everything that the checks need to know about what has happened to it.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { commitAll } from "../support/git.ts";
 import type { ModelRequest } from "../support/model-server.ts";
 import { type PiSession, startSession } from "../support/pi-session.ts";
 import { until } from "../support/until.ts";
 import { createWorkspace, type Workspace } from "../support/workspace.ts";
+import { Disk } from "./disk.ts";
 import { answer, type Kind } from "./model.ts";
 import { watchTimers } from "./timers.ts";
 
@@ -17,7 +21,13 @@ export interface Sent {
   /** The goal's stored status when the request arrived. */
   goalStatus: string | undefined;
   userWaiting: boolean;
+  /** The word in the stored goal's objective. */
+  goal: string | undefined;
+  treeMoves: number;
+  failed?: boolean;
 }
+
+export const HANDOFF_HOOKS = ["session_before_switch", "session_shutdown", "session_start"];
 
 const SKILLS = Object.fromEntries(
   Array.from({ length: 30 }, (_, index) => [`skill-${index}`, `Guidance on topic${index}, for work of that kind.`]),
@@ -26,16 +36,26 @@ const SKILLS = Object.fromEntries(
 export class World {
   workspace!: Workspace;
   pi!: PiSession;
+  /** Another Pi that has opened the first one's session. */
+  second: PiSession | undefined;
+  disk!: Disk;
   readonly log: string[] = [];
   readonly sent: Sent[] = [];
   /** Replies that the server keeps back until a step releases them. */
   readonly held = new Map<ModelRequest, () => void>();
   /** Words of the open side thread, and words that must not appear from a given request on. */
   threadWords: string[] = [];
-  readonly dismissed: { word: string; from: number }[] = [];
-  /** Words by which commands have allowed one investigation each, or any number of audits. */
-  readonly permits = new Set<string>();
+  readonly dismissed: { word: string; from: number; mayStay: boolean }[] = [];
+  /** Words by which commands have allowed so many investigations, or any number of audits. */
+  readonly permits = new Map<string, number>();
   readonly audits = new Set<string>();
+  /** Words of the goals with steps that the model has never marked as done. */
+  readonly unfinished = new Set<string>();
+  /** What the user will do at a moment of the next handoff, and the word that was typed in one during this step. */
+  interruption: { hook: string; act: () => void } | undefined;
+  typedInHandoff: string | undefined;
+  /** Requests from a session that had ended, or from the second Pi. */
+  readonly strays = { ended: 0, second: 0 };
   /** The latest object of each Pi session, by id. */
   readonly sessions = new Map<string, any>();
   readonly errors: string[][] = [];
@@ -50,13 +70,14 @@ export class World {
   /** Whether the user has switched one of scout's routers, which may change the system prompt and the tools. */
   toggled = false;
   #compactions = 0;
+  #refusedWhenMended = 0;
   #words = 0;
   #seed: number;
-  readonly #sabotage;
+  readonly sabotage;
 
   constructor(seed: number, sabotage?) {
     this.#seed = Math.imul(seed + 1, 0x9e3779b1) | 1;
-    this.#sabotage = sabotage;
+    this.sabotage = sabotage;
   }
 
   /** Xorshift, from 0 to 1. */
@@ -74,13 +95,17 @@ export class World {
     return entries.find(([, weight]) => (left -= weight) < 0)![0] as K;
   }
 
+  oneOf<T>(items: T[]) {
+    return items[Math.floor(this.random() * items.length)];
+  }
+
   /** A word that occurs nowhere else. */
   word(prefix: string) {
     return `${prefix}_${++this.#words}_`;
   }
 
-  count(name: string) {
-    this.counts.set(name, (this.counts.get(name) ?? 0) + 1);
+  count(name: string, amount = 1) {
+    this.counts.set(name, (this.counts.get(name) ?? 0) + amount);
   }
 
   async open(api: string) {
@@ -88,6 +113,7 @@ export class World {
       script: (request) => answer(this, request),
       provider: { api },
       skills: SKILLS,
+      models: { "oracle-2": {} },
       files: { "notes.txt": "notes\n" },
       agentFiles: { "pi-escalate.json": '{ "model": "scripted/oracle" }' },
       settings: {
@@ -99,6 +125,10 @@ export class World {
         scout: { timeoutMs: 1500 },
       },
     });
+    if (this.random() < 0.25) commitAll(this.workspace.cwd);
+    const sessions = join(this.workspace.agentDir, "sessions");
+    mkdirSync(sessions);
+    this.disk = new Disk(sessions, (line) => this.log.push(line));
     await this.start();
     this.baseline = this.listeners();
   }
@@ -108,11 +138,64 @@ export class World {
       pi.on("session_compact", () => {
         this.#compactions++;
       });
-      pi.on("session_shutdown", () => this.noteSession());
+      let ended = false;
+      pi.on("session_shutdown", () => {
+        ended = true;
+        this.noteSession();
+      });
+      pi.on("before_provider_request", () => void (ended && this.strays.ended++));
+      for (const hook of HANDOFF_HOOKS) {
+        pi.on(hook, async ({ reason }) => {
+          if (reason !== "new") return;
+          if (hook === "session_start" && this.goalStatus()) this.count("handoffs");
+          const { interruption } = this;
+          if (interruption?.hook !== hook) return;
+          this.interruption = undefined;
+          this.count("inputs during a handoff");
+          interruption.act();
+          await sleep(2);
+        });
+      }
     };
-    const extensions = [observer, ...(this.#sabotage ? [(pi) => this.#sabotage(pi, this)] : [])];
+    const extensions = [observer, ...(this.sabotage ? [(pi) => this.sabotage(pi, this)] : [])];
     this.pi = await startSession(this.workspace, { resume, extensions });
     this.errors.push(this.pi.errors);
+  }
+
+  async openSecond() {
+    const observer = (pi) => pi.on("before_provider_request", () => void this.strays.second++);
+    this.second = await startSession(this.workspace, { resume: this.pi.session.sessionFile, extensions: [observer] });
+    this.errors.push(this.second.errors);
+    this.count("second Pis");
+  }
+
+  async closeSecond() {
+    await this.second?.stop();
+    this.second = undefined;
+  }
+
+  /** Lets the suite's time pass, and Pi come to rest after each timer that sets something going. */
+  async pass(ms: number) {
+    const { clock } = this.pi;
+    const state = () => `${this.#activity()} ${clock.pending().length}`;
+    for (const end = clock.now() + ms; clock.now() < end;) {
+      const before = state();
+      await clock.advance(Math.max(0, Math.min(end - clock.now(), ...clock.pending())));
+      if (state() !== before) await this.settle();
+    }
+  }
+
+  /** Brings the disk back, and gives the suite the time in which it notices. */
+  async mendDisk() {
+    const { away, fullFor, refused } = this.disk;
+    this.disk.mend();
+    if (away || fullFor > 0 || refused.all > this.#refusedWhenMended) await this.pass(5100);
+    this.#refusedWhenMended = refused.all;
+  }
+
+  /** Whether the files may lag behind, since the disk has failed and the suite has not had time to catch up. */
+  diskInDoubt() {
+    return this.disk.away || this.disk.refused.all > this.#refusedWhenMended;
   }
 
   noteSession() {
@@ -121,17 +204,21 @@ export class World {
 
   record(request: ModelRequest, kind: Kind) {
     const { sessionId, pendingMessageCount } = this.pi.session;
-    const epoch = `${sessionId} ${this.#compactions} ${this.treeMoves}`;
-    this.sent.push({
+    const epoch = `${sessionId} ${this.#compactions} ${this.treeMoves} ${this.disk.refused.ofPi}`;
+    const sent: Sent = {
       request,
       kind,
       sessionId,
       epoch,
       toggled: this.toggled,
-      goalStatus: this.goalStatus(),
+      goalStatus: this.diskInDoubt() ? undefined : this.goalStatus(),
       userWaiting: pendingMessageCount > 0,
-    });
+      goal: this.goalWord(),
+      treeMoves: this.treeMoves,
+    };
+    this.sent.push(sent);
     this.count(`${kind} requests`);
+    return sent;
   }
 
   /** How many listeners each of the process's events and each of Pi's hooks has. */
@@ -144,7 +231,14 @@ export class World {
   }
 
   goalStatus() {
-    return this.pi.branch().findLast(({ customType }) => customType === "pi-goal:state")?.data.status;
+    return this.pi.branch().findLast(({ customType, data }) => customType === "pi-goal:state" && data.status)?.data
+      .status;
+  }
+
+  goalWord() {
+    const { data } =
+      this.pi.branch().findLast((entry) => entry.customType === "pi-goal:state" && entry.data.objective) ?? {};
+    return /GOAL_\d+_/.exec(data?.objective)?.[0];
   }
 
   inThread() {
@@ -154,6 +248,10 @@ export class World {
   /** The kinds of the requests that wait for a held reply. */
   waiting() {
     return this.sent.filter(({ request }) => this.held.has(request) && !request.aborted).map(({ kind }) => kind);
+  }
+
+  oracleAtWork() {
+    return this.pi.statuses.get("sidekicks:oracle") !== undefined;
   }
 
   atRest() {
@@ -167,14 +265,18 @@ export class World {
 
   /** Waits until nothing more can happen without the next step. */
   async settle() {
-    const activity = () => `${this.pi.events.length} ${this.sent.length} ${this.pi.notices.length}`;
     await until(
       async () => {
-        const before = activity();
+        const before = this.#activity();
         for (let turn = 0; turn < 8; turn++) await sleep(1);
-        return activity() === before && (this.pi.session.isIdle || this.waiting().length > 0);
+        const working = process.getActiveResourcesInfo().some((name) => /^(FSReq|ProcessWrap)/.test(name));
+        return !working && this.#activity() === before && (this.pi.session.isIdle || this.waiting().length > 0);
       },
       () => "Pi to come to rest",
     );
+  }
+
+  #activity() {
+    return `${this.pi.events.length} ${this.sent.length} ${this.pi.notices.length}`;
   }
 }

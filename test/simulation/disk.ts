@@ -1,0 +1,62 @@
+// The disk under the session files, which fails when a step says so.
+import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { usageOf } from "../../src/engine/usage.ts";
+
+/** The suite writes these itself. Pi writes the rest, and loses what the disk refuses. */
+const OURS = new Set(["custom", "usage", "session_info"]);
+
+export class Disk {
+  /** How many of the suite's next appends find the disk full after half a line. */
+  fullFor = 0;
+  away = false;
+  /** How many appends have failed, how many of them were Pi's own, and the cost that those held. */
+  readonly refused = { all: 0, ofPi: 0, cost: 0 };
+  readonly #folder: string;
+  readonly stop: () => void;
+
+  constructor(folder: string, log: (line: string) => void) {
+    this.#folder = folder;
+    const manager = SessionManager.prototype as any;
+    const persist = manager._persist;
+    const attempt = (session, entry) => {
+      try {
+        this.#fillUp(session.getSessionFile(), entry);
+        persist.call(session, entry);
+      } catch (error) {
+        log(`  the disk refuses ${entry.customType ?? entry.message?.role ?? entry.type}`);
+        this.refused.all++;
+        if (!OURS.has(entry.type)) this.refused.ofPi++;
+        if (!OURS.has(entry.type)) this.refused.cost += usageOf(entry)?.cost.total ?? 0;
+        throw error;
+      }
+    };
+    manager._persist = function (entry) {
+      attempt(this, entry);
+    };
+    this.stop = () => (manager._persist = persist);
+  }
+
+  /** A file takes the folder's place, so that Pi cannot make a new one. */
+  takeAway() {
+    if (this.away) return;
+    renameSync(this.#folder, `${this.#folder}.away`);
+    writeFileSync(this.#folder, "");
+    this.away = true;
+  }
+
+  mend() {
+    this.fullFor = 0;
+    if (!this.away) return;
+    rmSync(this.#folder);
+    renameSync(`${this.#folder}.away`, this.#folder);
+    this.away = false;
+  }
+
+  #fillUp(file: string, entry) {
+    if (this.fullFor === 0 || !OURS.has(entry.type) || !existsSync(file)) return;
+    this.fullFor--;
+    appendFileSync(file, JSON.stringify(entry).slice(0, 30));
+    throw new Error("ENOSPC: no space left on device, write");
+  }
+}
