@@ -56,7 +56,7 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
         return auditPrompt({ ...claim, diff: { files, omitted: [...omitted, ...claim.diff.omitted] } });
       });
       const result = auditResult(outcome, sources());
-      if (result.kind === "verdict" || !result.failure || result.transient) return result;
+      if (result.kind === "verdict" || !result.failure) return result;
       return { ...result, reason: `${result.reason} For another model, run /escalate set and /goal resume --audit.` };
     },
 
