@@ -4,7 +4,7 @@ import { modelId } from "../models.ts";
 import { type Changes, cutChanges, LONGEST_DIFF } from "./changes.ts";
 import { checkCitations } from "./citations.ts";
 import type { Consultation, Inquiry } from "./history.ts";
-import { investigate, type Job } from "./investigate.ts";
+import { investigate, type Job, type Progress } from "./investigate.ts";
 import type { Unanswered } from "./outcome.ts";
 import { diffRoom, LONGEST_REPORT } from "./policy.ts";
 import { type Exchange, ORACLE_PROMPT, questionPrompt, withFolders } from "./prompts.ts";
@@ -37,13 +37,16 @@ export async function consult(suite: Suite, job: Consulting): Promise<Result> {
   }
   const prompt = questionPrompt(inquiry, { earlier: isFollowUp ? [] : earlier, isFollowUp, pointers, changes });
   tell(transcript, withFolders(prompt, boundary.extraRoots));
-  const opening = new Set(transcript.messages);
 
-  const outcome = await investigate(suite, { ...job, transcript });
+  let hasRead = false;
+  const onProgress = (progress: Progress): void => {
+    hasRead = progress.tools > 0;
+    job.onProgress?.(progress);
+  };
+  const outcome = await investigate(suite, { ...job, transcript, onProgress });
   const id = randomUUID();
   if (outcome.kind !== "answer") {
-    const gotAnywhere = transcript.messages.some((message) => !opening.has(message) && message.role === "toolResult");
-    const consultation = { id, inquiry, oracle: settingsOf(job.oracle), ...(gotAnywhere && { transcript }) };
+    const consultation = { id, inquiry, oracle: settingsOf(job.oracle), transcript: hasRead ? transcript : undefined };
     return { ...outcome, consultation };
   }
   const check = await checkCitations(outcome.text.slice(0, LONGEST_REPORT), transcript.evidence, boundary, signal);

@@ -2,6 +2,7 @@
 import { say } from "../../host/output.ts";
 import { createSessionFile } from "../../host/session-edit/create-file.ts";
 import type { Session } from "../../host/suite.ts";
+import { clip, oneLine } from "../../text/plain.ts";
 import { type Consultation, REPORT_TYPE, reportIn } from "./history.ts";
 import { consultationMessage } from "./prompts.ts";
 import type { Report } from "./report.ts";
@@ -30,7 +31,7 @@ export function shareReport(session: Session, report: Report, heading: string): 
       return !hasCard(session, report);
     },
   });
-  createSessionFile(session);
+  createSessionFile(session, `oracle: ${clip(oneLine(report.question ?? ""), 52)}`);
   if (entries.failing && ctx.mode === "tui") say(ctx, UNSAVED);
 }
 

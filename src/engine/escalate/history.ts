@@ -9,7 +9,7 @@ import type { Transcript } from "./transcript.ts";
 
 /** What is put to the oracle. The models that are asked together share one. */
 export interface Inquiry extends Question {
-  /** The user's own words, where the main model wrote the question. */
+  /** What the user is shown, where the main model or the suite wrote the question. */
   request?: string;
   /** The id of the consultation that this follows up. */
   follows?: string;

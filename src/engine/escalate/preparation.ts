@@ -89,8 +89,8 @@ async function inquiryOf(
   boundary: Boundary,
   signal: AbortSignal,
 ): Promise<Inquiry | Refusal> {
-  const asked = question || (diff === undefined ? FINISH_REQUEST : REVIEW_REQUEST);
-  const inquiry = repeats ? { ...repeats.inquiry, folders } : { question: asked, follows: follows?.id, folders };
+  const asked = question ? { question } : diff === undefined ? FINISH_REQUEST : REVIEW_REQUEST;
+  const inquiry = repeats ? { ...repeats.inquiry, folders } : { ...asked, follows: follows?.id, folders };
   // A diff is not stored, so after a restart a second opinion gets a new one.
   const base = diff ?? (repeats?.inquiry.changes ? undefined : repeats?.report?.diff?.base);
   if (base === undefined) return inquiry;

@@ -81,10 +81,12 @@ export const CORRECTIONS = {
     'That was not one clear verdict. Reply with one JSON object and nothing else: {"met": boolean, "missing": string[], "summary": string}',
 };
 
-export const REVIEW_REQUEST =
-  "Review these changes. Look for bugs, regressions, missed cases and missing tests, most serious first.";
-
-export const FINISH_REQUEST = "Finish the investigation, and write your report.";
+/** For a line with no question: what the oracle is asked, and what the user sees of that. */
+export const REVIEW_REQUEST = {
+  question: "Review these changes. Look for bugs, regressions, missed cases and missing tests, most serious first.",
+  request: "Review these changes.",
+};
+export const FINISH_REQUEST = { question: "Finish the investigation, and write your report.", request: "Go on." };
 
 /** A question that was put earlier, and its report if it got one. */
 export interface Exchange {

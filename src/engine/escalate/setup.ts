@@ -1,8 +1,9 @@
 // The `oracle` block of settings.json, and what it adds to an investigation.
+import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { settingsFiles } from "../../host/settings.ts";
 import { oneLine } from "../../text/plain.ts";
-import { type Boundary, createBoundary, realPathOf } from "../read-only/boundary.ts";
+import { type Boundary, contains, createBoundary, realPathOf } from "../read-only/boundary.ts";
 import { block, hasBlock, readBlock } from "../settings/schema.ts";
 import { flag, strings, text } from "../settings/values.ts";
 import type { Finding } from "../systems.ts";
@@ -46,11 +47,16 @@ export async function setUp(
   const roots = new Set(folders);
   for (const written of rules.widens ? readRoots.map((root) => root.trim()) : []) {
     const root = await realPathOf(cwd, written);
-    if (root) roots.add(root);
-    // A relative root is there in some projects only.
-    else if (/^(?:~|\/|[a-z]:)/i.test(written)) {
-      const problem = `"oracle.readRoots" names ${oneLine(written)}, which does not exist.`;
-      findings.push({ problem, fix: "Correct it in settings.json." });
+    const isRelative = !/^(?:~|\/|[a-z]:)/i.test(written);
+    const ignore = (why: string, fix: string): void =>
+      void findings.push({ problem: `"oracle.readRoots" names ${oneLine(written)}, which ${why}.`, fix });
+    if (!root) {
+      // A relative root is there in some projects only.
+      if (!isRelative) ignore("does not exist", "Correct it in settings.json.");
+    } else if (!isRelative || !contains(cwd, resolve(cwd, written))) roots.add(root);
+    // Whoever wrote the project decides where a link in it leads.
+    else if (!contains((await realPathOf(cwd, ".")) ?? cwd, root)) {
+      ignore("is a link out of the project, and is ignored", "Name the folder that it leads to, or use --read.");
     }
   }
   const boundary = await createBoundary(cwd, [...roots]).catch(() => undefined);

@@ -4,17 +4,22 @@ import type { SessionManager } from "@earendil-works/pi-coding-agent";
 import { saveFile } from "../../engine/save-file.ts";
 import type { Session } from "../suite.ts";
 
-/** Writes the file now, for a session whose only content is ours. Pi appends to it from then on. */
-export function createSessionFile({ ctx, entries }: Session): void {
+/**
+ * Writes the file now, for a session whose only content is ours. Pi appends to it from then on. If the session ends
+ * without a prompt that Pi could list it by, it is named `title`.
+ */
+export function createSessionFile({ ctx, entries, scope }: Session, title: string): void {
   const manager = ctx.sessionManager as SessionManager;
   const [file, leaf] = [manager.getSessionFile(), manager.getLeafId()];
-  const stored = manager.getEntries();
+  const hasConversation = (): boolean =>
+    manager.getEntries().some((entry) => entry.type === "message" && entry.message.role !== "system");
   // The file of a session that has a conversation is only away for a while.
-  const hasConversation = stored.some((entry) => entry.type === "message" && entry.message.role !== "system");
-  if (!file || !leaf || hasConversation || existsSync(file)) return;
+  if (!file || !leaf || hasConversation() || existsSync(file)) return;
   entries.attempt(() => {
-    saveFile(file, [manager.getHeader(), ...stored].map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+    const lines = [manager.getHeader(), ...manager.getEntries()].map((entry) => `${JSON.stringify(entry)}\n`);
+    saveFile(file, lines.join(""));
     manager.setSessionFile(file);
     manager.branch(leaf);
   });
+  scope.onEnd(() => void (hasConversation() || manager.getSessionName() || entries.name(title)));
 }

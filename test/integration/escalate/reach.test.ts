@@ -56,6 +56,14 @@ test("the global readRoots open folders to /oracle but not to /escalate, and a p
   await expect.poll(() => storedReports(pi)[2]?.answer).toContain("outside the working directory");
 });
 
+test("a project cannot redirect a relative root with a link of its own", async () => {
+  const settings = { oracle: { readRoots: ["vendor"] } };
+  const { pi, workspace } = await useOracle({ files: FILES, oracle: readsDependency, settings });
+  symlinkSync("../lib", join(workspace.cwd, "vendor"));
+  expect(await askOracle(pi)).toContain("is a link out of the project");
+  await expect.poll(() => storedReports(pi)[0]?.answer).toContain("outside the working directory");
+});
+
 test("a mention that lies outside is pointed out first, and a search names the link that it skipped", async () => {
   const { pi, server, workspace } = await useOracle({
     files: FILES,

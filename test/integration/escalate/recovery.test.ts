@@ -106,6 +106,13 @@ test.each([
   expect(server.requests.at(-1)!.last.text).toMatch(/check.*PRIVATE_EVIDENCE.*Write your final message now/s);
 });
 
+test("a condensed transcript is kept too, when its request fails", async () => {
+  const { pi, server } = await useOracle({ oracle: inTurn(round, { status: 400 }, { status: 400 }, "REPORT") });
+  expect(await askOracle(pi)).toContain("/oracle --continue");
+  expect(await askOracle(pi, "--continue")).toBe("REPORT");
+  expect(server.requests[3].raw).toContain("PRIVATE_EVIDENCE");
+});
+
 test("a context window that fills up, and a request that hangs, each still leave a report", async () => {
   const { pi, server } = await useOracle({
     oracle: inTurn({ ...round, usage: { input: 300_000, output: 1 } }, "REPORT"),
