@@ -11,7 +11,7 @@ export const LONGEST_DIFF = 200_000;
 const MOST_UNTRACKED_FILES = 1000;
 
 /** One file's change, under its name in the boundary. Its text has line numbers, so that a model can cite them. */
-export interface FileChange extends FilePatch {
+interface FileChange extends FilePatch {
   /** The numbers of the lines that `text` shows. */
   lines: number[];
   untracked?: boolean;

@@ -21,7 +21,7 @@ export interface Oracle {
   level: ModelThinkingLevel;
 }
 
-export interface Invalid {
+interface Invalid {
   kind: "invalid";
   /** One line, without its full stop. */
   cause: string;

@@ -21,5 +21,7 @@ export function createSessionFile({ ctx, entries, scope }: Session, title: strin
     manager.setSessionFile(file);
     manager.branch(leaf);
   });
-  scope.onEnd(() => void (hasConversation() || manager.getSessionName() || entries.name(title)));
+  scope.onEnd(() => {
+    if (!hasConversation() && !manager.getSessionName()) entries.name(title);
+  });
 }

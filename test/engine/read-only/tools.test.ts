@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { fdPattern } from "../../../src/engine/read-only/search.ts";
 import { findSearchBinary } from "../../../src/engine/read-only/search-binaries.ts";
 import { writeFiles } from "../../support/workspace.ts";
 import { numbered, toolsAt, useTree } from "./support.ts";
@@ -154,6 +155,14 @@ test.each([1, 2])("an fdfind that lacks --no-require-git, and exits with %i, wor
   installProgram(home, "fdfind", `${refusal}\nexec "${findSearchBinary("fd")}" "$@"`);
   vi.stubEnv("PATH", "");
   expect(await (await toolsAt(root)).run("find", { pattern: "a" })).toBe("a");
+});
+
+test("a pattern with a slash needs no full-path glob, and matches a Windows path", () => {
+  const options = fdPattern("src/**/*.{ts,js}", "C:\\Users\\me\\shop (old)");
+  expect(options).not.toContain("--glob");
+  const paths = ["src\\a.ts", "src\\deep\\b.js", "src\\a.tsx", "lib\\src\\a.ts"];
+  const matches = paths.filter((path) => new RegExp(options.at(-1)!).test(`C:\\Users\\me\\shop (old)\\${path}`));
+  expect(matches).toEqual(paths.slice(0, 2));
 });
 
 test("a missing program is a tool error, and is not taken from the project", async () => {

@@ -1,3 +1,4 @@
+import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { expect, test } from "vitest";
 import { useWorkspace } from "../../support/harness.ts";
 import { byModel, call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
@@ -44,7 +45,7 @@ test("a session that holds only /oracle survives a quit, and its report then sta
   await askOracle(pi, "why?");
   const again = await restart();
   expect(storedReports(again)).toMatchObject([{ question: "why?", answer: "FIRST" }]);
-  expect(again.session.sessionManager.getSessionName()).toBe("oracle: why?");
+  expect(await SessionManager.list(workspace.cwd)).toMatchObject([{ name: "oracle: why?" }]);
   expect(await askOracle(again, "--continue and?")).toContain("no longer in memory");
   await expect.poll(() => again.notices.at(-1)).toBe("NEXT");
   expect(server.requests[2].messages).toHaveLength(1);
