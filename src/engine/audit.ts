@@ -12,7 +12,7 @@ export interface AuditModel {
 export const LONGEST_AUDITED_DIFF = 200_000;
 
 /** A goal, as the oracle is told of it. Each text is passed on as data. */
-export interface GoalBrief {
+interface GoalBrief {
   objective: string;
   /** The steps, each with its status and note. */
   plan?: string;
@@ -45,7 +45,7 @@ export interface OracleFailure {
 }
 
 export type AuditResult = { kind: "verdict"; met: boolean; missing: string[]; summary: string } | OracleFailure;
-export type AdviceResult = { kind: "advice"; text: string } | OracleFailure;
+type AdviceResult = { kind: "advice"; text: string } | OracleFailure;
 
 /**
  * What the goal needs from the oracle. No function rejects. Costs are recorded in the session, and billed to the goal.

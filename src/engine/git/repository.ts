@@ -11,7 +11,7 @@ export interface GitOptions {
   input?: string;
 }
 
-export type GitResult =
+type GitResult =
   | { kind: "done"; stdout: string }
   /** Git was stopped at the limit of its output, and `stdout` is the start of it. */
   | { kind: "clipped"; stdout: string }
