@@ -4,7 +4,7 @@ import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { LINES } from "./lines.ts";
 
 const STEPS = Object.values(LINES);
-const ALSO = "Also: /scout  /goal  /escalate set  /oracle Why?  /btw Why cents?  /sidekicks  /quit";
+const ALSO = "Also: /sidekicks  /scout  /goal  /goal log  /oracle  /btw Why cents?  /quit";
 
 export default function guide(pi: ExtensionAPI): void {
   let next = 0;
@@ -21,15 +21,14 @@ export default function guide(pi: ExtensionAPI): void {
 
   pi.on("ui_prompt_start", () => void (panelOpen = true));
   pi.on("ui_prompt_end", () => void (panelOpen = false));
-  pi.on("input", ({ text }) => {
-    next = Math.max(next, STEPS.findIndex((line) => text.includes(line.slice(-15))) + 1);
-  });
   pi.on("session_start", (_event, { ui }) => {
+    // Commands raise no event, so the guide looks at the editor before each key.
+    ui.onTerminalInput(() => void (next = Math.max(next, STEPS.indexOf(ui.getEditorText().trim()) + 1)));
     ui.setWidget(
       "demo",
       ({ terminal }) => ({
         render: (width) => {
-          const lines = panelOpen ? [] : (width >= 70 && terminal.rows >= 24 ? whole : brief)(ui.theme);
+          const lines = panelOpen ? [] : (width >= 70 && terminal.rows >= 30 ? whole : brief)(ui.theme);
           return lines.flatMap((line) => wrapTextWithAnsi(line, width));
         },
         invalidate: () => {},

@@ -2,6 +2,8 @@
 export const LINES = {
   scout: "How should coupon prices be rounded?",
   escalate: "/escalate Why is the total too low?",
+  followUp: "/oracle --continue Which of the two should go?",
   qq: "/qq Why count in cents?",
-  goal: '/goal --verify "node --test" Fix the coupon bug',
+  goal: '/goal --verify "node --test" 1. Fix the bug 2. Add a test 3. Update the README',
+  review: "/oracle --diff",
 };

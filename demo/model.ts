@@ -3,14 +3,18 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { byModel, call, type ModelRequest, type Reply, type Script } from "../test/support/model-server.ts";
 import { lastPrompt, toolResults } from "../test/support/requests.ts";
+import { BUG, goalReply } from "./goal-script.ts";
 
-const BUG = "return discounted(sum, coupon);";
 const REPORT = `**The coupon is applied twice.**
 
 - \`src/cart.js:5\` discounts each line.
 - \`src/cart.js:7\` discounts their sum again, so 10% off takes 19%.
 
 Return the sum as it is.`;
+const FOLLOW_UP = `**Drop the second, at \`src/cart.js:7\`.** Each line on a receipt then shows its own discount.`;
+const REVIEW = `**The fix is right.** \`src/cart.js:7\` now returns the sum as it is.
+
+One case has no test: a coupon on several lines, where each line is rounded by itself.`;
 const UNSCRIPTED = "I am a scripted model, and know only the lines in the demo's list. Try one of those.";
 
 export function demoScript(cwd: () => string, wordMs: number): Script {
@@ -18,7 +22,7 @@ export function demoScript(cwd: () => string, wordMs: number): Script {
   const script = byModel({
     small: scout,
     oracle: (request) => oracle(request, isFixed()),
-    main: (request) => main(request, isFixed()),
+    main,
   });
   return async (request) => {
     const reply = await script(request);
@@ -33,6 +37,9 @@ function scout({ last }: ModelRequest): string {
 
 function oracle(request: ModelRequest, fixed: boolean): Reply | string {
   const step = toolResults(request).length;
+  const question = lastPrompt(request);
+  if (question.includes("The user follows up")) return /which of/i.test(question) ? FOLLOW_UP : UNSCRIPTED;
+  if (question.includes("Review these changes")) return fixed ? REVIEW : UNSCRIPTED;
   if (step === 0) return { text: "I will find where the coupon is used.", ...call("grep", { pattern: "discounted" }) };
   if (step === 1)
     return { text: "The cart calls it, so I will read the cart.", ...call("read", { path: "src/cart.js" }) };
@@ -43,7 +50,7 @@ function oracle(request: ModelRequest, fixed: boolean): Reply | string {
   return fixed ? "The coupon is applied once, at `src/cart.js:5`. I found no fault." : REPORT;
 }
 
-function main(request: ModelRequest, fixed: boolean): Reply | string {
+function main(request: ModelRequest): Reply | string {
   const prompt = lastPrompt(request);
   const results = toolResults(request);
   if (/^(qq|qqro|btw): /.test(prompt)) {
@@ -55,21 +62,9 @@ function main(request: ModelRequest, fixed: boolean): Reply | string {
     const input = { question: "Why is the total too low with a coupon?", context: "A 10% coupon takes 1000 to 810." };
     return call("codemode", { code: `text((await tools.escalate(${JSON.stringify(input)})).answer);` });
   }
-  if (/^(Work on this|Continue the) goal/.test(prompt)) return goalStep(prompt, results.length, fixed);
+  if (/^(Work on this|Continue the) goal/.test(prompt)) return goalReply(prompt, results.length);
   const offered = /money-arithmetic \((.+?)\)/.exec(request.raw)?.[1];
   if (!offered || !/coupon|round|price/i.test(prompt)) return UNSCRIPTED;
   if (results.length === 0) return call("read", { path: offered });
   return "Scout offered me one skill of twenty. Following it: round once, to whole cents.";
-}
-
-/** The first run stops short, so that the goal has to continue it. */
-function goalStep(prompt: string, step: number, fixed: boolean): Reply | string {
-  if (prompt.startsWith("Work")) {
-    if (step === 0) return { text: "First I will see how the test fails.", ...call("read", { path: "test/cart.js" }) };
-    return "The test expects 900 cents. I stop here, and the goal will send me on to the fix.";
-  }
-  if (!fixed) return call("edit", { path: "src/cart.js", edits: [{ oldText: BUG, newText: "return sum;" }] });
-  if (step <= 1)
-    return { text: "The cart is fixed, so I claim the goal.", ...call("update_goal", { status: "complete" }) };
-  return "The coupon now applies once.";
 }

@@ -21,11 +21,11 @@ export async function playTour(
   const scene = (name: string, caption: string): Promise<void> => onScene({ name, caption }, pi);
   const lastRequest = (): string => workspace.server.to("main").at(-1)?.raw ?? "";
   const sessionText = (): string => readFileSync(workspace.sessionFiles()[0] ?? "", "utf8");
-  const finish = async (lastWords: string): Promise<void> => {
+  const finish = async (lastWords: string | RegExp): Promise<void> => {
     await pi.see(lastWords);
     await pi.lose("Working");
   };
-  const visit = async (command: string, expected: string, name: string, caption: string): Promise<void> => {
+  const visit = async (command: string, expected: string | RegExp, name: string, caption: string): Promise<void> => {
     await pi.submit(command);
     await pi.see(expected);
     await scene(name, caption);
@@ -34,7 +34,7 @@ export async function playTour(
   };
 
   await pi.submit(LINES.scout);
-  await finish("whole cents.");
+  await finish(/whole\s+cents\./);
   assert(
     lastRequest().includes("money-arithmetic/SKILL.md") && !lastRequest().includes("docker-image/SKILL.md"),
     "Scout did not filter.",
@@ -47,6 +47,11 @@ export async function playTour(
   await pi.see("The coupon is applied twice.");
   assert(!lastRequest().includes("items.map"), "What the oracle read reached the main model.");
   await scene("escalate", "escalate: only the oracle's report comes back");
+
+  await pi.submit(LINES.followUp);
+  await pi.see("Drop the second");
+  assert(workspace.server.to("oracle").at(-1)?.raw.includes("items.map"), "The oracle forgot what it had read.");
+  await scene("follow-up", "oracle: a follow-up, which reads nothing again");
 
   await pi.submit(LINES.qq);
   await pi.see(/f follow/);
@@ -61,13 +66,20 @@ export async function playTour(
   await pi.lose("/merge");
 
   await pi.submit(LINES.goal);
-  await pi.see("The test expects");
-  await scene("goal", "goal: Pi keeps working");
+  await pi.see(/[12]\/3/);
+  await scene("goal", "goal: Pi works through the plan");
   await pi.see(/✓ .*complete/i);
   await pi.lose("Working");
   assert(readFileSync(join(workspace.cwd, "src/cart.js"), "utf8").includes("return sum;"), "The bug is still there.");
   assert(!lastRequest().includes("yen"), "The dismissed thread reached the model.");
-  await visit("/goal", "passed", "goal-panel", "goal: complete, once the verify command has passed");
+  await visit("/goal", "esc close", "goal-panel", "goal: complete, once the verify command has passed");
+
+  await visit("/goal log", /esc (close|back)/, "goal-log", "goal: the report, with each step and the changed files");
+
+  await pi.submit(LINES.review);
+  await pi.see("The fix is right.");
+  assert(workspace.server.to("oracle").at(-1)?.raw.includes("without a coupon"), "The diff lacks the new file.");
+  await scene("review", "oracle: a review of what the goal changed");
 
   await visit("/sidekicks", "No problems found", "sidekicks", "All four at a glance");
 }

@@ -1,9 +1,10 @@
 import { cpSync } from "node:fs";
+import { commitAll } from "../test/support/git.ts";
 import { createWorkspace, type Workspace, type WorkspaceOptions } from "../test/support/workspace.ts";
 import { demoScript } from "./model.ts";
 import { SKILLS } from "./skills.ts";
 
-/** A temporary copy of the sample project, with an agent folder of its own. `wordMs` paces the answers. */
+/** A temporary copy of the sample project in git, with an agent folder of its own. `wordMs` paces the answers. */
 export async function createDemoWorkspace(
   { settings, ...options }: WorkspaceOptions = {},
   wordMs = 35,
@@ -21,5 +22,6 @@ export async function createDemoWorkspace(
     ...options,
   });
   cpSync(new URL("project", import.meta.url), workspace.cwd, { recursive: true });
+  commitAll(workspace.cwd);
   return workspace;
 }
