@@ -27,6 +27,8 @@ export interface SkillPick {
   skill: SkillCard;
   /** Whether it is worth its description. */
   sure: boolean;
+  /** Whether its description is sent only while the conversation has few such. */
+  rationed?: boolean;
   /** For the user. */
   why: string;
   /** Whether it was picked for the previous prompt's sake. */
@@ -73,7 +75,11 @@ export async function decide(turn: Turn, { settings, catalogue, roles, ask }: De
   // Where the script is the same, the names in the system prompt serve the main model, at no further cost.
   const wholeList =
     foreignSkills.length > all.length / 2 && (!namesFit(all) || catalogue?.isInOtherScript(turn.prompt) === true);
-  const local = { picks: ranking?.best.map((match) => pickOf(match, turn)) ?? [], wholeList };
+  const matches = ranking?.best.map((match, rank) => ({
+    ...pickOf(match, turn),
+    rationed: rank > 0 || !ranking.confident,
+  }));
+  const local = { picks: matches ?? [], wholeList };
   if (!ask) {
     const why = foreign ? "The prompt is in another language than the skills." : "";
     return { by: "local search", why, ...local };
@@ -92,17 +98,25 @@ export async function decide(turn: Turn, { settings, catalogue, roles, ask }: De
     roles,
   });
   if (answer.kind === "cancelled") return CANCELLED;
-  if (answer.kind === "failed") {
-    return { by: catalogue ? "local search" : "nobody", trouble: answer.reason, why: answer.detail, ...local };
-  }
+  const fallBack = (trouble: string, why: string): Decision => ({
+    by: catalogue ? "local search" : "nobody",
+    trouble,
+    why,
+    ...local,
+  });
+  if (answer.kind === "failed") return fallBack(answer.reason, answer.detail);
   const picks = new Set(answer.skills.flatMap((name) => catalogue?.named(name) ?? []));
+  const role = findRole(roles?.choices ?? [], answer.role ?? "");
+  if (catalogue && picks.size === 0 && answer.skills.length > 0) {
+    return { ...fallBack("bad reply", "The side model named only skills that it was not shown."), role };
+  }
   return {
     by: "side model",
     why: answer.reasoning,
     picks: [...picks]
       .slice(0, settings.maxSelectedSkills || undefined)
       .map((skill) => ({ skill, sure: true, why: "chosen by the side model" })),
-    role: findRole(roles?.choices ?? [], answer.role ?? ""),
+    role,
   };
 }
 

@@ -4,10 +4,12 @@ import type { Note } from "../coordinator.ts";
 import type { SkillCard } from "./catalogue.ts";
 import { loadedSkill } from "./conversation.ts";
 import type { SkillPick } from "./decide.ts";
-import { pickEntries, wholeList } from "./skill-text.ts";
+import { PICK_DESCRIPTION_CHARS, pickEntries, wholeList } from "./skill-text.ts";
 import { textOf } from "../../host/queued-prompts.ts";
 
 const NOTE_TYPE = "sidekicks:scout";
+/** Rationed descriptions may fill this share of all the descriptions, and at least this many characters. */
+const RATION = { share: 0.1, chars: 900 };
 
 interface Details {
   /** The files of the picks that came with their descriptions. A skill that has moved is sent again. */
@@ -17,7 +19,7 @@ interface Details {
   wholeList?: boolean;
 }
 
-type Offer = Pick<SkillPick, "skill" | "sure">;
+type Offer = Pick<SkillPick, "skill" | "sure" | "rationed">;
 
 /** Whether an offer would tell the model anything that it does not have in `context`. */
 export function isNewTo(context: readonly AgentMessage[]): (offer: Offer) => boolean {
@@ -28,14 +30,17 @@ export function isNewTo(context: readonly AgentMessage[]): (offer: Offer) => boo
   return ({ skill: { filePath }, sure }) => !described.has(filePath) && (sure || !named.has(filePath));
 }
 
-/** Tells the model what it does not have in `context` yet, if anything. With `all`, that includes the whole list. */
+/** Tells the model what it does not have in `context` yet, if anything. */
 export function picksNote(
   offers: readonly Offer[],
-  all: readonly SkillCard[] | undefined,
+  all: readonly SkillCard[],
+  withWholeList: boolean,
   context: readonly AgentMessage[],
 ): Note | undefined {
-  const fresh = offers.filter(isNewTo(context));
-  const list = all && !notesIn(context).some((details) => details.wholeList) ? wholeList(all) : undefined;
+  const sent = notesIn(context);
+  const isNew = isNewTo(context);
+  const fresh = withinRation(offers.filter(isNew), all, sent).filter(isNew);
+  const list = withWholeList && !sent.some((details) => details.wholeList) ? wholeList(all) : undefined;
   const content = [fresh.length > 0 && pickEntries(fresh), list].filter(Boolean).join("\n");
   const paths = (wanted: boolean): string[] =>
     fresh.filter(({ sure }) => sure === wanted).map(({ skill }) => skill.filePath);
@@ -50,6 +55,20 @@ export function skillTextIn(context: readonly AgentMessage[], tool: string): str
     return isNote || (message.role === "toolResult" && message.toolName === tool) ? [message.content].flat() : [];
   });
   return parts.map((part) => (typeof part === "string" ? part : part.type === "text" ? part.text : "")).join("");
+}
+
+/** Over a long session even unlikely matches add up, until the notes would cost as much as Pi's list. */
+function withinRation(offers: readonly Offer[], all: readonly SkillCard[], sent: readonly Details[]): Offer[] {
+  const size = ({ description }: SkillCard): number => Math.min(description.length, PICK_DESCRIPTION_CHARS);
+  const total = (skills: readonly SkillCard[]): number => skills.reduce((sum, skill) => sum + size(skill), 0);
+  const described = new Set(sent.flatMap(({ paths }) => paths ?? []));
+  let left =
+    Math.max(RATION.chars, RATION.share * total(all)) - total(all.filter(({ filePath }) => described.has(filePath)));
+  return offers.map((offer) => {
+    const sure = offer.sure && (!offer.rationed || size(offer.skill) <= left);
+    if (sure) left -= size(offer.skill);
+    return { ...offer, sure };
+  });
 }
 
 function notesIn(context: readonly AgentMessage[]): Details[] {

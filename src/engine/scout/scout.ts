@@ -265,7 +265,8 @@ export class Scout {
     ];
     return picksNote(
       offers.filter(({ skill }) => offerable.has(skill.filePath)),
-      wholeList ? skills : undefined,
+      skills,
+      wholeList === true,
       context,
     );
   }

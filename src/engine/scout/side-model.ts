@@ -50,6 +50,8 @@ export function sideCall(
     roles?.current && `The current role is ${oneLine(roles.current)}.`,
     previous && asData("previous_request", previous),
     asData("request", prompt),
+    // A small model would otherwise answer the request, which it has read last.
+    "Reply with the JSON alone.",
   ];
   return {
     model,
@@ -59,7 +61,7 @@ export function sideCall(
       messages: [{ role: "user", content: content.filter(Boolean).join("\n"), timestamp: now }],
     },
     options: {
-      maxTokens: thinking === "off" ? OUTPUT_TOKENS : OUTPUT_TOKENS_WITH_THINKING,
+      maxTokens: Math.min(model.maxTokens, thinking === "off" ? OUTPUT_TOKENS : OUTPUT_TOKENS_WITH_THINKING),
       thinkingBudgets: THINKING_BUDGETS,
       cacheRetention: skills?.constant ? "short" : "none",
     },
@@ -103,7 +105,9 @@ function answerIn({ skills, role, reasoning }: Record<string, unknown>, question
   if (question.skills ? !Array.isArray(names) : role === undefined) return undefined;
   return {
     kind: "answered",
-    skills: Array.isArray(names) ? names.filter((name) => typeof name === "string") : [],
+    skills: Array.isArray(names)
+      ? names.filter((name): name is string => typeof name === "string" && !/^\s*(none)?\s*$/i.test(name))
+      : [],
     role: typeof role === "string" ? role : undefined,
     reasoning: typeof reasoning === "string" ? clip(reasoning.trim(), DETAIL_CHARS) : "",
   };

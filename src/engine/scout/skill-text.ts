@@ -13,12 +13,12 @@ const BESIDE_A_NAME = 2;
 /** Beyond this, the names would cost more in every request than they are worth. */
 const NAMES_BYTES = 5400;
 /** A pick's description says when to use the skill in its first sentences. The file has the rest. */
-const PICK_DESCRIPTION_CHARS = 400;
+export const PICK_DESCRIPTION_CHARS = 400;
 
 /** Takes the place of Pi's list. It does not depend on any prompt, so that the prompt cache holds. */
 export function skillsSection(skills: readonly SkillCard[]): string {
   const guide = [
-    "Skills are instructions for specific tasks. A <skills> note gives likely ones, or only their paths if unsure.",
+    "Skills are instructions for specific tasks. A <skills> note gives likely ones, some by path alone.",
     `find_skills searches all ${skills.length} by topic or name. Use it when any step of a task may have a skill.`,
     "If one fits, read its file. Its relative paths start at its folder.",
   ].join(" ");

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { afterCall, restLeft } from "../../../src/engine/scout/breaker.ts";
 import { buildCatalogue } from "../../../src/engine/scout/catalogue.ts";
 import { decide, shortCircuit } from "../../../src/engine/scout/decide.ts";
+import { picksNote } from "../../../src/engine/scout/picks-note.ts";
 import { SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
 import { failure, readAnswer } from "../../../src/engine/scout/side-model.ts";
 
@@ -107,6 +108,26 @@ test.each([
 test("a prompt in the skills' language that matches nothing gets only a shortlist", async () => {
   const shown = await listShown("what is the weather in Tokyo", [...fillers(99, "Walk the dog"), target]);
   expect(shown).toEqual({ constant: false, hasTarget: false });
+});
+
+test("a side model that names only unknown skills leaves the decision to the search", async () => {
+  const decision = await decideWith(
+    "tidy the house",
+    { modules: { localGate: false } },
+    { kind: "answered", skills: ["name"], reasoning: "" },
+  );
+  expect([decision.by, decision.trouble, decision.picks.length]).toEqual(["local search", "bad reply", 5]);
+});
+
+test("likely picks get descriptions only until a conversation has had its share, and certain ones always", () => {
+  const all = fillers(30, "word ".repeat(60));
+  const context = [];
+  const described = all.slice(0, 6).map((skill, turn) => {
+    const note = picksNote([{ skill, sure: true, rationed: turn < 5 }], all, false, context);
+    context.push({ role: "custom", ...note });
+    return note.content.includes("word");
+  });
+  expect(described).toEqual([true, true, true, false, false, true]);
 });
 
 test("a cancelled call is no failure, and one failure after a rest starts another", () => {

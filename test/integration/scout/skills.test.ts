@@ -43,13 +43,13 @@ test("the model finds a skill that scout left out, but never one that is barred 
         "---\nname: secret\ndescription: Container images\ndisable-model-invocation: true\n---\nSECRET STEPS",
     },
     script: byModel({
-      small: () => answer(["secret", "made-up"]),
+      small: () => answer(["secret", "made-up", "chore-1"]),
       main: inTurn(call("find_skills", { query: "container" }), call("find_skills", { query: "*" }), "done"),
     }),
   });
   await pi.send("make the container smaller");
   const main = server.to("main");
-  expect(main.map(offered).slice(0, 2)).toEqual([[], ["docker-images"]]);
+  expect(main.map(offered).slice(0, 2)).toEqual([["chore-1"], ["chore-1", "docker-images"]]);
   expect(main[2].last.text.match(/^chore-\d+: /gm)).toHaveLength(96);
   expect(server.requests.map(({ raw }) => raw).join()).not.toContain("secret");
 
