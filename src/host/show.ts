@@ -1,20 +1,14 @@
 import type * as Ink from "#ui";
-import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { type Component, getKeybindings } from "@earendil-works/pi-tui";
 import type { ComponentProps, ComponentType } from "react";
 import { oneLine } from "../text/plain.ts";
 import { type InkComponent, inkComponent, type Surface } from "../ui/bridge/component.ts";
 import { createHost, fitFrame } from "../ui/bridge/pi-host.ts";
-import type { Scope } from "./session/scope.ts";
+import { hasEditorTitle } from "./editor.ts";
+import { focusOf, isEditor, type Screen } from "./terminal.ts";
 
 export type ViewName = keyof typeof Ink.views;
 export type PropsOf<N extends ViewName> = ComponentProps<(typeof Ink.views)[N]>;
-
-/** The Pi session to draw in. */
-export interface Screen {
-  readonly ctx: ExtensionContext;
-  readonly scope: Scope;
-}
 
 /** Draws a passive view at a given width. */
 export type Draw = <N extends ViewName>(name: N, props: PropsOf<N>, width: number) => string[];
@@ -78,7 +72,11 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
   screen.scope.task(async () => {
     const ink = await screen.scope.wait(loadInk());
     if (!wanted) return;
-    screen.ctx.ui.setWidget(key, (tui, theme) => mountView(ink, name, props, { tui, theme, keys: getKeybindings() }));
+    const focused = focusOf(screen);
+    const escapeIsTaken = (): boolean => !isEditor(focused()) || hasEditorTitle(screen);
+    screen.ctx.ui.setWidget(key, (tui, theme) =>
+      mountView(ink, name, props, { tui, theme, keys: getKeybindings(), escapeIsTaken }),
+    );
   });
   return () => {
     if (wanted && !screen.scope.signal.aborted) screen.ctx.ui.setWidget(key, undefined);

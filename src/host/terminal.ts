@@ -1,11 +1,18 @@
 // What the suite reads off Pi's terminal interface. For the TUI only.
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Component, TUI } from "@earendil-works/pi-tui";
-import type { Session } from "./suite.ts";
+import type { Scope } from "./session/scope.ts";
+
+/** The Pi session to draw in. */
+export interface Screen {
+  readonly ctx: ExtensionContext;
+  readonly scope: Scope;
+}
 
 const terminals = new WeakMap<object, TUI>();
 
 /** Only a component factory is handed the TUI. It outlives the session. */
-export function tuiOf(session: Pick<Session, "ctx">): TUI {
+export function tuiOf(session: Pick<Screen, "ctx">): TUI {
   if (!terminals.has(session)) {
     const { ui } = session.ctx;
     ui.setWidget("sidekicks:focus", (tui) => {
@@ -18,7 +25,7 @@ export function tuiOf(session: Pick<Session, "ctx">): TUI {
 }
 
 /** Returns a function that says which component has the keyboard. */
-export function focusOf(session: Pick<Session, "ctx">): () => Component | undefined {
+export function focusOf(session: Pick<Screen, "ctx">): () => Component | undefined {
   const tui = tuiOf(session) as TUI & { getFocusedComponent?(): Component | null };
   return () => tui.getFocusedComponent?.() ?? undefined;
 }

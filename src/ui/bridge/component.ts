@@ -15,6 +15,7 @@ export interface Surface {
   keys: KeybindingsManager;
   /** Called on Escape in a view that has failed, and when Pi removes the view. */
   close?: () => void;
+  escapeIsTaken?: Host["escapeIsTaken"];
 }
 
 /** Pi's footer, its spacers and a widget keep these rows while a panel is open. */
@@ -23,14 +24,15 @@ const PI_ROWS = 5;
 /** Presents an Ink tree as a Pi component: width in, lines out, keys forwarded. */
 export function inkComponent(
   mount: (host: Host, size: Size, onFrame: () => void) => Mounted,
-  { tui, theme, keys, close }: Surface,
+  { tui, theme, keys, close, escapeIsTaken }: Surface,
 ): InkComponent {
   const sizeAt = (columns: number): Size => ({ columns: Math.max(1, columns), rows: tui.terminal.rows - PI_ROWS });
   let size = sizeAt(tui.terminal.columns);
   let themeChanged = false;
+  let escapeWasTaken = escapeIsTaken?.();
   let fitted: string[] | undefined;
   let fittedFocus = false;
-  const view = mount(createHost(theme, keys), size, () => {
+  const view = mount({ ...createHost(theme, keys), escapeIsTaken }, size, () => {
     fitted = undefined;
     tui.requestRender();
   });
@@ -40,8 +42,14 @@ export function inkComponent(
     capturesViewportInput: true,
     render(width) {
       const next = sizeAt(width);
-      if (themeChanged || next.columns !== size.columns || next.rows !== size.rows) {
+      if (
+        themeChanged ||
+        escapeWasTaken !== escapeIsTaken?.() ||
+        next.columns !== size.columns ||
+        next.rows !== size.rows
+      ) {
         themeChanged = false;
+        escapeWasTaken = escapeIsTaken?.();
         fitted = undefined;
         view.refresh((size = next));
       }

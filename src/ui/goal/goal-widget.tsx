@@ -19,11 +19,11 @@ export function GoalWidget({ store }: { store: Store<GoalStatus | undefined> }):
 }
 
 function Rows({ status }: { status: GoalStatus }): ReactNode {
-  const { columns, keyName, measure, oneLine, truncate } = useHost();
+  const { columns, escapeIsTaken, keyName, measure, oneLine, truncate } = useHost();
   const { state, mark, tone, figure } = useReading(status);
   const { goal, reason } = status;
   const wide = columns >= WIDE_COLUMNS;
-  const hint = hintFor(status, keyName("app.interrupt") || "esc");
+  const hint = hintFor(status, escapeIsTaken?.() ? "" : keyName("app.interrupt") || "esc");
   // Without room beside the state, a command gets a row of its own. Escape needs none.
   const beside = hint && wide && hint.join(" ").length <= columns / 3;
   const below = hint && !beside && hint[0].startsWith("/");
@@ -65,7 +65,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
 function hintFor({ goal, actions, state, resumeArguments }: GoalStatus, escape: string): Hint | undefined {
   if (goal.phase.kind === "complete") return ["/goal", "log"];
   if (goal.phase.kind === "moved") return goal.phase.to ? ["/goal", "opens it"] : undefined;
-  if (actions.includes("pause") && state !== "held") return [escape, "pause"];
+  if (actions.includes("pause") && state !== "held") return escape ? [escape, "pause"] : undefined;
   return actions.includes("resume") ? ["/goal", resumeArguments] : undefined;
 }
 

@@ -28,6 +28,7 @@ async function askDuringGoal(settings = {}) {
   await terminal.see("step one");
   await terminal.submit("/qq why?");
   await terminal.see("qq question queued");
+  await terminal.lose("esc pause");
   const skip = (seconds: number) => writeFileSync(join(workspace.cwd, "ahead"), `${seconds}`);
   return { terminal, skip, endTurn: gate.resolve, requests: workspace.server.requests };
 }
@@ -42,8 +43,9 @@ test("an answer that holds a goal closes after two minutes, and /btw shows it ag
   skip(120);
   await terminal.see("step two");
   expect([requests.map(isSide), requests[2].raw.includes("SIDE-ANSWER")]).toEqual([[false, true, false], false]);
+  await terminal.see("esc pause");
   await terminal.submit("/btw");
-  await terminal.see(/\? why\?\s+SIDE-ANSWER/);
+  expect(await terminal.see(/\? why\?\s+SIDE-ANSWER/)).not.toContain("esc pause");
 });
 
 test.each(["Escape", "PageUp"])("%s stops the countdown, and the answer stays", async (key) => {
