@@ -1,7 +1,17 @@
 // npm run bench -- [name ...] [routing data folder] [file of prompts]
 import { resolve } from "node:path";
 
-const BENCHMARKS = ["overhead", "views", "escalate", "oracle-cache", "qq", "goal", "scout", "scout-routing"];
+const BENCHMARKS = [
+  "overhead",
+  "views",
+  "escalate",
+  "oracle-cache",
+  "qq",
+  "goal",
+  "goal-changes",
+  "scout",
+  "scout-routing",
+];
 
 const words = process.argv.slice(2);
 const named = words.filter((word) => BENCHMARKS.includes(word));

@@ -52,7 +52,7 @@ async function perform(driver: Driver, request: Request): Promise<Refusal> {
   if (request.kind === "pause" && isLive(goal)) {
     return driver.dispatch({ type: "pause", cause: "user", reason: "you paused it" });
   }
-  if (!isUnfinished(goal)) return { reason: describeEnd(goal) };
+  if (!isUnfinished(goal)) return { reason: describeEnd(goal, ctx.mode) };
   switch (request.kind) {
     case "pause":
       return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
@@ -85,8 +85,9 @@ function obstacleTo({ suite: { session }, host }: Driver): string | undefined {
   return stuck ? "A side thread is open. Close it with /nvm or /merge first." : undefined;
 }
 
-function describeEnd({ phase }: Goal): string {
+function describeEnd({ phase }: Goal, mode: string): string {
   if (phase.kind !== "moved") return "The goal is complete. Start another with /goal <objective>.";
+  if (phase.to && mode === "tui") return "The goal continues in a later session. To open it, type /goal and press o.";
   return `The goal continues in a later session. Open it with /resume${phase.to ? `: ${phase.to}` : "."}`;
 }
 
@@ -147,6 +148,6 @@ async function showStatus(driver: Driver): Promise<Refusal> {
   driver.publish();
   const status = driver.status.get();
   if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : NO_GOAL);
-  const chosen = await showPanel(driver);
+  const chosen = await showPanel(driver, () => otherPiObstacle(driver));
   return chosen ? perform(driver, parseArguments(chosen)) : undefined;
 }

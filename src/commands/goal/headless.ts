@@ -14,10 +14,10 @@ export async function awaitOutcome(first: Driver): Promise<void> {
 }
 
 async function report(driver: Driver): Promise<void> {
-  const { ctx, coordinator } = driver.suite.session;
+  const { ctx, coordinator, scope } = driver.suite.session;
   const status = driver.status.get();
   const code = exitCode(status?.goal);
-  const changes = status && (await driver.proof.changes(status.goal));
+  const changes = status && (await scope.wait(driver.proof.changes(status.goal)));
   const line = status && changes ? headlessEnding(status, changes) : "Goal cleared";
   const answer = driver
     .stored()

@@ -11,8 +11,8 @@ import { openPanel, type PropsOf, type ViewName } from "../../host/show.ts";
 import { oneLine } from "../../text/plain.ts";
 import type { Driver } from "./driver.ts";
 
-/** Resolves with the arguments of the /goal command that the user chose, if any. For the TUI. */
-export async function showPanel(driver: Driver): Promise<string | undefined> {
+/** Resolves with the arguments of the /goal command that the user chose, if any. `obstacle` says why the goal must not be changed. */
+export async function showPanel(driver: Driver, obstacle: () => string | undefined): Promise<string | undefined> {
   for (;;) {
     const choice = await open<"GoalPanel", PanelChoice>(driver, "GoalPanel", (onClose) => ({
       store: driver.status,
@@ -21,29 +21,30 @@ export async function showPanel(driver: Driver): Promise<string | undefined> {
     const status = driver.status.get();
     if (!choice || !status) return undefined;
     if (choice === "log") await showReport(driver);
-    else if (choice === "steps") await editSteps(driver);
+    else if (choice === "steps") await editSteps(driver, obstacle);
     else if (choice !== "sessions") return choice === "resume" ? status.resumeArguments : choice;
     else if (await openSession(driver, status)) return undefined;
   }
 }
 
 export async function showReport(driver: Driver): Promise<void> {
-  const { ctx } = driver.suite.session;
+  const { ctx, scope } = driver.suite.session;
   driver.publish();
   const status = driver.status.get();
   if (!status) return;
-  const report = goalReport(status, await driver.proof.changes(status.goal));
+  const report = goalReport(status, await scope.wait(driver.proof.changes(status.goal)));
   if (ctx.mode !== "tui") return showText(ctx, report);
   await open(driver, "GoalReport", (onClose) => ({ report, onCopy: () => copyToClipboard(report), onClose }));
 }
 
-async function editSteps(driver: Driver): Promise<void> {
+async function editSteps(driver: Driver, obstacle: () => string | undefined): Promise<void> {
   const { ctx } = driver.suite.session;
   const stepOf = (id?: number): PlanStep | undefined => driver.goal?.plan.find((step) => step.id === id);
   const change = (id: number, changed: (step: PlanStep) => PlanStep): void => {
     const step = stepOf(id);
-    if (step && isUnfinished(driver.goal)) driver.dispatch({ type: "steps-changed", steps: [changed(step)] });
-    else say(ctx, "The goal has ended, so its steps stay as they are.", "warning");
+    const refusal = isUnfinished(driver.goal) ? obstacle() : "The goal has ended, so its steps stay as they are.";
+    if (refusal) say(ctx, refusal, "warning");
+    else if (step) driver.dispatch({ type: "steps-changed", steps: [changed(step)] });
   };
   const onToggle = (id: number): void =>
     change(id, ({ note: _note, ...step }) =>

@@ -22,7 +22,7 @@ export function createProof(suite: Suite, settings: GoalSettings, auditor: Audit
     prepareStart: (objective, options, flags = { limits: {} }) =>
       prepareStart({ objective, options }, flags, settings.defaultFlags, deps),
     prepareResume: (goal, flags) => prepareResume(goal, flags, deps),
-    fingerprint: async (goal) => (goal.baseline?.tree ? tracker.fingerprint() : undefined),
+    fingerprint: async (goal) => (goal.baseline?.tree ? tracker.fingerprint(suite.session.scope.signal) : undefined),
     check: (goal, run) => judgeClaim(goal, run, deps),
     changes: async (goal) => goal.claims.at(-1)?.changes ?? changesSince(folders, goal.baseline),
   };

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/audit.ts";
 import { completeFrom } from "../complete.ts";
@@ -44,6 +45,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
   const { pi, session } = suite;
   const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor));
   const grammar = session.lazy(() => import("../../engine/goal/arguments.ts"));
+  const reminders = session.lazy(() => import("./reminders.ts"));
 
   pi.registerCommand("goal", {
     description: "Work on an objective until it is done: /goal [flags] <objective>",
@@ -81,9 +83,11 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
     leave: () => system.loaded?.driver.leave(),
     arrive: async (payload, arrival) => (await system.get()).driver.arrive(payload, arrival),
   });
-  pi.on("session_start", async (_event, ctx) => {
+  pi.on("session_start", async ({ reason }, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     if (entries.some((entry) => entry.type === "custom" && entry.customType === "pi-goal:state")) await system.get();
+    if (reason === "startup" && ctx.hasUI && existsSync(`${ctx.sessionManager.getSessionDir()}/unfinished-goals`))
+      (await reminders.get()).remindOfUnfinished(suite);
   });
   suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await system.get()).report());

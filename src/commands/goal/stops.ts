@@ -1,6 +1,6 @@
 // Tells the user that a goal has stopped: on the screen, through the terminal, and through their own command.
 import { outcomeOf } from "../../engine/goal/outcome.ts";
-import { completionNotice } from "../../engine/goal/report.ts";
+import { completionNotice, headlessEnding } from "../../engine/goal/report.ts";
 import { describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
 import { notifyTerminal } from "../../host/notification.ts";
 import { say } from "../../host/output.ts";
@@ -11,45 +11,46 @@ const ON_STOP_SECONDS = 30;
 
 export function announceStops(driver: Driver): void {
   const { pi, session } = driver.suite;
-  let running: Promise<unknown> = Promise.resolve();
+  const { ctx, scope } = session;
+  const { notify, onStop } = driver.settings;
+  const { hasUI } = ctx;
+  let pending: Promise<unknown> = Promise.resolve();
+  /** A closed session's screen is about to go, but standard error stays. */
+  const tell = (text: string, level?: "warning"): void =>
+    hasUI ? scope.task(() => say(ctx, text, level)) : say(ctx, text);
+
+  async function followUp(status: GoalStatus, printsEnding: boolean): Promise<void> {
+    const shell = openShell(driver.suite);
+    const changes = await driver.proof.changes(status.goal);
+    if (printsEnding) tell(headlessEnding(status, changes));
+    if (!onStop) return;
+    let last = "";
+    const input = `${JSON.stringify(outcomeOf(status, changes))}\n`;
+    const failure = await shell(onStop, { seconds: ON_STOP_SECONDS, input, onLine: (line) => (last = line || last) });
+    if (failure) tell(`The goal.onStop command ${failure}. ${last}`.trim(), "warning");
+  }
+
   driver.onStop((status) => {
-    const { phase, objective } = status.goal;
-    announce(driver, status);
-    if (phase.kind !== "paused" && phase.kind !== "complete") return;
+    const { goal, warnings } = status;
+    const { phase } = goal;
+    const state = `Goal ${describeState(status)}`;
+    // No command waits for a goal that the model created, so its exit code and its ending are given here.
+    if (!hasUI && phase.kind !== "moved") process.exitCode = exitCode(goal);
+    const printsEnding = !hasUI && !driver.awaited;
+    if (phase.kind !== "paused" && phase.kind !== "complete") return tell(state);
+
+    // In the TUI the widget has the way to go on.
+    const hint = ctx.mode === "tui" ? "" : `\nTo go on: /goal ${status.resumeArguments}`;
+    if (phase.kind === "paused" && !printsEnding) tell(state + hint, "warning");
+    if (phase.kind === "complete" && hasUI) tell(completionNotice(status), warnings.length > 0 ? "warning" : undefined);
     // Whoever pressed Escape, or closed the session, is at the keyboard.
     const present = phase.kind === "paused" && (phase.cause === "user" || phase.cause === "interrupted");
-    const flagged = status.warnings.length > 0 ? ", with warnings" : "";
-    if (driver.settings.notify && !present)
-      notifyTerminal(session.ctx, `Goal ${describeState(status)}${flagged} · ${objective}`);
-    if (driver.settings.onStop) running = Promise.all([running, runOnStop(driver, driver.settings.onStop, status)]);
+    if (notify && !present)
+      notifyTerminal(ctx, `${state}${warnings.length > 0 ? ", with warnings" : ""} · ${goal.objective}`);
+    if (onStop || printsEnding) pending = Promise.allSettled([pending, followUp(status, printsEnding)]);
   });
   // Pi exits straight after this event.
-  if (driver.settings.onStop)
-    pi.on("session_shutdown", async ({ reason }) => void (reason === "quit" && (await running)));
-}
-
-function announce(driver: Driver, status: GoalStatus): void {
-  const { ctx, closed } = driver.suite.session;
-  const { goal } = status;
-  const { phase } = goal;
-  // No command waits for a goal that the model created, and its exit code has to be right too.
-  if (!ctx.hasUI && phase.kind !== "moved") process.exitCode = exitCode(goal);
-  // A closed session's screen is about to go, and a headless Pi reports success on standard output.
-  if (ctx.hasUI ? closed.aborted : phase.kind === "complete") return;
-  if (phase.kind === "complete")
-    return say(ctx, completionNotice(status), status.warnings.length > 0 ? "warning" : "info");
-  const state = `Goal ${describeState(status)}`;
-  if (phase.kind !== "paused") return say(ctx, state);
-  // In the TUI the widget has the way to go on.
-  say(ctx, ctx.mode === "tui" ? state : `${state}\nTo go on: /goal ${status.resumeArguments}`, "warning");
-}
-
-async function runOnStop(driver: Driver, command: string, status: GoalStatus): Promise<void> {
-  const { ctx, closed } = driver.suite.session;
-  const { hasUI } = ctx;
-  const shell = openShell(driver.suite);
-  const input = `${JSON.stringify(outcomeOf(status, await driver.proof.changes(status.goal)))}\n`;
-  let last = "";
-  const failure = await shell(command, { seconds: ON_STOP_SECONDS, input, onLine: (line) => (last = line || last) });
-  if (failure && !(hasUI && closed.aborted)) say(ctx, `The goal.onStop command ${failure}. ${last}`.trim(), "warning");
+  pi.on("session_shutdown", async ({ reason }) => {
+    if (reason === "quit") await pending;
+  });
 }

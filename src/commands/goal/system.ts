@@ -11,6 +11,7 @@ import { drawCall, keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
 import { followPi } from "./hooks.ts";
 import { followKeys } from "./keys.ts";
+import { keepReminders } from "./reminders.ts";
 import { announceStops } from "./stops.ts";
 
 export interface GoalSystem {
@@ -29,6 +30,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
   followKeys(driver);
   keepWidget(driver);
   announceStops(driver);
+  keepReminders(driver);
   return {
     driver,
     command: (args) => runCommand(driver, args),

@@ -16,7 +16,7 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
   const stopped = goal.stoppedAt === undefined ? "" : `, stopped ${dateTime(goal.stoppedAt)}`;
   const section = (title: string, parts: string[]): string[] => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
   return [
-    `# Goal ${inline(describeState(status))}`,
+    `# Goal ${inline(describeState(status))}${status.warnings.length > 0 ? ", with warnings" : ""}`,
     quoted(goal.objective),
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
     ...(goal.phase.kind === "paused" ? [`To go on: ${code(`/goal ${status.resumeArguments}`)}`] : []),

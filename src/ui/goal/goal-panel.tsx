@@ -90,11 +90,7 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
   const { verify, oracle, protect, consult } = goal.options;
 
   // An objective can be 64 KB, and the clock redraws the panel every second.
-  const objective = useMemo(() => {
-    const byWidth = new Map<number, ReactNode[]>();
-    return (room: number): ReactNode[] =>
-      byWidth.get(room) ?? byWidth.set(room, paragraphRows(host, goal.objective, room)).get(room) ?? [];
-  }, [host, goal.objective]);
+  const objective = useMemo(() => paragraphRows(host, goal.objective, columns), [host, goal.objective, columns]);
   const steps = useMemo(() => goal.plan.flatMap((step) => stepRows(host, step, columns)), [host, goal.plan, columns]);
 
   const budget = (label: string, key: Parameters<typeof figure>[0]): Labelled => {
@@ -119,7 +115,6 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
     ["Context", context ? `${contextShare(context)}, handoff at ${contextShare(context, context.mark)}` : ""],
     ["Session", goal.sessionIndex > 1 ? `${goal.sessionIndex}` : ""],
     ["Consults", consult ? `${goal.consulted} of ${consult.times}` : ""],
-    ["Objective", objective],
     check("Protect", protect?.join(", "), goal.checks.protect),
     check("Verify", verify, goal.checks.verify),
     check("Audit", oracle?.model, goal.checks.audit),
@@ -138,5 +133,13 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
       )}
     </>
   );
-  return [heading, ...paragraphRows(host, status.reason, columns), ...steps, ...labelledRows(host, facts, columns)];
+  // A long objective would push everything else out of view.
+  const short = objective.length <= 2 && goal.plan.length === 0;
+  return [
+    heading,
+    ...paragraphRows(host, status.reason, columns),
+    ...(short ? objective : steps),
+    ...labelledRows(host, facts, columns),
+    ...(short ? [] : [...paragraphRows(host, "Objective", columns, "muted"), ...objective]),
+  ];
 }

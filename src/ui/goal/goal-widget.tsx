@@ -29,6 +29,8 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
   const below = hint && !beside && hint[0].startsWith("/");
 
   const plan = status.progress.total > 0 ? oneLine(clip(planLine(status), columns * 4)) : "";
+  // The later lines of an objective with a plan are its steps.
+  const subject = plan ? (goal.objective.split("\n", 1)[0] ?? "") : goal.objective;
   const cells = plan ? (wide ? 10 : 4) : 0;
   const room = columns - (plan ? cells + 1 : 0);
   const facts = fitFacts(status, figure, plan ? room - Math.min(measure(plan), PLAN_COLUMNS) : room + 3);
@@ -41,7 +43,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
           {state}
         </Span>
         <Dot />
-        <Span tone={reason ? "text" : "muted"}>{reason || clip(goal.objective, columns * 4)}</Span>
+        <Span tone={reason ? "text" : "muted"}>{reason || clip(subject, columns * 4)}</Span>
       </Line>
       <Line>
         {plan && <PlanBar status={status} cells={cells} />}

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { usePi, useWorkspace } from "../../support/harness.ts";
 import { byModel, call, inTurn } from "../../support/model-server.ts";
 import { runPi, startRpc } from "../../support/pi-process.ts";
+import { ERRORS } from "../../support/provider-errors.ts";
 import { until } from "../../support/until.ts";
 import { announced, complete, occurrences, status, work } from "./support.ts";
 
@@ -54,17 +55,22 @@ test("an audit sends no request once the cost budget is spent", async () => {
 });
 
 test.each([
-  ["--retry", 2, "Goal complete", 3],
-  ["--retry", 99, "HTTP 429", 13],
-  ["", 2, "/goal resume --audit", 1],
-])("with %j, an audit that is refused %i times ends in %j", async (flag, refusals, ending, requests) => {
-  let asked = 0;
-  const oracle = () => (++asked > refusals ? MET : { status: 429, text: "rate limit" });
-  const script = byModel({ main: inTurn(complete, "Done."), oracle });
-  const { pi } = await usePi({ agentFiles, script, settings: { goal: { retryDelaySeconds: 0.001 } } });
+  ["", "a rate limit", { status: 429, text: "rate limit" }, "Goal complete", 2],
+  ["--retry", "a usage limit", ERRORS.anthropicWindow, "Goal complete", 2],
+  ["", "a usage limit", ERRORS.anthropicWindow, "Goal paused: the audit gave no verdict", 1],
+  ["--retry", "a bad key", ERRORS.anthropicBadKey, "Goal paused: the audit gave no verdict", 1],
+])("with %j, an audit that meets %s ends as it should", async (flag, _name, refusal, ending, requests) => {
+  const script = byModel({ main: inTurn(complete, "Done."), oracle: inTurn(refusal, MET) });
+  const { pi, server } = await usePi({ agentFiles, script });
   await pi.submit(`/goal --audit --verify "true" ${flag} port it`);
+  if (refusal === ERRORS.anthropicWindow && flag) {
+    await until(async () => (await status(pi)).startsWith("Goal waiting"));
+    await pi.clock.advance(3_600_000);
+    expect(server.to("oracle")).toHaveLength(1);
+    await pi.clock.advance(3_700_000);
+  }
   await announced(pi, ending);
-  expect(asked).toBe(requests);
+  expect(server.to("oracle")).toHaveLength(requests);
   expect(await status(pi)).toContain("Verify (true): passed");
 });
 

@@ -6,6 +6,7 @@ import { useWorkspace } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
 import { runPi, spawnPi, startRpc } from "../../support/pi-process.ts";
 import { until } from "../../support/until.ts";
+import { readEntries } from "../../support/workspace.ts";
 import { complete, work } from "./support.ts";
 
 const handoff = call("goal_handoff", { prompt: "Go on." });
@@ -51,7 +52,7 @@ test("a headless goal is refused while a side thread is open, since nobody could
 test("a goal that the model creates under pi -p sets the exit code too", async () => {
   const workspace = await useWorkspace({ script: inTurn(call("create_goal", { objective: "port it" }), "Hm.") });
   const { code, stderr } = await runPi(workspace, ["-p", "make it a goal"]);
-  expect(stderr).toContain("Goal paused: no progress");
+  expect(stderr).toMatch(/^Goal paused: no progress.*\nUsed: /);
   expect(code).toBe(3);
 });
 
@@ -73,7 +74,10 @@ test.each([
   ["SIGTERM", 143],
   ["SIGKILL", null],
 ] as const)("%s in the very first request ends Pi, and the goal opens as interrupted", async (signal, expected) => {
-  const workspace = await useWorkspace({ script: inTurn({ until: forever }, complete, "Done.") });
+  const workspace = await useWorkspace({
+    script: inTurn({ until: forever }, complete, "Done."),
+    settings: { goal: { onStop: "cat >> stops" } },
+  });
   const { server } = workspace;
   const pi = spawnPi(workspace, ["-p", "/goal port the parser"]);
   pi.child.stdin.end();
@@ -84,6 +88,8 @@ test.each([
   const { code, stdout } = await runPi(workspace, ["-p", "-c", "/goal", "/goal resume"]);
   expect(stdout).toMatch(/^Goal interrupted: .*\nObjective: port the parser\n.*Goal complete/s);
   expect(code).toBe(0);
+  const states = readEntries(join(workspace.cwd, "stops")).map(({ state }) => state);
+  expect(states).toEqual(signal === "SIGTERM" ? ["interrupted", "complete"] : ["complete"]);
 });
 
 test("an RPC abort stops a goal that never leaves Pi idle", async () => {

@@ -1,0 +1,85 @@
+// What change tracking adds to a goal's step in a repository of 50,000 files, in the real Pi against a scripted model.
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { monitorEventLoopDelay } from "node:perf_hooks";
+import { ChangeTracker } from "../src/engine/goal/proof/change-tracker.ts";
+import { gitIn } from "../test/support/git.ts";
+import { call } from "../test/support/model-server.ts";
+import { startSession } from "../test/support/pi-session.ts";
+import { until } from "../test/support/until.ts";
+import { createWorkspace, type Workspace } from "../test/support/workspace.ts";
+import { median, printTable } from "./support/figures.ts";
+
+const [FOLDERS, FILES_EACH] = [500, 100];
+const ROUNDS = 5;
+const STEPS = 8;
+
+async function timed(work: () => unknown) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** Runs a goal whose every step writes through bash. Gives the time to its first request, and between requests. */
+async function runGoal(workspace: Workspace) {
+  const starts: number[] = [];
+  workspace.server.script = () => {
+    starts.push(performance.now());
+    return call("bash", { command: `echo ${starts.at(-1)} > d0/f${starts.length}.txt` });
+  };
+  const pi = await startSession(workspace);
+  await pi.submit("/goal status");
+  const began = performance.now();
+  await pi.submit(`/goal --max-turns ${STEPS} write`);
+  await until(() => starts.length === STEPS && pi.session.isIdle, undefined, 600_000);
+  await pi.stop();
+  return { start: starts[0] - began, step: median(starts.slice(1).map((at, index) => at - starts[index])) };
+}
+
+export async function run(): Promise<void> {
+  const workspace = await createWorkspace();
+  const { cwd, home } = workspace;
+  try {
+    for (let folder = 0; folder < FOLDERS; folder++) {
+      mkdirSync(join(cwd, `d${folder}`));
+      for (let file = 0; file < FILES_EACH; file++) writeFileSync(join(cwd, `d${folder}/f${file}.txt`), `${file}\n`);
+    }
+    // Git reads a file again for as long as it is no older than the index.
+    await sleep(1100);
+    const git = gitIn(cwd);
+    git("init");
+    git("add", "--all");
+    git("commit", "--quiet", "--message=Start");
+
+    const rounds = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      const statuses = [];
+      for (let step = 0; step < STEPS; step++) statuses.push(await timed(() => git("status")));
+      const tracked = await runGoal(workspace);
+      renameSync(join(cwd, ".git"), join(home, "git"));
+      const untracked = await runGoal(workspace);
+      renameSync(join(home, "git"), join(cwd, ".git"));
+      rounds.push({
+        status: median(statuses),
+        step: tracked.step - untracked.step,
+        start: tracked.start - untracked.start,
+      });
+    }
+
+    const tracker = new ChangeTracker({ cwd, sessions: home });
+    const delay = monitorEventLoopDelay({ resolution: 1 });
+    delay.enable();
+    for (let step = 0; step < ROUNDS * STEPS; step++) await tracker.fingerprint();
+    delay.disable();
+
+    const ms = (key: string) => `${median(rounds.map((round) => round[key])).toFixed(0)} ms`;
+    const ratio = median(rounds.map(({ step, status }) => step / status));
+    printTable(
+      ["git status", "Added to a step", "Against git status", "Added to the start", "Longest stall of the event loop"],
+      [[ms("status"), ms("step"), `${ratio.toFixed(2)}x`, ms("start"), `${(delay.max / 1e6).toFixed(0)} ms`]],
+    );
+  } finally {
+    await workspace.close();
+  }
+}

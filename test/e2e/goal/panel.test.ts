@@ -1,0 +1,62 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { useWorkspace } from "../../support/harness.ts";
+import { call, inTurn } from "../../support/model-server.ts";
+import { startTerminal } from "../../support/pi-terminal.ts";
+import { until } from "../../support/until.ts";
+
+const handoff = call("goal_handoff", { prompt: "The lexer is ported." });
+const done = call("goal_plan", { steps: [{ id: 1, status: "done", note: "In Rust" }] });
+
+test("the panel edits steps, shows the report and opens sessions, and a new Pi points to the unfinished goal", async () => {
+  const script = inTurn(handoff, "Hm.", done, call("update_goal", { status: "complete" }), "Ported.");
+  const workspace = await useWorkspace({ script });
+  const first = await startTerminal(workspace);
+  const written = join(workspace.home, "written");
+  execFileSync("tmux", ["-S", first.socket, "pipe-pane", `cat > ${written}`]);
+  const notifications = () => readFileSync(written, "utf8").match(/\x1b\]777;notify;Pi;[^\x07]*/g) ?? [];
+  await first.paste("/goal --max-turns 2 port it\n1. lexer\n2. docs");
+  await first.press("Enter");
+  await first.see(/Goal paused.*\/goal resume --max-turns 4\n░+ 0\/2 · next: lexer/);
+  await until(() => notifications().length > 0);
+
+  await first.submit("/goal status");
+  await first.see("s steps");
+  await first.press("s");
+  await first.see("→ ○ 1. lexer");
+  await first.press("Down", "d", "d", "Up", "Enter");
+  await first.see("Reword step 1");
+  await first.submit(" in Rust");
+  await first.see(/→ ○ 1. lexer in Rust\n +✗ 2. docs/);
+  await first.press("Escape");
+  await first.see("l report");
+  await first.press("l");
+  await first.see("Step 2, dropped: docs");
+  await first.press("Escape");
+  await first.see("o open session");
+  await first.press("o");
+  await first.see(/→ Session 1 .*The lexer is ported/);
+  await first.press("Enter");
+  await first.see("Goal handed off");
+  expect(notifications()).toEqual([expect.stringContaining("Goal paused: the budget of 2 turns")]);
+  await first.submit("/quit");
+  await until(async () => !(await first.alive()));
+
+  const second = await startTerminal(workspace, { columns: 220 });
+  await second.see(
+    /unfinished goal \(paused.*open "goal: port it.* \(2\)" with \/resume, then type \/goal resume --max-turns 4/,
+  );
+  const third = await startTerminal(workspace);
+  expect(await third.screen()).not.toContain("unfinished");
+  await third.submit("/resume");
+  await third.see("(2)");
+  await third.type("(2)");
+  await third.press("Enter");
+  await third.see("Goal paused");
+  await third.submit("/goal status");
+  await third.see("r resume --max-turns 4");
+  await third.press("r");
+  await third.see("Steps: 1 of 1 done, 1 dropped");
+});
