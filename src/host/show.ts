@@ -73,9 +73,9 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
     const ink = await screen.scope.wait(loadInk());
     if (!wanted) return;
     const focused = focusOf(screen);
-    const escapeIsTaken = (): boolean => !isEditor(focused()) || hasEditorTitle(screen);
+    const isCovered = (): boolean => !isEditor(focused()) || hasEditorTitle(screen);
     screen.ctx.ui.setWidget(key, (tui, theme) =>
-      mountView(ink, name, props, { tui, theme, keys: getKeybindings(), escapeIsTaken }),
+      mountView(ink, name, props, { tui, theme, keys: getKeybindings(), isCovered }),
     );
   });
   return () => {

@@ -4,7 +4,8 @@ import { Text } from "ink";
 import { expect, test, vi } from "vitest";
 import { createStore } from "../../src/engine/store.ts";
 import { useKeys, useStore } from "../../src/ui/kit/hooks.ts";
-import { Line, Span } from "../../src/ui/kit/text.tsx";
+import { Line, Span, Rows } from "../../src/ui/kit/text.tsx";
+import { HelpPanel } from "../../src/ui/overview/help-panel.tsx";
 import { bridgeView, KEY } from "../support/views.tsx";
 
 function Live({ store }) {
@@ -66,4 +67,15 @@ test("a view that closes itself on a key stays unmounted", () => {
   const view = bridgeView(Closing, {});
   view.press(KEY.escape);
   expect(store.subscribe).toHaveBeenCalledOnce();
+});
+
+test("a panel leaves room for the widgets above it, for as long as they are there", () => {
+  const rows = Array.from({ length: 40 }, (_, index) => [`form ${index}`, "meaning"]);
+  const panel = bridgeView(HelpPanel, { title: "Help", sections: [{ heading: "", rows }], onClose: () => {} });
+  const alone = panel.lines(40).length;
+  const widget = bridgeView(Rows, { rows: ["one", "two"] }, { isCovered: () => true });
+  widget.lines(40);
+  expect(panel.lines(40)).toHaveLength(alone - 2);
+  widget.component.dispose();
+  expect(panel.lines(40)).toHaveLength(alone);
 });

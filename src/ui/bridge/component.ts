@@ -15,24 +15,31 @@ export interface Surface {
   keys: KeybindingsManager;
   /** Called on Escape in a view that has failed, and when Pi removes the view. */
   close?: () => void;
-  escapeIsTaken?: Host["escapeIsTaken"];
+  /** For a widget: whether something in front of it has the keys. */
+  isCovered?: () => boolean;
 }
 
-/** Pi's footer, its spacers and a widget keep these rows while a panel is open. */
+/** Pi's footer, a spacer and a line of the transcript keep these rows while a panel is open. */
 const PI_ROWS = 5;
+
+/** The height of each widget. Pi draws them above a panel, and cuts the panel's last rows if they do not all fit. */
+const widgetRows = new Map<object, number>();
 
 /** Presents an Ink tree as a Pi component: width in, lines out, keys forwarded. */
 export function inkComponent(
   mount: (host: Host, size: Size, onFrame: () => void) => Mounted,
-  { tui, theme, keys, close, escapeIsTaken }: Surface,
+  { tui, theme, keys, close, isCovered }: Surface,
 ): InkComponent {
-  const sizeAt = (columns: number): Size => ({ columns: Math.max(1, columns), rows: tui.terminal.rows - PI_ROWS });
+  const sizeAt = (columns: number): Size => ({
+    columns: Math.max(1, columns),
+    rows: tui.terminal.rows - PI_ROWS - (isCovered ? 0 : [...widgetRows.values()].reduce((sum, rows) => sum + rows, 0)),
+    covered: isCovered?.(),
+  });
   let size = sizeAt(tui.terminal.columns);
   let themeChanged = false;
-  let escapeWasTaken = escapeIsTaken?.();
   let fitted: string[] | undefined;
   let fittedFocus = false;
-  const view = mount({ ...createHost(theme, keys), escapeIsTaken }, size, () => {
+  const view = mount(createHost(theme, keys), size, () => {
     fitted = undefined;
     tui.requestRender();
   });
@@ -42,20 +49,16 @@ export function inkComponent(
     capturesViewportInput: true,
     render(width) {
       const next = sizeAt(width);
-      if (
-        themeChanged ||
-        escapeWasTaken !== escapeIsTaken?.() ||
-        next.columns !== size.columns ||
-        next.rows !== size.rows
-      ) {
+      if (themeChanged || next.columns !== size.columns || next.rows !== size.rows || next.covered !== size.covered) {
         themeChanged = false;
-        escapeWasTaken = escapeIsTaken?.();
         fitted = undefined;
         view.refresh((size = next));
       }
       if (fittedFocus !== this.focused) fitted = undefined;
       fittedFocus = this.focused;
-      return (fitted ??= fitFrame(view.lines(), width, this.focused));
+      fitted ??= fitFrame(view.lines(), width, this.focused);
+      if (isCovered) widgetRows.set(view, fitted.length);
+      return fitted;
     },
     handleInput(data) {
       if (!view.failed()) view.press(data);
@@ -65,6 +68,7 @@ export function inkComponent(
       themeChanged = true;
     },
     dispose() {
+      widgetRows.delete(view);
       view.unmount();
       close?.();
     },

@@ -20,13 +20,17 @@ const ONE_ROW_COLUMNS = 120;
 
 /** Each model's figures, and what it is doing. As the terminal narrows, words give way and the figures stay. */
 export function OracleProgress({ startedAt, limits, rows }: Props): ReactNode {
-  const { columns } = useHost();
+  const { columns, covered } = useHost();
   const elapsed = duration(Math.max(0, useNow(true) - startedAt));
   const models = useStore(rows);
   return (
     <Box paddingLeft={columns > 2 ? 1 : 0} flexDirection="column">
       {models.map((row, index) => (
-        <ModelRows key={index} {...{ row, limits, elapsed }} hint={index === models.length - 1 ? CANCEL : ""} />
+        <ModelRows
+          key={index}
+          {...{ row, limits, elapsed }}
+          hint={index === models.length - 1 && !covered ? CANCEL : ""}
+        />
       ))}
     </Box>
   );

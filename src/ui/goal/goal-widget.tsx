@@ -19,11 +19,11 @@ export function GoalWidget({ store }: { store: Store<GoalStatus | undefined> }):
 }
 
 function Rows({ status }: { status: GoalStatus }): ReactNode {
-  const { columns, escapeIsTaken, keyName, measure, oneLine, truncate } = useHost();
+  const { columns, covered, keyName, measure, oneLine, truncate } = useHost();
   const { state, mark, tone, figure } = useReading(status);
   const { goal, reason } = status;
   const wide = columns >= WIDE_COLUMNS;
-  const hint = hintFor(status, escapeIsTaken?.() ? "" : keyName("app.interrupt") || "esc");
+  const hint = hintFor(status, covered ? "" : keyName("app.interrupt") || "esc");
   // Without room beside the state, a command gets a row of its own. Escape needs none.
   const beside = hint && wide && hint.join(" ").length <= columns / 3;
   const below = hint && !beside && hint[0].startsWith("/");

@@ -23,8 +23,6 @@ export interface Host {
   readonly isKey: (data: string, key: KeyId) => boolean;
   /** The key bound to an action, as a hint shows it. */
   readonly keyName: (action: Keybinding) => string;
-  /** Whether Escape would reach something in front of this widget, so that its hint for that key would be false. */
-  readonly escapeIsTaken?: () => boolean;
   readonly filter: <T>(items: T[], query: string, text: (item: T) => string) => T[];
   readonly measure: (text: string) => number;
   readonly truncate: (text: string, width: number) => string;
@@ -43,6 +41,8 @@ export interface Host {
 export interface Size {
   readonly columns: number;
   readonly rows: number;
+  /** Set for a widget while a dialog, or a title on the editor, has the keys. Its own hints would be false then. */
+  readonly covered?: boolean;
 }
 
 export const HostContext = createContext<(Host & Size) | undefined>(undefined);

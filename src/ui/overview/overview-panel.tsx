@@ -23,6 +23,7 @@ interface Row {
 }
 
 const WIDE_COLUMNS = 64;
+const TOKENS_COLUMNS = 90;
 /** The pointer and a mark. */
 const MARGIN = 4;
 /** Two rules, and the hints of a narrow panel. */
@@ -90,7 +91,7 @@ function List(props: {
 function systemRows(host: Host, system: SystemRow, selected: boolean, nameColumns: number, columns: number): Row[] {
   const { name, enabled, state, spent, spentIn, commands } = system;
   const wide = columns >= WIDE_COLUMNS;
-  const tokens = wide && spent.tokens > 0 ? `${count(spent.tokens)} tokens · ` : "";
+  const tokens = columns >= TOKENS_COLUMNS && spent.tokens > 0 ? `${count(spent.tokens)} tokens · ` : "";
   const spend = enabled ? `${tokens}${dollars(spent.cost)} ${spentIn}` : "";
   const indent = MARGIN + (wide ? nameColumns : 0);
   const states = paragraphRows(host, state, columns - indent - (wide ? spend.length + 2 : 0));
