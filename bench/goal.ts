@@ -1,6 +1,6 @@
 // What a goal continuation costs, after 100 and after 1,000 of them, in the real Pi against a scripted model.
 import { readFileSync } from "node:fs";
-import { call } from "../test/support/model-server.ts";
+import { call, inTurn } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
@@ -70,7 +70,27 @@ async function measure(continuations: number, bare: boolean) {
   }
 }
 
+/** The bytes of the goal's tools in a request, and of the entry that one step's update stores in a plan of `steps`. */
+async function measurePlan(steps: number) {
+  const finish = call("goal_plan", { steps: [{ id: 1, status: "done", note: "The parser passes its tests." }] });
+  const workspace = await createWorkspace({ script: inTurn(finish, call("goal_pause", { reason: "measured" })) });
+  try {
+    const pi = await startSession(workspace);
+    await pi.submit(`/goal ${Array.from({ length: steps }, (_, index) => `${index + 1}. Port one module`).join("\n")}`);
+    await until(() => pi.notices.some((notice) => notice.includes("measured")) && pi.session.isIdle);
+    const tools = workspace.server.requests[0].body.tools.filter((tool) => tool.function.name.includes("goal"));
+    const update = pi.branch().findLast(({ data }) => data?.sidekicks?.steps);
+    return [steps, ...[tools, update].map((part) => `${Buffer.byteLength(JSON.stringify(part))} B`)];
+  } finally {
+    await workspace.close();
+  }
+}
+
 export async function run(): Promise<void> {
+  printTable(
+    ["Steps", "The goal's tools", "Stored for a step's update"],
+    [await measurePlan(2), await measurePlan(50)],
+  );
   await measure(SAMPLE, false);
   const rows = [];
   for (const continuations of [100, 1000]) {

@@ -1,7 +1,7 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { RunEnd } from "../../engine/coordinator.ts";
 import { fullness } from "../../engine/goal/context.ts";
-import { asReason, isLive } from "../../engine/goal/goal.ts";
+import { asReason } from "../../engine/goal/goal.ts";
 import { STOP } from "../../engine/goal/machine.ts";
 import type { Failure } from "../../engine/goal/retry.ts";
 import { TREE_MOVE } from "../../engine/goal/runtime.ts";
@@ -76,7 +76,7 @@ function followRuns(driver: Driver): void {
     if (phase?.kind === "waiting" && phase.cause === "model" && ctx.hasPendingMessages())
       driver.dispatch({ type: "wake" });
     // /compact reports itself before the event loop turns.
-    if (driver.state.beforeAbort) setImmediate(scope.guard(() => driver.dispatch({ type: "abort-stands" })));
+    if (driver.state.beforeAbort) scope.after(0, () => driver.dispatch({ type: "abort-stands" }));
   });
 }
 

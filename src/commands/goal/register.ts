@@ -63,6 +63,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
       exposure: "model-only",
       // A claim of completion is checked after the edits that come with it, not beside them.
       executionMode: "sequential",
+      prepareArguments: (input) => ((name === "goal_plan" && system.loaded?.tidyPlanInput(input)) || input) as never,
       renderCall: (input, theme, { expanded }) =>
         system.loaded?.drawCall(name, input as object, theme, expanded) ?? {
           render: (width) => [name.slice(0, width)],

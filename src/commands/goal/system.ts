@@ -1,6 +1,7 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Auditor } from "../../engine/audit.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
+import { tidyPlanInput } from "../../engine/goal/plan-input.ts";
 import { mustStop } from "../../engine/goal/state.ts";
 import { describeState } from "../../engine/goal/status.ts";
 import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
@@ -19,6 +20,7 @@ export interface GoalSystem {
   command(args: string): Promise<void>;
   callTool(name: keyof GoalTools, input: unknown, signal?: AbortSignal): Promise<AgentToolResult<undefined>>;
   drawCall: typeof drawCall;
+  tidyPlanInput: typeof tidyPlanInput;
   report(): SystemReport;
 }
 
@@ -40,6 +42,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
       terminate: mustStop(driver.state) && driver.state.run?.grace === 0,
     }),
     drawCall,
+    tidyPlanInput,
     report: () => {
       const status = driver.status.get();
       const { tokens, cost } = status ? driver.totals() : NOTHING;

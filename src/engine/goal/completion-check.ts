@@ -2,10 +2,7 @@
 import { asData } from "../../text/plain.ts";
 import { asReason, type Goal, isLive } from "./goal.ts";
 import { describePlan, openSteps } from "./plan.ts";
-import type { CheckRun, Judgement } from "./proof.ts";
-import { nextRetry, type Outage, withFailure } from "./retry.ts";
 import type { GoalRuntime } from "./runtime.ts";
-import { timeLeft } from "./state-changes.ts";
 import { stateSentence } from "./status.ts";
 
 /** Returns what the model is told. Throws if the claim could not be checked to the end. */
@@ -43,27 +40,4 @@ function refuseUnchecked(runtime: GoalRuntime, goal: Goal): string | undefined {
   const { spoiler } = runtime.progress;
   if (spoiler) runtime.dispatch({ type: "claim-refused", reason: spoiler });
   return spoiler && `${spoiler}. Look at its result, and call update_goal by itself once everything is done.`;
-}
-
-/** The work of the phase `checking`. It counts for nothing once `signal` has aborted. */
-export function runChecks(runtime: GoalRuntime, goal: Goal, signal: AbortSignal): Promise<Judgement> {
-  const { host } = runtime;
-  let outage: Outage | undefined;
-  const run: CheckRun = {
-    signal,
-    onStage: (stage) => void (signal.aborted || runtime.dispatch({ type: "check-stage", stage })),
-    beforeRequest: () => void (signal.aborted || runtime.keepSpendingBudgets()),
-    async awaitRetry(failure) {
-      if (!failure.transient || signal.aborted || !runtime.goal?.options.retry) return false;
-      const stated = failure.failure?.kind === "limited" ? failure.failure.until : undefined;
-      const facts = runtime.facts();
-      outage = withFailure(outage, facts.now);
-      const retry = nextRetry(stated, outage, { ...facts, timeLeftMs: timeLeft(runtime.goal, facts) });
-      if ("refusal" in retry) return false;
-      runtime.dispatch({ type: "check-stage", stage: "audit-retry" });
-      await host.scope.sleep(retry.at - facts.now, signal);
-      return !signal.aborted;
-    },
-  };
-  return host.proof.check(goal, run);
 }

@@ -136,3 +136,7 @@ export function asReason(text: string): string {
 export function sessionName(objective: string, sessionIndex: number): string {
   return `goal: ${clip(oneLine(objective).replace(/ +/g, " "), 52)}${sessionIndex > 1 ? ` (${sessionIndex})` : ""}`;
 }
+
+export function interruption(reason: string): Phase {
+  return { kind: "paused", cause: "interrupted", reason };
+}

@@ -5,7 +5,7 @@ import { clip } from "../../text/plain.ts";
 import type { Note } from "../coordinator.ts";
 import { isResponse } from "./budget-totals.ts";
 import type { Goal } from "./goal.ts";
-import { WRITTEN_HANDOFF } from "./machine.ts";
+import { WRITTEN_HANDOFF } from "./handoff-rules.ts";
 
 export const MAX_HANDOFF_BYTES = 32 * 1024;
 const SECTION_LENGTH = 2500;

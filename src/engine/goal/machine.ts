@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { duration } from "../../text/format.ts";
 import { spentBudget } from "./budget.ts";
-import { asReason, type Goal, isLive, isUnfinished, type Phase, standingPhase, withClaims } from "./goal.ts";
+import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "./goal.ts";
+import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
 import { isBlocked, openSteps, type Plan, withSteps } from "./plan.ts";
 import type { Step } from "./progress.ts";
 import { type Failure, nextRetry, withFailure } from "./retry.ts";
@@ -41,18 +42,12 @@ import { quote, withQuotes } from "./user-words.ts";
 
 export const BOUNDS = {
   waits: 10,
-  handoffs: 3,
   waitSeconds: 3600,
-  /** The request for a handoff, and one reminder. */
-  asks: 2,
   /** Responses in which the model can sum up after completing. */
   closingResponses: 3,
   /** Stalled responses in a row that are asked for again even without `--retry`. */
   stalls: 2,
 };
-
-/** A reply of this many characters to the request for a handoff is the handoff. */
-export const WRITTEN_HANDOFF = 400;
 
 export const INITIAL: State = { briefing: "never", notices: [], streaks: NO_STREAKS };
 const STOPPED = "you stopped it";
@@ -67,10 +62,6 @@ export function transition(before: State, event: Event, facts: Facts): { state: 
   const { effect, ...next } = applyBesideCheck(before, event, facts);
   const state = event.type === "restored" ? next : notePhaseChange(before, next, facts);
   return { state, effects: [...scheduleFor(before, state, facts), ...(effect ? [effect] : [])] };
-}
-
-export function interruption(reason: string): Phase {
-  return { kind: "paused", cause: "interrupted", reason };
 }
 
 /** Events act on the phase that a check interrupts. The check goes on unless they change what it is about. */
@@ -322,43 +313,6 @@ function afterStep(before: State, step: Step, facts: Facts): Outcome {
 function send(type: "open" | "tell" | "steer", state: State, ask?: Ask): Outcome {
   const { briefing, notices } = state;
   return { ...state, briefing: "current", notices: [], effect: { type, briefing, notices, ask } };
-}
-
-/** Models often write the handoff as their reply, in place of the tool's prompt or beside it. */
-function keepRemark(state: State, { text, calledTools }: Step): State {
-  const phase = state.goal?.phase;
-  const asked = phase?.kind === "handoff" && phase.asked > 0;
-  if (!asked && phase?.kind !== "switching") return { ...state, remarks: undefined };
-  if (!text) return state;
-  const kept = { ...state, remarks: [...(state.remarks ?? []), text] };
-  return asked && !calledTools && text.length >= WRITTEN_HANDOFF ? enter(kept, { ...phase, asked: BOUNDS.asks }) : kept;
-}
-
-/** A handoff that waits for a resume no longer describes the session once the model has done more in it. */
-function dropStaleHandoff(state: State): State {
-  const { goal, run } = state;
-  if (goal?.handoff === undefined || goal.phase.kind === "switching") return state;
-  return isLive(goal) || run?.role === "bystander" ? withGoal(state, { handoff: undefined }) : state;
-}
-
-function watchContext(state: State, { context }: Facts): State {
-  if (state.goal?.phase.kind !== "working" || context === "roomy") return state;
-  return enter(state, { kind: "handoff", cause: "context", asked: 0 });
-}
-
-function askForHandoff(state: State): State & { ask?: Ask } {
-  const phase = state.goal?.phase;
-  if (phase?.kind !== "handoff") return state;
-  if (phase.asked >= BOUNDS.asks) return switchSession(state);
-  return { ...enter(state, { ...phase, asked: phase.asked + 1 }), ask: phase.asked === 0 ? "request" : "reminder" };
-}
-
-/** An objective that fills a new context by itself would otherwise be handed on for ever. */
-function switchSession(state: State): State {
-  if (state.streaks.handoffs >= BOUNDS.handoffs) {
-    return pause(state, "stalled", `no progress in ${BOUNDS.handoffs} sessions in a row`);
-  }
-  return enter(forgetIdleResponses(tally(state, "handoffs")), { kind: "switching" });
 }
 
 function due(state: State): Outcome {

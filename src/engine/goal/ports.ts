@@ -14,6 +14,7 @@ interface Scope {
   readonly signal: AbortSignal;
   after(ms: number, fire: () => unknown): () => void;
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
+  wait<T>(work: Promise<T>): Promise<T>;
   task(work: () => unknown): void;
 }
 

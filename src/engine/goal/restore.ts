@@ -1,7 +1,9 @@
+import { readFileSync } from "node:fs";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { type StateData, stateData } from "./entry.ts";
 import {
   type Goal,
+  interruption,
   isLive,
   newGoal,
   PAUSE_CAUSES,
@@ -105,4 +107,24 @@ function phaseOf({ status, handoffPrompt, sidekicks }: StateData): Phase | undef
   // pi-goal leaves no trace of the next session, so a handoff that it wrote has to be taken as carried out.
   const moved = status === "handoff_started" && (sidekicks ? sidekicks.movedTo : handoffPrompt) !== undefined;
   return moved ? { kind: "moved", to: sidekicks?.movedTo } : { kind: "working" };
+}
+
+/** A stored goal as it stands when its session is opened. It never starts by itself. */
+export function asOpened(goal: Goal, reason: string): Goal {
+  const { phase } = goal;
+  if (phase.kind === "moved" && phase.to && !holdsGoal(phase.to, goal)) {
+    return { ...goal, phase: interruption("the session that it was handed to was never written") };
+  }
+  return isLive(goal) ? { ...goal, phase: interruption(reason) } : goal;
+}
+
+/** Pi writes a session's file only with its first message, and a full disk leaves it empty. */
+function holdsGoal(file: string, { id }: Goal): boolean {
+  try {
+    const bytes = readFileSync(file);
+    const at = bytes.indexOf(id);
+    return at >= 0 && bytes.includes("\n", at);
+  } catch {
+    return false;
+  }
 }

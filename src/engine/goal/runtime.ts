@@ -1,47 +1,25 @@
-import { readFileSync } from "node:fs";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Note, RunTraits } from "../coordinator.ts";
 import { createStore } from "../store.ts";
 import { blindBudgetWarning } from "./blind-budget.ts";
 import { BudgetTotals } from "./budget-totals.ts";
-import { spentBudget } from "./budget.ts";
-import { runChecks } from "./completion-check.ts";
 import { ContextTracker } from "./context-tracker.ts";
 import { fullness } from "./context.ts";
 import { lastExchange } from "./exchange.ts";
-import {
-  asReason,
-  type Goal,
-  type GoalOptions,
-  isLive,
-  NOTHING,
-  type Phase,
-  sessionName,
-  standingPhase,
-  type Totals,
-} from "./goal.ts";
-import { handoffNotes, unreadNotes } from "./handoff-notes.ts";
-import { Journal, successorData } from "./journal.ts";
+import { type Goal, type GoalOptions, isLive, NOTHING, type Phase, standingPhase, type Totals } from "./goal.ts";
+import { unreadNotes } from "./handoff-notes.ts";
+import { Journal } from "./journal.ts";
 import { listItems, MOST_ITEMS } from "./list-items.ts";
-import { INITIAL, interruption, STOP, transition } from "./machine.ts";
-import { describePlan, type Plan, stepsForItems } from "./plan.ts";
+import { INITIAL, STOP, transition } from "./machine.ts";
+import { type Plan, stepsForItems } from "./plan.ts";
 import type { GoalHost } from "./ports.ts";
 import { type Memory, ProgressTracker } from "./progress.ts";
 import { briefingIn, note, opening, revocation } from "./prompts.ts";
 import type { Judgement } from "./proof.ts";
-import { readGoal, type Stored } from "./restore.ts";
-import {
-  type Effect,
-  type Event,
-  type Facts,
-  isSpending,
-  type Message,
-  type State,
-  type Streaks,
-  type Work,
-} from "./state.ts";
+import { asOpened, readGoal, type Stored } from "./restore.ts";
+import { type Effect, type Event, type Facts, isSpending, type Message, type State, type Streaks } from "./state.ts";
 import { type GoalStatus, headline, type Hold, standingOf } from "./status.ts";
-import { describeWords } from "./user-words.ts";
+import { doWork } from "./work.ts";
 
 export const TREE_MOVE = "you moved in the session tree";
 
@@ -183,14 +161,13 @@ export class GoalRuntime {
     this.awaited = true;
     const { coordinator, scope } = this.host;
     let handoff = this.#work?.result;
-    while ((isLive(this.goal) || this.#state.beforeAbort) && !scope.signal.aborted) {
+    while (isLive(this.goal) || this.#state.beforeAbort) {
       handoff = this.#work?.result;
       await new Promise<void>((resolve) => {
         const stop = this.onEvent(() => resolve(stop()));
       });
     }
-    await coordinator.atRest();
-    if (this.goal?.phase.kind !== "moved") return scope.signal.aborted ? undefined : this;
+    if (this.goal?.phase.kind !== "moved") return scope.wait(coordinator.atRest().then(() => this));
     await handoff;
     return (this.#successor as this | undefined)?.outcome();
   }
@@ -220,7 +197,7 @@ export class GoalRuntime {
   restore(reason: string): void {
     const stored = this.stored();
     const rival = stored && this.host.otherOwner(stored.goal.id);
-    const goal = stored && stopped(stored.goal, rival ? `it is running in ${rival}` : reason);
+    const goal = stored && asOpened(stored.goal, rival ? `it is running in ${rival}` : reason);
     const totals = stored?.totals ?? NOTHING;
     this.#totals.reset(totals, this.host.now());
     this.#journal.adopt(goal, isLive(stored?.goal) ? undefined : totals);
@@ -262,8 +239,8 @@ export class GoalRuntime {
     const counted = message.role === "assistant" && this.#state.run?.role === "serving";
     const warning = counted && blindBudgetWarning(this.goal.options.limits, message);
     if (warning && this.#warnings.size < this.#warnings.add(warning).size) this.host.warn(warning);
-    const step = await progress.observe(message);
-    if (step && progress === this.progress && !this.host.scope.signal.aborted) this.dispatch({ type: "step", step });
+    const step = await this.host.scope.wait(progress.observe(message));
+    if (step && progress === this.progress) this.dispatch({ type: "step", step });
   }
 
   /** Enters the phase `checking`. Resolves with nothing if the run is aborted, or the goal changed, before its end. */
@@ -273,12 +250,6 @@ export class GoalRuntime {
     this.dispatch({ type: "claim" });
     run?.addEventListener("abort", abort);
     return this.#work?.result.finally(() => run?.removeEventListener("abort", abort));
-  }
-
-  /** Pauses the goal before a side call that it cannot pay for. Such a call takes no turn, and ticks watch the time. */
-  keepSpendingBudgets(): void {
-    const spent = this.goal && spentBudget({ ...this.goal.options.limits, turns: 0, ms: 0 }, this.totals());
-    if (spent) this.dispatch({ type: "pause", cause: "budget", reason: spent });
   }
 
   /** What goes along to the next session, if this handoff is the goal's. */
@@ -374,10 +345,7 @@ export class GoalRuntime {
       case "begin": {
         const cancel = new AbortController();
         const signal = AbortSignal.any([cancel.signal, host.scope.signal]);
-        // The work dispatches events of its own, and so begins once this one is over.
-        const result = Promise.resolve().then(() =>
-          goal && !signal.aborted ? this.#do(effect.work, goal, signal) : undefined,
-        );
+        const result = goal ? doWork(effect.work, this, goal, signal) : Promise.resolve();
         this.#work = { cancel, result };
         return host.scope.task(() => result);
       }
@@ -414,80 +382,8 @@ export class GoalRuntime {
   async #open(goal: Goal, message: Message): Promise<void> {
     const { host } = this;
     this.#traits = { label: "the goal", holdsGoal: false, routesSkills: true, objective: goal.objective };
-    const { outcome, error } = await host.coordinator.run(this.#traits, opening(goal, message, host));
-    if (outcome !== "not-started" || host.scope.signal.aborted) return;
+    const { outcome, error } = await host.scope.wait(host.coordinator.run(this.#traits, opening(goal, message, host)));
+    if (outcome !== "not-started") return;
     this.dispatch({ type: "pause", cause: "error", reason: `the run did not start. ${error}` });
-  }
-
-  async #do(work: Work, goal: Goal, signal: AbortSignal): Promise<Judgement | void> {
-    if (work === "switching") return this.#handOff(signal);
-    if (work === "consulting") return this.#consult(goal, signal);
-    if (work === "compacting") {
-      const reason = goal.phase.kind === "compacting" && goal.phase.reason;
-      this.host.warn(`The goal stays in this session and compacts it, because ${reason}.`);
-      const error = await this.host.compact();
-      return signal.aborted ? undefined : this.dispatch({ type: "compaction-ended", error });
-    }
-    const judgement = await runChecks(this, goal, signal).catch((error: unknown) => {
-      if (!signal.aborted) this.dispatch({ type: "claim-checked" });
-      throw error;
-    });
-    if (signal.aborted) return undefined;
-    this.dispatch({ type: "claim-checked", claim: judgement.claim });
-    return judgement;
-  }
-
-  async #consult(goal: Goal, signal: AbortSignal): Promise<void> {
-    const { objective, plan, words, options, checks } = goal;
-    if (!options.consult) return this.dispatch({ type: "advised" });
-    const failedChecks = Object.values(checks).flatMap((check) =>
-      check?.passed === false ? `${check.summary}\n${check.evidence}` : [],
-    );
-    const failures = [this.progress.recent, ...failedChecks].join("\n\n");
-    const stuck = { objective, plan: describePlan(plan), userWords: describeWords(words), failures };
-    const result = await this.host.auditor.advise(options.consult.oracle, stuck, signal, () =>
-      this.keepSpendingBudgets(),
-    );
-    if (signal.aborted) return;
-    if (result.kind === "failed") this.host.warn(`The oracle gave no advice. ${result.reason}`);
-    this.dispatch({ type: "advised", advice: result.kind === "advice" ? result.text : undefined });
-  }
-
-  async #handOff(signal: AbortSignal): Promise<void> {
-    const { host } = this;
-    const result = await host.handOff({
-      signal,
-      onWait: (what) => this.dispatch({ type: "handoff-waits", what }),
-      next: () => {
-        const goal = this.goal!;
-        const notes = handoffNotes(goal, this.#state.remarks ?? [], this.stored()?.entries ?? []);
-        const data = successorData(goal, this.totals(), notes, host.transcript.getSessionFile());
-        return { data, name: sessionName(goal.objective, goal.sessionIndex + 1) };
-      },
-    });
-    if (signal.aborted) return;
-    if (result.kind === "refused") this.dispatch({ type: "handoff-refused", reason: result.reason });
-    if (result.kind !== "failed") return;
-    const reason = asReason(`the next session did not open: ${result.reason}`);
-    this.dispatch(result.stopped ? STOP : { type: "pause", cause: "error", reason });
-  }
-}
-
-function stopped(goal: Goal, reason: string): Goal {
-  const { phase } = goal;
-  if (phase.kind === "moved" && phase.to && !holdsGoal(phase.to, goal)) {
-    return { ...goal, phase: interruption("the session that it was handed to was never written") };
-  }
-  return isLive(goal) ? { ...goal, phase: interruption(reason) } : goal;
-}
-
-/** Pi writes a session's file only with its first message, and a full disk leaves it empty. */
-function holdsGoal(file: string, { id }: Goal): boolean {
-  try {
-    const bytes = readFileSync(file);
-    const at = bytes.indexOf(id);
-    return at >= 0 && bytes.includes("\n", at);
-  } catch {
-    return false;
   }
 }

@@ -2,7 +2,7 @@
 import { enter, NO_STREAKS, pause, tally, withGoal, withStreaks, WORKING } from "./state-changes.ts";
 import type { State } from "./state.ts";
 
-export const IDLE_BOUNDS = {
+const IDLE_BOUNDS = {
   responsesBeforeNote: 5,
   responsesAfterNote: 3,
   /** The last of them follows the note. */

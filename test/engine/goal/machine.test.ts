@@ -177,7 +177,7 @@ test("whatever a model does, without progress the goal stops after a bounded num
       }
       while (state.run && send({ type: "request", userWaiting: false }) !== "halt") {
         const move = habit[requests++ % habit.length];
-        expect(requests).toBeLessThanOrEqual((BOUNDS.waits + BOUNDS.handoffs + 2) * 8);
+        expect(requests).toBeLessThanOrEqual((BOUNDS.waits + 5) * 8);
         if (move === "claim") send({ type: "claim" });
         if (tools[move]) send(tools[move]);
         send({ type: "step", step: { progress: false, calledTools: move !== "talk" } });

@@ -62,3 +62,22 @@ test("totals come from the entries made while the goal ran", () => {
   const resumed = [state({ status: "active" }, 100), response(102), { type: "model_change", timestamp: at(9000) }];
   expect(read(...branch, ...resumed)!.totals).toEqual({ turns: 2, tokens: 200, cost: 0, ms: 7000 });
 });
+
+test("a goal with fields and values that this release does not know keeps its budgets and its checks", () => {
+  const limits = { turns: 5, tokens: 0, cost: 2, ms: 0, joules: 9 };
+  const terms = {
+    limits,
+    retry: "always",
+    verify: "npm test",
+    oracle: { model: "a/b", reasoningLevel: "ultra" },
+    new: 1,
+  };
+  const sidekicks = { terms, totals: { ...NOTHING, cost: 1 }, checks: 7, pause: { cause: "weather", reason: "rain" } };
+  expect(read(created, state({ status: "paused", sidekicks }))).toMatchObject({
+    totals: { cost: 1 },
+    goal: {
+      options: { limits, verify: "npm test", oracle: { model: "a/b" } },
+      phase: { kind: "paused", reason: "rain" },
+    },
+  });
+});

@@ -89,3 +89,12 @@ test.each([
   await announced(pi, "Goal paused");
   expect(server.requests[1].raw).toContain(`Not complete: ${refusal}`);
 });
+
+test("steps that are written a little differently are read as meant", async () => {
+  const listed = call("goal_plan", { steps: ["build", { id: null, text: "deploy", status: "pending" }] });
+  const finished = call("goal_plan", { id: "1", status: "Completed", note: "built" });
+  const { pi, server } = await usePi({ script: inTurn(listed, finished, blocked) });
+  await pi.submit("/goal ship it");
+  await announced(pi, "Goal paused");
+  expect(server.requests[2].last.text).toBe("Noted. Open steps: 2.");
+});
