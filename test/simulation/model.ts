@@ -88,7 +88,10 @@ function behave(world: World, request: ModelRequest, kind: Kind): Reply {
       complete: [1, complete],
     });
   }
-  if (kind === "escalate") return first ? escalate(/ESC_\d+_/.exec(prompt)![0]) : { text: "ok" };
+  if (kind === "escalate") {
+    world.escalation = /ESC_\d+_/.exec(prompt)![0];
+    return first ? escalate(world.escalation) : { text: "ok" };
+  }
   if (first && prompt.includes("call goal_handoff")) {
     return choose({ obey: [3, call("goal_handoff", { prompt: "Notes." })], ignore: [1, { text: "No." }] });
   }
@@ -97,7 +100,7 @@ function behave(world: World, request: ModelRequest, kind: Kind): Reply {
   const reply = choose({
     text: [12, { text: "Done for now.", thinking: "Hm." }],
     work: [6, call("write", { path: "work.txt", content: world.word("WORK") })],
-    rogue: [1, escalate("ROGUE")],
+    rogue: [1, escalate(world.escalation ?? "ROGUE")],
     complete: [2 * goal, complete],
     blocked: [goal, call("goal_pause", { reason: "Blocked." })],
     wait: [2 * goal, call("goal_pause", { reason: "Waiting.", waitSeconds: 600 })],

@@ -30,9 +30,12 @@ export const RULES: Record<string, (world: World) => unknown> = {
     const { sessionFile, sessionManager } = world.pi.session;
     if (!world.atRest() || world.diskInDoubt() || !existsSync(sessionFile!)) return undefined;
     const lines = readFileSync(sessionFile!, "utf8").split("\n").slice(1, -1);
-    const stored = lines.map((line) => (line.endsWith("}") ? JSON.parse(line).id : line));
-    const held = sessionManager.getEntries().map(({ id }) => id);
-    return stored.join() !== held.join() && `the file has ${stored.length} entries, and Pi ${held.length}`;
+    const held = sessionManager.getEntries().map((entry) => JSON.stringify(entry));
+    const idOf = (line = "") => (line.endsWith("}") ? JSON.parse(line).id : line);
+    const at = [...Array(Math.max(lines.length, held.length)).keys()].find(
+      (index) => idOf(lines[index]) !== idOf(held[index]),
+    );
+    return at !== undefined && `the file has ${lines[at]} where Pi has ${held[at]}`;
   },
 
   "a side turn changes no file": ({ workspace }) => existsSync(join(workspace.cwd, "side.txt")),
@@ -113,8 +116,7 @@ export const RULES: Record<string, (world: World) => unknown> = {
 
   "an active goal is never silently idle": async (world) => {
     if (!world.atRest() || !world.goalStatus() || world.diskInDoubt()) return undefined;
-    await world.pi.submit("/goal status");
-    const state = world.pi.notices.at(-1)!.split("\n")[0];
+    const state = await world.goalState();
     const explained = world.inThread()
       ? /^Goal (active|handing)/
       : /^Goal (active|handing|held|verifying|auditing|consulting|compacting)/;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { WIRES } from "../support/wires/index.ts";
 import { RULES } from "./rules.ts";
-import { nextStep, STEPS } from "./steps.ts";
+import { MIXES, nextStep, STEPS } from "./steps.ts";
 import { World } from "./world.ts";
 
 const STEPS_PER_SEQUENCE = 18;
@@ -42,7 +42,7 @@ export async function playSequence(
     await world.open(api);
     const length = steps?.length ?? STEPS_PER_SEQUENCE;
     for (let index = 0; index <= length; index++) {
-      const step = index === length ? "mend" : (steps?.[index] ?? nextStep(world));
+      const step = index === length ? "mend" : (steps?.[index] ?? nextStep(world, MIXES[seed % MIXES.length]));
       world.log.push(String(step));
       world.count("steps");
       if (!world.inThread()) world.threadWords = [];

@@ -163,7 +163,9 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
     withDisk(async (world) => {
       if (world.second || !existsSync(world.pi.session.sessionFile!)) return world.closeSecond();
       await world.openSecond();
-      if (world.goalStatus() === "active") await world.second!.send("/goal resume");
+      // A goal that is stored as active may have been interrupted here, and any Pi may take that up.
+      const running = world.goalStatus() === "active" && !/^Goal (interrupted|paused)/.test(await world.goalState());
+      if (running) await world.second!.send("/goal resume");
       return undefined;
     }),
   ],
@@ -199,12 +201,22 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
   ],
 };
 
+/** Each sequence favours one mix of steps. With even weights, few would reach a rare meeting of two features. */
+export const MIXES: Record<string, number>[] = [
+  {},
+  { goal: 30, steer: 25, qq: 15, compact: 8, prompt: 20 },
+  { goal: 25, steer: 15, diskFull: 25, diskAway: 12 },
+  { qq: 25, oracle: 15, escalate: 15, btw: 10, diskFull: 20, diskAway: 10 },
+  { goal: 20, qq: 20, steer: 15, second: 30, restart: 6 },
+];
+
 /** An open thread, a held reply, a goal and a failing disk each make the steps that bear on them likelier. */
-export function nextStep(world: World) {
+export function nextStep(world: World, mix: Record<string, number>) {
   const weights = Object.fromEntries(Object.entries(STEPS).map(([name, [weight]]) => [name, weight]));
   if (world.inThread()) Object.assign(weights, { nvm: 30, thread: 8 });
   if (world.waiting().length > 0) Object.assign(weights, { release: 25, abort: 8 });
-  if (/active|paused/.test(world.goalStatus())) Object.assign(weights, { interrupt: 10, wait: 6, second: 5 });
+  if (/active|paused/.test(world.goalStatus())) Object.assign(weights, { interrupt: 16, wait: 6, second: 5 });
   if (world.diskInDoubt()) Object.assign(weights, { mend: 45 });
+  for (const [step, weight] of Object.entries(mix)) weights[step] = Math.max(weights[step], weight);
   return world.pick(weights);
 }

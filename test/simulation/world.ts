@@ -49,6 +49,8 @@ export class World {
   /** Words by which commands have allowed so many investigations, or any number of audits. */
   readonly permits = new Map<string, number>();
   readonly audits = new Set<string>();
+  /** The word of the /escalate whose run is under way. Its permit outlasts a compaction that hides the request. */
+  escalation: string | undefined;
   /** Words of the goals with steps that the model has never marked as done. */
   readonly unfinished = new Set<string>();
   /** What the user will do at a moment of the next handoff, and the word that was typed in one during this step. */
@@ -138,6 +140,7 @@ export class World {
       pi.on("session_compact", () => {
         this.#compactions++;
       });
+      pi.on("agent_settled", () => void (this.escalation = undefined));
       let ended = false;
       pi.on("session_shutdown", () => {
         ended = true;
@@ -233,6 +236,12 @@ export class World {
   goalStatus() {
     return this.pi.branch().findLast(({ customType, data }) => customType === "pi-goal:state" && data.status)?.data
       .status;
+  }
+
+  /** The first line of /goal status. */
+  async goalState() {
+    await this.pi.submit("/goal status");
+    return this.pi.notices.at(-1)!.split("\n")[0];
   }
 
   goalWord() {
