@@ -100,3 +100,16 @@ test("under pi -p, a command in a resumed session neither prints the old answer 
   expect(stdout).toMatch(/^escalate: [^]*There is no goal.*\n$/);
   expect(readEntries(workspace.sessionFiles()[0]).filter(({ type }) => type !== "custom")).toEqual(before);
 });
+
+test("top-level keys are read as they were meant, or named", async () => {
+  const { pi } = await usePi({
+    settings: { ...codemode, "Sidekicks.Scout": "false", gaol: { maxTurns: 5 }, escalate: false, another: {} },
+    agentFiles: oracle,
+  });
+  await pi.send("/sidekicks");
+  expect(pi.notices.at(-1)).toContain("scout: switched off");
+  expect(pi.notices.at(-1)!.match(/^!.*/gm)).toEqual([
+    expect.stringMatching(/"gaol" .* If you meant "goal"/),
+    expect.stringMatching(/"escalate" .* "sidekicks": \{ "escalate": false \}/),
+  ]);
+});
