@@ -130,11 +130,10 @@ export class SideThread {
 
   #dispatch(event: ThreadEvent): void {
     const { state, effects } = transition(this.#state, event, this.#surface);
-    for (const effect of effects) {
-      const reason = this.#perform(effect);
-      if (reason) return this.#dispatch({ kind: "stuck", reason });
-    }
-    this.#enter(state);
+    // After a drop that fails, the question still goes back to the editor.
+    const reason = effects.map((effect) => this.#perform(effect)).find(Boolean);
+    if (reason) this.#dispatch({ kind: "stuck", reason });
+    else this.#enter(state);
   }
 
   /** Returns why a drop failed. */

@@ -24,14 +24,15 @@ export async function keepWarm(suite: Suite, request: CachedRequest): Promise<vo
   const { pi, session } = suite;
   const { ctx, clock, scope } = session;
   const { model } = ctx;
-  const { cacheWarming = "idle" }: { cacheWarming?: unknown } = settingsFiles(ctx).global;
-  if (!("evaluateCacheWarming" in ai) || cacheWarming !== "idle" || !model || !isPhysical(model)) return;
+  if (!("evaluateCacheWarming" in ai) || !model || !isPhysical(model)) return;
   const thinking = pi.getThinkingLevel();
   const options = { reasoning: thinking === "off" ? undefined : thinking };
   const lifeMs = ai.getPromptCacheTtlMs(model, options) ?? 0;
   const delayMs = ai.getCacheWarmingDelayMs(lifeMs);
   const pays = ai.evaluateCacheWarming(model, request.promptTokens, "idle").action === "warm";
   if (!delayMs || !pays || !ai.isCacheWarmingReplayable(model, options)) return;
+  const { cacheWarming = "idle" }: { cacheWarming?: unknown } = settingsFiles(ctx).global;
+  if (cacheWarming !== "idle") return;
 
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();

@@ -1,6 +1,7 @@
 // Side questions while the session file takes no write.
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
+import { usePi, useWorkspace } from "../../support/harness.ts";
+import { startRpc } from "../../support/pi-process.ts";
 import { takeFolderAway } from "../host/support.ts";
 import { fileText, sides, status, texts } from "./support.ts";
 
@@ -58,4 +59,15 @@ test("when the disk fails as a side answer ends, the status is true and /nvm wor
   await pi.send("next");
   expect(texts(server.requests.at(-1)!)).toEqual(["hello", "main answer", "next"]);
   expect(fileText(pi)).not.toContain("SECRET");
+});
+
+test("a question that fails, and cannot be rewound, still says why and goes back to the editor", async () => {
+  const workspace = await useWorkspace();
+  const rpc = await startRpc(workspace);
+  await rpc.run("hello");
+  const [sessionFile] = workspace.sessionFiles();
+  workspace.server.script = () => (takeFolderAway({ session: { sessionFile } }), { status: 400 });
+  await rpc.prompt("/qq my long question");
+  await expect.poll(() => rpc.notices().join()).toMatch(/got no answer.*\/nvm tries again/);
+  expect(rpc.events.find(({ method }) => method === "set_editor_text").text).toBe("/qq my long question");
 });
