@@ -1,11 +1,7 @@
-import type { Theme } from "@earendil-works/pi-coding-agent";
-import { type Component, Text } from "@earendil-works/pi-tui";
 import { describeState } from "../../engine/goal/status.ts";
-import { clip, oneLine, plainText } from "../../text/plain.ts";
+import { oneLine } from "../../text/plain.ts";
 import { showWidget } from "../../host/show.ts";
 import type { Driver } from "./driver.ts";
-
-const CALL_PREVIEW = 160;
 
 /** Keeps the widget up while there is a goal to watch. An RPC client gets its first row as text. */
 export function keepWidget(driver: Driver): void {
@@ -33,19 +29,4 @@ export function keepWidget(driver: Driver): void {
   };
   driver.status.subscribe(update);
   update();
-}
-
-/** Pi's own row for a tool call would pass the escapes in its arguments to the terminal. */
-export function drawCall(name: string, input: object, theme: Theme, expanded: boolean): Component {
-  const words = wordsOf(input);
-  const shown = expanded ? plainText(words) : clip(oneLine(words), CALL_PREVIEW);
-  return new Text(`${theme.fg("toolTitle", theme.bold(name))} ${theme.fg("muted", shown)}`, 0, 0);
-}
-
-function wordsOf(value: unknown, separator = " · "): string {
-  if (Array.isArray(value)) return value.map((item) => wordsOf(item, " ")).join("; ");
-  if (typeof value !== "object" || value === null) return String(value);
-  return Object.values(value)
-    .map((part) => wordsOf(part))
-    .join(separator);
 }

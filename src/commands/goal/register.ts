@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/audit.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
@@ -65,10 +66,9 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
       executionMode: "sequential",
       prepareArguments: (input) => ((name === "goal_plan" && system.loaded?.tidyPlanInput(input)) || input) as never,
       renderCall: (input, theme, { expanded }) =>
-        system.loaded?.drawCall(name, input as object, theme, expanded) ?? {
-          render: (width) => [name.slice(0, width)],
-          invalidate: () => {},
-        },
+        onceLoaded(() => system.loaded?.drawCall(name, input, theme, expanded), name),
+      renderResult: (result, { expanded }, theme, { isError }) =>
+        onceLoaded(() => system.loaded?.drawResult(result, isError, theme, expanded)),
       execute: async (_id, input, signal) => (await system.get()).callTool(name, input, signal),
     });
   }
@@ -92,4 +92,13 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
   });
   suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await system.get()).report());
+}
+
+/** Pi may draw a resumed transcript before the goal has loaded. */
+function onceLoaded(draw: () => Component | undefined, meanwhile?: string): Component {
+  let drawn: Component | undefined;
+  return {
+    render: (width) => (drawn ??= draw())?.render(width) ?? (meanwhile ? [meanwhile.slice(0, width)] : []),
+    invalidate: () => drawn?.invalidate(),
+  };
 }

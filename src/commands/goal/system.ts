@@ -8,18 +8,20 @@ import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
 import type { SystemReport } from "../../engine/systems.ts";
 import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
-import { drawCall, keepWidget } from "./display.ts";
+import { keepWidget } from "./display.ts";
 import { Driver } from "./driver.ts";
 import { followPi } from "./hooks.ts";
 import { followKeys } from "./keys.ts";
 import { keepReminders } from "./reminders.ts";
 import { announceStops } from "./stops.ts";
+import { drawCall, drawResult } from "./tool-rows.ts";
 
 export interface GoalSystem {
   driver: Driver;
   command(args: string): Promise<void>;
   callTool(name: keyof GoalTools, input: unknown, signal?: AbortSignal): Promise<AgentToolResult<undefined>>;
   drawCall: typeof drawCall;
+  drawResult: typeof drawResult;
   tidyPlanInput: typeof tidyPlanInput;
   report(): SystemReport;
 }
@@ -42,6 +44,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
       terminate: mustStop(driver.state) && driver.state.run?.grace === 0,
     }),
     drawCall,
+    drawResult,
     tidyPlanInput,
     report: () => {
       const status = driver.status.get();

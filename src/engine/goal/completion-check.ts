@@ -34,8 +34,7 @@ function refuseUnchecked(runtime: GoalRuntime, goal: Goal): string | undefined {
     runtime.dispatch({ type: "claim-refused", reason });
     const advice =
       'Do each, and call goal_plan with its id, the status "done" and a note. Then call update_goal again.';
-    const next = isLive(goal) && !isLive(runtime.goal) ? stateSentence(runtime.goal) : advice;
-    return `these steps are still open.\n${asData("plan", describePlan(open))}\n${next}`;
+    return `these steps are still open.\n${asData("plan", describePlan(open))}\n${advice}`;
   }
   const { spoiler } = runtime.progress;
   if (spoiler) runtime.dispatch({ type: "claim-refused", reason: spoiler });

@@ -53,7 +53,7 @@ export interface GoalOptions {
 }
 
 /** A session that has handed the goal on. Version 0.1 and pi-goal recorded only its file. */
-export interface EarlierSession {
+interface EarlierSession {
   index: number;
   file?: string;
   /** The goal's totals when the session ended, those of the sessions before it included. */

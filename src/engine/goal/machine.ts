@@ -3,7 +3,7 @@ import { duration } from "../../text/format.ts";
 import { spentBudget } from "./budget.ts";
 import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "./goal.ts";
 import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
-import { isBlocked, openSteps, type Plan, withSteps } from "./plan.ts";
+import { type Plan, withSteps } from "./plan.ts";
 import type { Step } from "./progress.ts";
 import { type Failure, nextRetry, withFailure } from "./retry.ts";
 import { halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
@@ -37,6 +37,7 @@ import {
   afterRejectedClaim,
   forgetIdleResponses,
   freshStart,
+  pauseIfBlocked,
 } from "./stuck.ts";
 import { quote, withQuotes } from "./user-words.ts";
 
@@ -100,7 +101,13 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "clear":
       return drop(state);
     case "restored":
-      return { ...INITIAL, goal: event.goal, run: retire(run) };
+      // The user may have changed a step since the model last saw the plan.
+      return {
+        ...INITIAL,
+        goal: event.goal,
+        run: retire(run),
+        notices: event.goal?.plan.length ? [{ kind: "plan" }] : [],
+      };
     case "create":
       return withRun({ ...INITIAL, goal: event.goal, run, briefing: "current" }, { role: "serving" });
     case "resume":
@@ -117,8 +124,8 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "edit":
       return edit(state, event.objective, event.steps ?? []);
     case "steps-changed": {
-      const notices = state.notices.filter(({ kind }) => kind !== "plan-edited");
-      return changeSteps({ ...state, notices: [...notices, { kind: "plan-edited" }] }, event.steps);
+      const notices = state.notices.filter(({ kind }) => kind !== "plan");
+      return changeSteps({ ...state, notices: [...notices, { kind: "plan" }] }, event.steps);
     }
     case "planned":
       return pauseIfBlocked(changeSteps(state, event.steps));
@@ -135,7 +142,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "claim":
       return goal && run && isUnfinished(goal) ? enter(state, { kind: "checking", from: goal.phase }) : state;
     case "claim-refused":
-      return pauseIfBlocked(recordClaim(state, { outcome: "rejected", reason: event.reason, checks: {} }, facts));
+      return recordClaim(state, { outcome: "rejected", reason: event.reason, checks: {} }, facts);
     case "check-stage":
     case "claim-checked":
     case "hold-changed":
@@ -210,13 +217,6 @@ function edit(before: State, objective: string, steps: Plan): Outcome {
 
 function changeSteps(state: State, steps: Plan): State {
   return state.goal ? withGoal(state, { plan: withSteps(state.goal.plan, steps) }) : state;
-}
-
-function pauseIfBlocked(state: State): State {
-  const plan = state.goal?.plan ?? [];
-  if (!isBlocked(plan)) return state;
-  const steps = openSteps(plan).map(({ id, text, note }) => `step ${id}: ${note ?? text}`);
-  return pause(state, "blocked", asReason(`blocked: ${steps.join("; ")}`));
 }
 
 function runBegan(state: State, origin: Origin): Outcome {

@@ -8,7 +8,7 @@ const LONGEST_TEXT = 500;
 const REMOVED = "no longer in the objective";
 
 export const STEP_STATUSES = ["todo", "doing", "done", "blocked", "dropped"] as const;
-export type StepStatus = (typeof STEP_STATUSES)[number];
+type StepStatus = (typeof STEP_STATUSES)[number];
 
 export interface PlanStep {
   /** From 1, in the order in which the steps were added. */

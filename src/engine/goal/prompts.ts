@@ -5,7 +5,7 @@ import type { Note, Opening } from "../coordinator.ts";
 import { stateData } from "./entry.ts";
 import type { Goal } from "./goal.ts";
 import { describePlan } from "./plan.ts";
-import type { Ask, Briefing, Message, Notice } from "./state.ts";
+import type { Ask, Briefing, Message } from "./state.ts";
 import { describeWords } from "./user-words.ts";
 
 /** What a prompt has to know of Pi. */
@@ -28,13 +28,18 @@ export function opening(goal: Goal, message: Message, pi: Surroundings): Opening
 
 /** The hidden message that tells the model what it lacks: the objective, a notice, or just to go on. */
 export function note(goal: Goal, { briefing, notices = [], ask }: Message, pi: Surroundings): Note {
-  const news = [...notices.map((notice) => noticeText(notice, goal, pi)), ask && askText(ask, pi)];
+  const stuck = notices.map((notice) => notice.kind === "stuck" && stuckText(notice.advice, pi));
+  const news = [...stuck, ask && askText(ask, pi)];
   if (briefing !== "current") {
     const content = paragraphs(briefingText(goal, briefing, pi), ...news);
     return { customType: "pi-goal:objective", content, display: false, details: { objective: goal.objective } };
   }
+  const plan =
+    notices.some((notice) => notice.kind === "plan") &&
+    `This is the plan now, with any changes by the user:\n${asData("plan", describePlan(goal.plan))}`;
+  const content = paragraphs(plan, paragraphs(...news) || continuation(pi));
   const kind = ask ? "handoff" : notices.length > 0 ? "notice" : "continue";
-  return { customType: `pi-goal:${kind}`, content: paragraphs(...news) || continuation(pi), display: false };
+  return { customType: `pi-goal:${kind}`, content, display: false };
 }
 
 export function revocation(why: "cleared" | "edited"): Note {
@@ -126,9 +131,7 @@ function continuation(pi: Surroundings): string {
   );
 }
 
-function noticeText(notice: Notice, goal: Goal, pi: Surroundings): string {
-  if (notice.kind === "plan-edited")
-    return `The user has changed the plan:\n${asData("plan", describePlan(goal.plan))}`;
+function stuckText(advice: string | undefined, pi: Surroundings): string {
   return paragraphs(
     sentences(
       "Your last responses made no progress: no file changed, no step finished, and you read nothing new.",
@@ -138,7 +141,7 @@ function noticeText(notice: Notice, goal: Goal, pi: Surroundings): string {
         "If you are waiting, as for a build or a subagent, do not poll: call goal_pause with waitSeconds. " +
           "If your calls are refused, or only the user can help, call goal_pause with the reason alone.",
     ),
-    notice.advice && `Another model has looked into it. Weigh its advice:\n${asData("advice", notice.advice)}`,
+    advice && `Another model has looked into it. Weigh its advice:\n${asData("advice", advice)}`,
   );
 }
 

@@ -21,7 +21,8 @@ export function keepReminder(folder: string, goalId: string, reminder: Reminder 
   const file = join(folder, encodeURIComponent(goalId));
   try {
     if (reminder) {
-      mkdirSync(folder, { recursive: true });
+      // A session folder that is away for the moment must not be made anew.
+      if (!existsSync(folder)) mkdirSync(folder);
       writeFileSync(file, JSON.stringify(reminder));
     } else {
       rmSync(file);

@@ -130,7 +130,7 @@ export function describeState({
 }
 
 export function stateSentence(goal: Goal | undefined): string {
-  return goal ? `The goal is ${describeState(headline(goal))}.` : "There is no goal.";
+  return goal ? `The goal is ${describeState(headline(goal))}`.replace(/(?<![.?!])$/, ".") : "There is no goal.";
 }
 
 export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "totals">): string {

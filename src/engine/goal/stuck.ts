@@ -1,4 +1,6 @@
 // The machine's rules for a model that gets nowhere: it is told so once, or advised, and then the goal pauses.
+import { asReason } from "./goal.ts";
+import { isBlocked, openSteps } from "./plan.ts";
 import { enter, NO_STREAKS, pause, tally, withGoal, withStreaks, WORKING } from "./state-changes.ts";
 import type { State } from "./state.ts";
 
@@ -53,11 +55,19 @@ export function advised(state: State, advice: string | undefined): State {
   return state.goal?.phase.kind === "consulting" ? tellStuck(enter(state, WORKING), advice) : state;
 }
 
+export function pauseIfBlocked(state: State): State {
+  const plan = state.goal?.plan ?? [];
+  if (!isBlocked(plan)) return state;
+  const steps = openSteps(plan).map(({ id, text, note }) => `step ${id}: ${note ?? text}`);
+  return pause(state, "blocked", asReason(`blocked: ${steps.join("; ")}`));
+}
+
 function warn(state: State): State {
   return state.goal?.phase.kind === "working" ? (consult(state) ?? tellStuck(state)) : state;
 }
 
-function giveUp(state: State, reason: string): State {
+function giveUp(before: State, reason: string): State {
+  const state = pauseIfBlocked(before);
   return consult(state) ?? pause(state, "stalled", reason);
 }
 

@@ -61,6 +61,6 @@ test("the screen shows the user's words, a planned stop is no error, and a block
   await terminal.submit("/goal resume");
   await terminal.see("Your next message answers the model");
   await terminal.submit("green");
-  await terminal.see("Goal complete");
+  expect(await terminal.see("Goal complete")).not.toContain("Sum up");
   expect(workspace.server.requests[4].last.text).toBe("green");
 });

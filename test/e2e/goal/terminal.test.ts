@@ -50,7 +50,7 @@ test("a narrow regular terminal keeps a refused line, and shows a goal as interr
   const workspace = await useWorkspace({ script: () => hang, settings: { tuiMode: "regular" } });
   const first = await startTerminal(workspace, { columns: 30, rows: 14 });
   await first.submit("/goal --max-cost x 한국어");
-  await first.see(/─\n\/goal --max-cost x 한국어/);
+  await first.see(/Usage.*─\n\/goal --max-cost x 한국어/s);
   await first.press("C-u");
   await first.submit("/goal ทำงาน नमस्ते 한국어 中文 👨‍👩‍👧‍👦 and more");
   await first.see("Thinking hard");
@@ -78,6 +78,6 @@ test("Escape between the two sessions of a handoff pauses the goal, and its tool
   await terminal.see("Goal paused: you stopped it");
   expect(workspace.server.requests).toHaveLength(1);
   await terminal.submit("/goal resume");
-  await terminal.see(/goal_pause stuck.*blocked: stuck/s);
+  await terminal.see(/goal_pause.*stuck/s);
   expect(await terminal.title()).not.toContain("SET-BY-MODEL");
 });

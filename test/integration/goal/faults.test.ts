@@ -1,24 +1,18 @@
 // A goal beside a disk that fails, a guard of another extension's, and a second Pi.
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { usePi, useWorkspace } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
 import { startRpc } from "../../support/pi-process.ts";
 import { until } from "../../support/until.ts";
 import { ROOT } from "../../support/workspace.ts";
+import { takeFolderAway } from "../host/support.ts";
 import { announced, complete, status, work } from "./support.ts";
 
 const handoff = call("goal_handoff", { prompt: "NEXT-STEP" });
 const wait = call("goal_pause", { reason: "CI", waitSeconds: 1200 });
 const PLAN_MODE = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/examples/extensions/plan-mode");
-
-/** Takes the session's folder away. Returns the function that brings it back. */
-function unplug(pi) {
-  const folder = dirname(pi.session.sessionFile);
-  renameSync(folder, `${folder}-away`);
-  return () => renameSync(`${folder}-away`, folder);
-}
 
 test.each([
   ["the user pauses", (pi) => pi.submit("/goal pause"), "Goal paused: you paused it"],
@@ -27,7 +21,7 @@ test.each([
   const { pi, restart } = await usePi({ script: () => wait });
   await pi.submit("/goal --max-time 10m deploy");
   await announced(pi, "Goal waiting");
-  const plugIn = unplug(pi);
+  const plugIn = takeFolderAway(pi);
   await act(pi);
   await announced(pi, state);
   await pi.clock.advance(60_000);
@@ -36,6 +30,42 @@ test.each([
   await pi.clock.advance(60_000);
   expect(readFileSync(pi.session.sessionFile!, "utf8")).toContain('"status":"paused"');
   expect(await status(await restart())).toContain(state);
+});
+
+test.each([
+  ["at Escape", { text: "Hm", until: forever }, (pi) => pi.session.abort().catch(() => {})],
+  ["as a response ends", work(), () => {}],
+])("a disk that fails %s leaves the goal paused, and it goes on once the disk works", async (_name, reply, act) => {
+  const gate = Promise.withResolvers<void>();
+  const { pi, server, restart } = await usePi({
+    script: inTurn(work(), { until: gate.promise, ...reply }, complete, "Done."),
+  });
+  await pi.submit("/goal deploy");
+  await until(() => server.requests.length === 2);
+  const plugIn = takeFolderAway(pi);
+  gate.resolve();
+  await act(pi);
+  await announced(pi, "Goal paused");
+  await pi.advance(60_000);
+  expect(server.requests).toHaveLength(2);
+  // Pi reports its own failed append as an error of whoever began the run.
+  expect(pi.errors.splice(0).filter((error) => !error.includes("ENOENT"))).toEqual([]);
+  plugIn();
+  await pi.submit("/goal resume");
+  await announced(pi, "Goal complete");
+  expect(await status(await restart())).toContain("Goal complete");
+});
+
+test("a disk that fails as the old session ends does not stop the handoff", async () => {
+  let plugIn;
+  const flicker = (api) => {
+    api.on("session_before_switch", () => void (plugIn = takeFolderAway(started.pi)));
+    api.on("session_shutdown", ({ reason }) => void (reason === "new" && plugIn()));
+  };
+  const started = await usePi({ script: inTurn(handoff, complete, "Done."), extensions: [flicker] });
+  await started.pi.submit("/goal migrate");
+  await announced(started.pi, "Goal complete");
+  expect(started.server.requests[1].last.text).toContain("NEXT-STEP");
 });
 
 test("a next session that was left empty does not strand the goal", async () => {

@@ -26,7 +26,15 @@ test("a claim is refused while a step is open, and the refusal quotes that step"
 
 test("the model's own steps count too, and the goal pauses when only blocked ones remain", async () => {
   const stuck = plan({ id: 2, status: "blocked", note: "which key?" });
-  const script = inTurn(plan({ text: "build" }, { text: "deploy" }), stuck, done(1), done(2), complete, "Done.");
+  const script = inTurn(
+    plan({ text: "build" }, { text: "deploy" }),
+    stuck,
+    done(1),
+    complete,
+    done(2),
+    complete,
+    "Done.",
+  );
   const { pi, server } = await usePi({ script });
   await pi.submit("/goal ship it");
   await announced(pi, "Goal paused: blocked: step 2: which key?");
@@ -56,6 +64,7 @@ test("the plan survives a handoff, a restart and a compaction, and follows the b
   server.script = inTurn(complete, blocked);
   await second.submit("/goal resume");
   await announced(second, "Goal paused");
+  expect(server.requests.at(-2)!.last.text).toMatch(/plan now.*2\. \[todo\] print.*Continue the goal/s);
   expect(server.requests.at(-1)!.last.text).toContain("<plan>\n2. [todo] print\n3. [todo] document\n</plan>");
 });
 
@@ -97,4 +106,13 @@ test("steps that are written a little differently are read as meant", async () =
   await pi.submit("/goal ship it");
   await announced(pi, "Goal paused");
   expect(server.requests[2].last.text).toBe("Noted. Open steps: 2.");
+});
+
+test("a resumed goal whose steps stay blocked pauses as blocked again", async () => {
+  const stuck = plan(...[1, 2, 3].map((id) => ({ id, status: "blocked", note: "no key" })));
+  const { pi } = await usePi({ script: inTurn(stuck, "I still have no key.") });
+  await pi.submit(`/goal ${PARTS}`);
+  await announced(pi, "Goal paused");
+  await pi.submit("/goal resume");
+  expect(await announced(pi, "Goal paused")).toContain("step 1: no key");
 });
