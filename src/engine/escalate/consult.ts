@@ -7,7 +7,7 @@ import type { Consultation, Inquiry } from "./history.ts";
 import { investigate, type Job, type Progress } from "./investigate.ts";
 import type { Unanswered } from "./outcome.ts";
 import { diffRoom, LONGEST_REPORT } from "./policy.ts";
-import { type Exchange, ORACLE_PROMPT, questionPrompt, withFolders } from "./prompts.ts";
+import { type Exchange, ORACLE_PROMPT, questionPrompt, REVIEW_REQUEST, withFolders } from "./prompts.ts";
 import { composeAnswer, type Report, type SentDiff } from "./report.ts";
 import { settingsOf } from "./settings.ts";
 import { copyOf, newTranscript, tell, type Transcript } from "./transcript.ts";
@@ -56,6 +56,7 @@ export async function consult(suite: Suite, job: Consulting): Promise<Result> {
     ...composeAnswer(outcome, check),
     id,
     follows: inquiry.follows,
+    review: Object.values(REVIEW_REQUEST).includes(inquiry.question) || undefined,
     work: {
       cost: outcome.cost,
       ms: clock.now() - startedAt,

@@ -42,8 +42,10 @@ export class InvestigationRunner {
     const { session } = this.#suite;
     const { ctx, scope } = session;
     const display = showProgress(session, jobs[0].policy);
-    if (ctx.hasUI)
+    // The TUI has the progress row. pi-escalate promises the notice there too, for the main model's call.
+    if (ctx.mode === "rpc" || (ctx.hasUI && jobs[0].billTo === "caller")) {
       say(ctx, `Oracle: investigating with ${jobs.map(({ oracle }) => describeOracle(oracle)).join(", ")}`);
+    }
     const run = async (job: Consulting, index: number): Promise<T> => {
       const onProgress = (progress: Progress): void => {
         job.onProgress?.(progress);

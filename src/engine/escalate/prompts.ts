@@ -84,7 +84,7 @@ export const CORRECTIONS = {
 /** For a line with no question: what the oracle is asked, and what the user sees of that. */
 export const REVIEW_REQUEST = {
   question: "Review these changes. Look for bugs, regressions, missed cases and missing tests, most serious first.",
-  request: "Review these changes.",
+  request: "Review of the changes",
 };
 export const FINISH_REQUEST = { question: "Finish the investigation, and write your report.", request: "Go on." };
 

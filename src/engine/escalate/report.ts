@@ -18,6 +18,8 @@ export interface Report {
   follows?: string;
   /** Set for /escalate, whose request is already in the transcript. */
   escalated?: boolean;
+  /** Set for a `--diff` with no question. */
+  review?: boolean;
   /** `cost` is in dollars. */
   work?: { cost: number; ms: number; filesRead: number; citations: number; citationsHeld: number };
   diff?: SentDiff;

@@ -28,7 +28,7 @@ type Screen = "list" | "report" | "follow-up" | "second opinion";
 
 const ACTIONS: Hint[] = [
   ["c", "copy"],
-  ["f", "follow up"],
+  ["f", "follow-up"],
   ["s", "second opinion"],
 ];
 const WIDE_COLUMNS = 64;

@@ -15,66 +15,49 @@ interface Props {
 
 const CANCEL = "/oracle cancel";
 const SHORTEST_MODEL = 6;
-/** From here on, what a model is doing fits beside its figures. */
-const ONE_ROW_COLUMNS = 120;
+/** Kept free for the file's name, so that the row does not change its form with each file. */
+const ACTIVITY_COLUMNS = 10;
+const NARROWEST_WITH_HINT = 36;
 
-/** Each model's figures, and what it is doing. As the terminal narrows, words give way and the figures stay. */
+/** A row for each model. As the terminal narrows, figures give way to the file and the way out. */
 export function OracleProgress({ startedAt, limits, rows }: Props): ReactNode {
-  const { columns, covered } = useHost();
+  const { columns, covered, measure, oneLine, truncate } = useHost();
   const elapsed = duration(Math.max(0, useNow(true) - startedAt));
   const models = useStore(rows);
-  return (
-    <Box paddingLeft={columns > 2 ? 1 : 0} flexDirection="column">
-      {models.map((row, index) => (
-        <ModelRows
-          key={index}
-          {...{ row, limits, elapsed }}
-          hint={index === models.length - 1 && !covered ? CANCEL : ""}
-        />
-      ))}
-    </Box>
-  );
-}
+  const hint = !covered && columns >= NARROWEST_WITH_HINT ? CANCEL : "";
+  const room = columns - (hint ? measure(hint) + 1 : 0);
 
-function ModelRows(props: { row: ProgressRow; limits: Props["limits"]; elapsed: string; hint: string }): ReactNode {
-  const { row, limits, elapsed, hint } = props;
-  const { columns, measure, oneLine, truncate } = useHost();
-  const isOneRow = columns >= ONE_ROW_COLUMNS;
-  const [asked, used] = [`${row.requests}/${limits.requests}`, `${row.tools}/${limits.tools}`];
-  const spent = `${elapsed} · ${dollars(row.cost)}`;
-  const name = oneLine(row.model);
-  const shortName = name.slice(name.lastIndexOf("/") + 1);
-  const room = isOneRow ? columns * 0.62 : columns - 1;
-  const least = ` · req ${asked} · ${spent}`;
-  const { title, model, figures } = [
-    { title: "● Oracle ", model: name, figures: ` · requests ${asked} · tools ${used} · ${spent}` },
-    { title: "● Oracle ", model: shortName, figures: ` · req ${asked} · tools ${used} · ${spent}` },
-    { title: "● Oracle ", model: shortName, figures: least },
-  ].find((form) => measure(form.title + form.model + form.figures) <= room) ?? {
-    title: "● ",
-    model: truncate(shortName, Math.max(SHORTEST_MODEL, Math.floor(room) - 2 - measure(least))),
-    figures: least,
-  };
-
-  const activityRoom = columns - 5 - measure(hint) - (isOneRow ? measure(title + model + figures) : 0);
-  const whole = oneLine(row.activity || "thinking");
-  // The end of a path says the most.
-  const activity = measure(whole) > activityRoom ? whole.replace(/^(reading|listing) .*\/(?=.)/, "$1 ") : whole;
-  const aside = hint && <Span tone="dim">{hint}</Span>;
-  return (
-    <>
-      <Line aside={isOneRow && aside}>
+  const draw = (row: ProgressRow, index: number): ReactNode => {
+    const [asked, used] = [`${row.requests}/${limits.requests}`, `${row.tools}/${limits.tools}`];
+    const spent = `${elapsed} · ${dollars(row.cost)}`;
+    const name = oneLine(row.model);
+    const short = name.slice(name.lastIndexOf("/") + 1);
+    const forms = [
+      ["● Oracle ", name, ` · requests ${asked} · tools ${used} · ${spent} · `],
+      ["● Oracle ", short, ` · req ${asked} · tools ${used} · ${spent} · `],
+      ["● Oracle ", short, ` · req ${asked} · ${spent} · `],
+      ["● ", short, ` · req ${asked} · ${spent} · `],
+      ["● ", short, ` · ${spent} · `],
+    ];
+    const narrowest = models.length > 1 ? ["● ", truncate(short, SHORTEST_MODEL)] : ["● Oracle", ""];
+    const form = forms.find((parts) => measure(parts.join("")) + ACTIVITY_COLUMNS <= room);
+    const [title, model, figures] = form ?? [...narrowest, ` ${elapsed} `];
+    const whole = oneLine(row.activity || "thinking");
+    // The end of a path says the most.
+    const wordings = [whole, ...["$1 ", ""].map((verb) => whole.replace(/^(reading|listing) (?:.*\/(?=.))?/, verb))];
+    const activity = wordings.find((text) => measure(`${title}${model}${figures}${text}`) <= room) ?? wordings.at(-1);
+    return (
+      <Line key={index} aside={index === models.length - 1 && hint && <Span tone="dim">{hint}</Span>}>
         <Span tone="accent" bold>
           {title}
         </Span>
         <Span>{model}</Span>
-        <Span tone="muted">{figures + (isOneRow ? ` · ${activity}` : "")}</Span>
+        <Span tone="muted">
+          {figures}
+          {activity}
+        </Span>
       </Line>
-      {isOneRow ? null : (
-        <Line aside={aside}>
-          <Span tone="muted">{`  ${activity}`}</Span>
-        </Line>
-      )}
-    </>
-  );
+    );
+  };
+  return <Box flexDirection="column">{models.map(draw)}</Box>;
 }

@@ -13,7 +13,7 @@ export function ReportCard(report: Report): ReactNode {
   const host = useHost();
   const padding = host.columns > 2 ? 1 : 0;
   const width = host.columns - 2 * padding;
-  const asked = report.question && !report.escalated ? host.wrap(report.question, width - 2) : [];
+  const asked = report.question && !report.escalated && !report.review ? host.wrap(report.question, width - 2) : [];
   const { text, facts } = reportRows(host, report, width);
   const title = titleOf(report);
   // A rule drops a note that does not fit, and cards from several models differ only by it.

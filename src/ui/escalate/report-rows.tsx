@@ -7,8 +7,8 @@ import { paragraphRows } from "../kit/labelled.tsx";
 /** A failed check is the last note of an answer. */
 const CITATION_NOTE = /\n\n\[Citation check\. ([^\n]*)\]$/;
 
-export function titleOf({ truncated, follows }: Report): string {
-  return `Oracle${follows ? " follow-up" : ""}${truncated ? " (cut short)" : ""}`;
+export function titleOf({ truncated, follows, review }: Report): string {
+  return `Oracle${review ? " review" : follows ? " follow-up" : ""}${truncated ? " (cut short)" : ""}`;
 }
 
 /** A report's text as lines of Markdown, and under it the rows that say how it came about. */
@@ -22,7 +22,7 @@ export function reportRows(
   const facts = [
     ...paragraphRows(host, doubts ? `✗ ${doubts[1]?.replaceAll("`", "")}` : "", columns, "error"),
     ...(diff ? diffRows(host, diff, columns) : []),
-    ...paragraphRows(host, work ? describeWork(work) : "", columns, "muted"),
+    ...paragraphRows(host, work ? describeWork(host, work, columns) : "", columns, "muted"),
   ];
   return {
     text: host.markdown(answer.slice(0, doubts?.index), columns),
@@ -48,9 +48,14 @@ function diffRows(
   ];
 }
 
-function describeWork({ cost, ms, filesRead, citations, citationsHeld }: NonNullable<Report["work"]>): string {
+/** Breaks its lines between facts. */
+function describeWork({ measure }: Host, work: NonNullable<Report["work"]>, columns: number): string {
+  const { cost, ms, filesRead, citations, citationsHeld } = work;
+  const read = filesRead > 0 ? [`${counted(filesRead, "file")} read`] : [];
   const cited = citations === 0 ? "no citations" : `${citationsHeld} of ${counted(citations, "citation")} held`;
-  return [dollars(cost), duration(ms), `${counted(filesRead, "file")} read`, cited].join(" · ");
+  return [dollars(cost), duration(ms), ...read, cited].reduce((text, fact) =>
+    measure(`${text.split("\n").at(-1)} · ${fact}`) <= columns ? `${text} · ${fact}` : `${text}\n${fact}`,
+  );
 }
 
 function counted(count: number, noun: string): string {

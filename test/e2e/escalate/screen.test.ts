@@ -27,10 +27,10 @@ test("progress is live, and the report stays on screen although the main model s
   await terminal.submit("/escalate check");
   await terminal.see(/Oracle scripted\/oracle · requests 2\/12 · tools 1\/24 · \w+ · \$0\.0/);
   await terminal.resize(30, 14);
-  await terminal.see(/^ ● .*req 2\/12/m);
+  await terminal.see(/^● Oracle \w+ listing \.$/m);
   gate.resolve();
   await terminal.see(/The MARKER word\..*no citations\s+─+\s+ok/s);
-  await terminal.lose("2/12");
+  await terminal.lose("listing");
   await terminal.resize(100, 50);
   await terminal.submit("/reload");
   const screen = await terminal.see(/The MARKER word.*Reloaded/s);

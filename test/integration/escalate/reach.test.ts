@@ -28,6 +28,7 @@ test("--diff asks for a review, names what was sent, and its lines count as seen
   expect(storedReports(pi)).toMatchObject([
     {
       answer: expect.stringMatching(/\[Citation check. Not seen by the oracle: `same.ts:1`.\]$/),
+      review: true,
       diff: { base: "", files: 3, untracked: ["new.ts"], omitted: ["big.txt"] },
       work: { citations: 4, citationsHeld: 3 },
     },

@@ -12,17 +12,16 @@ test("progress shows the model, both counts, the time, the cost and the file, an
   const props = progress(125, { ...row, requests: 1, activity: "" });
   const view = bridgeView(OracleProgress, props);
   expect(view.text(130)).toMatch(
-    /^ ● Oracle acme\/deep-thinker · requests 1\/12 · tools 7\/24 · 2m\d\ds · \$0.42 · thinking +\/oracle cancel$/,
+    /^● Oracle acme\/deep-thinker · requests 1\/12 · tools 7\/24 · 2m\d\ds · \$0.42 · thinking +\/oracle cancel$/,
   );
   props.rows.set([row, { ...row, model: "acme/other" }]);
   await expect.poll(() => view.text(130)).toMatch(/3\/12.*reading src\/shop\/cart.ts\n.*acme\/other.*cancel$/);
 });
 
-test("narrow progress keeps its labels, the file and the way out", () => {
+test("narrow progress is one row that keeps the time, the file and the way out", () => {
   const view = bridgeView(OracleProgress, progress(125, row));
-  for (let width = 36; width <= 130; width++) {
-    expect(view.text(width)).toMatch(/req(uests)? 3\/12.*2m\d\ds.*\$0.42.*reading .*cart.ts +\/oracle cancel$/s);
-  }
+  for (let width = 38; width <= 130; width++) expect(view.text(width)).toMatch(/^.*2m\d\ds.*cart.ts +\/oracle cancel$/);
+  expect(view.text(80)).toMatch(/Oracle deep-thinker · req 3\/12 · 2m\d\ds · \$0.42/);
 });
 
 test("a card ends with the failed citations, the diff that was sent, and what the work took", () => {
@@ -37,6 +36,12 @@ test("a card ends with the failed citations, the diff that was sent, and what th
     "$0.31 · 1m12s · 4 files read · 2 of 3 citations held",
   ]);
   expect(lines.join()).not.toContain("Citation check");
+});
+
+test("a review has a title in place of our prompt, and narrow figures break between facts", () => {
+  const text = bridgeView(ReportCard, { ...review("a.ts"), review: true }).text(40);
+  expect(text).toMatch(/Oracle review.*4 files read *\n 2 of 3 citations held/s);
+  expect(text).not.toContain("> ");
 });
 
 test("a card from /escalate does not repeat the request", () => {
