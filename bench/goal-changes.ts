@@ -1,5 +1,5 @@
 // What change tracking adds to a goal's step in a repository of 50,000 files, in the real Pi against a scripted model.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { monitorEventLoopDelay } from "node:perf_hooks";
@@ -21,12 +21,13 @@ async function timed(work: () => unknown) {
   return performance.now() - began;
 }
 
-/** Runs a goal whose every step writes through bash. Gives the time to its first request, and between requests. */
-async function runGoal(workspace: Workspace) {
+/** Runs a goal whose every step writes a file through bash, or only reads one. Gives the time to its first request, and between requests. */
+async function runGoal(workspace: Workspace, writes: boolean) {
   const starts: number[] = [];
   workspace.server.script = () => {
     starts.push(performance.now());
-    return call("bash", { command: `echo ${starts.at(-1)} > d0/f${starts.length}.txt` });
+    const file = `d0/f${starts.length}.txt`;
+    return call("bash", { command: writes ? `echo ${starts.at(-1)} > ${file}` : `cat ${file}` });
   };
   const pi = await startSession(workspace);
   await pi.submit("/goal status");
@@ -56,15 +57,8 @@ export async function run(): Promise<void> {
     for (let round = 0; round < ROUNDS; round++) {
       const statuses = [];
       for (let step = 0; step < STEPS; step++) statuses.push(await timed(() => git("status")));
-      const tracked = await runGoal(workspace);
-      renameSync(join(cwd, ".git"), join(home, "git"));
-      const untracked = await runGoal(workspace);
-      renameSync(join(home, "git"), join(cwd, ".git"));
-      rounds.push({
-        status: median(statuses),
-        step: tracked.step - untracked.step,
-        start: tracked.start - untracked.start,
-      });
+      const [writing, reading] = [await runGoal(workspace, true), await runGoal(workspace, false)];
+      rounds.push({ status: median(statuses), step: writing.step - reading.step, start: writing.start });
     }
 
     const tracker = new ChangeTracker({ cwd, sessions: home });
@@ -76,7 +70,13 @@ export async function run(): Promise<void> {
     const ms = (key: string) => `${median(rounds.map((round) => round[key])).toFixed(0)} ms`;
     const ratio = median(rounds.map(({ step, status }) => step / status));
     printTable(
-      ["git status", "Added to a step", "Against git status", "Added to the start", "Longest stall of the event loop"],
+      [
+        "git status",
+        "Added to a step",
+        "Against git status",
+        "From /goal to the first request",
+        "Longest stall of the event loop",
+      ],
       [[ms("status"), ms("step"), `${ratio.toFixed(2)}x`, ms("start"), `${(delay.max / 1e6).toFixed(0)} ms`]],
     );
   } finally {

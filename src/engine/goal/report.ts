@@ -8,6 +8,13 @@ import { describeSpend, describeState, type GoalStatus } from "./status.ts";
 
 const FILES_IN_AN_ENDING = 50;
 const FILES_IN_A_NOTICE = 6;
+const STEP_LABELS = {
+  done: "✓",
+  doing: "● In progress:",
+  todo: "○ Not started:",
+  blocked: "‖ Blocked:",
+  dropped: "✗ Dropped:",
+};
 const CHECK_NAMES = { protect: "Protected files", verify: "Verify", audit: "Audit" } as const;
 
 /** The report of /goal log, as Markdown. */
@@ -21,7 +28,10 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
     ...(goal.phase.kind === "paused" ? [`To go on: ${code(`/goal ${status.resumeArguments}`)}`] : []),
     ...section("Warnings", list(status.warnings.map(inline))),
-    ...section(`Steps (${stepCount(goal)})`, list(goal.plan.map((step) => stepLine(step, inline)))),
+    ...section(
+      `Steps (${stepCount(goal)})`,
+      goal.plan.length > 0 ? [goal.plan.map((step) => stepLine(step, inline)).join("\n")] : [],
+    ),
     ...section(`Changed files${goal.baseline?.late ? ", since the goal was resumed" : ""}`, [
       `${inline(changeSummary(changes))}.`,
       ...list(fileLines(changes, Infinity, code)),
@@ -83,7 +93,7 @@ function changeSummary(changes: Changes): string {
 }
 
 function stepLine({ id, status, text, note }: PlanStep, escape: (text: string) => string): string {
-  return `Step ${id}, ${status === "todo" ? "not started" : status}: ${escape(text)}${note ? ` (note: ${escape(note)})` : ""}`;
+  return `${id}. ${STEP_LABELS[status]} ${escape(text)}${note ? ` · ${escape(note)}` : ""}`;
 }
 
 function fileLines(changes: Changes, most: number, name: (path: string) => string): string[] {
@@ -98,19 +108,24 @@ function fileLines(changes: Changes, most: number, name: (path: string) => strin
 
 function checkParts({ options, claims, checks }: Goal): string[] {
   const asked = [
-    ...(options.protect ? [`${CHECK_NAMES.protect}: ${options.protect.map(code).join(", ")}`] : []),
-    ...(options.verify ? [`${CHECK_NAMES.verify}: ${code(options.verify)}`] : []),
-    ...(options.oracle ? [`${CHECK_NAMES.audit}: ${inline(options.oracle.model)}`] : []),
+    ...(options.protect ? [`no change to ${options.protect.map(code).join(", ")}`] : []),
+    ...(options.verify ? [`a pass of ${code(options.verify)}`] : []),
+    ...(options.oracle ? [`an audit by ${inline(options.oracle.model)}`] : []),
   ];
-  const setUp = asked.length > 0 ? list(asked) : ["No check was asked for, so completion rests on the model's word."];
+  const setUp =
+    asked.length > 0
+      ? `Completion needs ${asked.join(", and ")}.`
+      : "No check was asked for, so completion rests on the model's word.";
   // Version 0.1 kept only the results of the latest claim.
-  return [...setUp, ...(claims.length > 0 ? claims.flatMap(claimParts) : resultParts(checks))];
+  return [setUp, ...(claims.length > 0 ? claims.flatMap(claimParts) : resultParts(checks))];
 }
 
 function claimParts({ at, outcome, reason, checks, flags = [] }: Claim): string[] {
+  // A failed check gives the reason itself.
+  const told = Object.values(checks).some((check) => !check.passed);
   const verdict = outcome === "unjudged" ? "no verdict" : outcome;
   return [
-    `**Claim at ${dateTime(at)}: ${verdict}**${reason ? `, ${inline(reason)}` : ""}`,
+    `**Claim at ${dateTime(at)}: ${verdict}**${reason && !told ? `, ${inline(reason)}` : ""}`,
     ...list(flags.map(inline)),
     ...resultParts(checks),
   ];

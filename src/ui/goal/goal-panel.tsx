@@ -108,6 +108,9 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
   };
   const facts: Labelled[] = [
     ["Warnings", status.warnings.join("\n"), "warning"],
+    check("Protect", protect?.join(", "), goal.checks.protect),
+    check("Verify", verify, goal.checks.verify),
+    check("Audit", oracle?.model, goal.checks.audit),
     budget("Cost", "cost"),
     budget("Time", "ms"),
     budget("Turns", "turns"),
@@ -115,9 +118,6 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
     ["Context", context ? `${contextShare(context)}, handoff at ${contextShare(context, context.mark)}` : ""],
     ["Session", goal.sessionIndex > 1 ? `${goal.sessionIndex}` : ""],
     ["Consults", consult ? `${goal.consulted} of ${consult.times}` : ""],
-    check("Protect", protect?.join(", "), goal.checks.protect),
-    check("Verify", verify, goal.checks.verify),
-    check("Audit", oracle?.model, goal.checks.audit),
   ];
   const heading = (
     <>

@@ -12,6 +12,10 @@ import { contextShare, type Figure, PlanBar, planLine, useReading } from "./part
 const WIDE_COLUMNS = 64;
 /** The room that the current step keeps before any budget is shown beside it. */
 const PLAN_COLUMNS = 32;
+/** The room that a long step leaves, for the time and the cost. */
+const FIGURE_COLUMNS = 22;
+/** The default cap on turns, which is of no interest until it is near. */
+const DISTANT_TURNS = 1000;
 
 export function GoalWidget({ store }: { store: Store<GoalStatus | undefined> }): ReactNode {
   const status = useStore(store);
@@ -21,23 +25,29 @@ export function GoalWidget({ store }: { store: Store<GoalStatus | undefined> }):
 function Rows({ status }: { status: GoalStatus }): ReactNode {
   const { columns, covered, keyName, measure, oneLine, truncate } = useHost();
   const { state, mark, tone, figure } = useReading(status);
-  const { goal, reason } = status;
+  const { goal } = status;
+  // The hint names the flag of a spent budget.
+  const reason = status.reason.replace(/ \(--max-[\w, -]+\)$/, "");
   const wide = columns >= WIDE_COLUMNS;
-  const hint = hintFor(status, covered ? "" : keyName("app.interrupt") || "esc");
-  // Without room beside the state, a command gets a row of its own. Escape needs none.
-  const beside = hint && wide && hint.join(" ").length <= columns / 3;
-  const below = hint && !beside && hint[0].startsWith("/");
+  const hint = covered ? undefined : hintFor(status, keyName("app.interrupt") || "esc");
+  const hintColumns = hint ? hint.join(" ").length + 1 : 0;
+  const hintRow = hintColumns > columns / 3 + 1 ? 3 : wide ? 1 : 2;
+  const hintIn = (row: number): ReactNode => hint && row === hintRow && <Hints hints={[hint]} />;
 
   const plan = status.progress.total > 0 ? oneLine(clip(planLine(status), columns * 4)) : "";
   // The later lines of an objective with a plan are its steps.
   const subject = plan ? (goal.objective.split("\n", 1)[0] ?? "") : goal.objective;
   const cells = plan ? (wide ? 10 : 4) : 0;
-  const room = columns - (plan ? cells + 1 : 0);
-  const facts = fitFacts(status, figure, plan ? room - Math.min(measure(plan), PLAN_COLUMNS) : room + 3);
+  const room = columns - (plan ? cells + 1 : 0) - (hintRow === 2 ? hintColumns : 0);
+  const facts = fitFacts(
+    status,
+    figure,
+    plan ? room - Math.min(measure(plan), Math.max(PLAN_COLUMNS, room - FIGURE_COLUMNS)) : room + 3,
+  );
 
   return (
     <Box flexDirection="column">
-      <Line aside={beside && <Hints hints={[hint]} />}>
+      <Line aside={hintIn(1)}>
         <Span tone={tone} bold>
           {mark} {(wide || !reason) && "Goal "}
           {state}
@@ -45,7 +55,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
         <Dot />
         <Span tone={reason ? "text" : "muted"}>{reason || clip(subject, columns * 4)}</Span>
       </Line>
-      <Line>
+      <Line aside={hintIn(2)}>
         {plan && <PlanBar status={status} cells={cells} />}
         <Span>{truncate(plan, Math.max(1, room - widthOf(facts)))}</Span>
         {facts.flatMap(({ text, tone: factTone }, index) => [
@@ -55,11 +65,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
           </Span>,
         ])}
       </Line>
-      {below && (
-        <Line>
-          <Hints hints={[hint]} />
-        </Line>
-      )}
+      {hintIn(3) && <Line>{hintIn(3)}</Line>}
     </Box>
   );
 }
@@ -67,7 +73,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
 function hintFor({ goal, actions, state, resumeArguments }: GoalStatus, escape: string): Hint | undefined {
   if (goal.phase.kind === "complete") return ["/goal", "log"];
   if (goal.phase.kind === "moved") return goal.phase.to ? ["/goal", "opens it"] : undefined;
-  if (actions.includes("pause") && state !== "held") return escape ? [escape, "pause"] : undefined;
+  if (actions.includes("pause") && state !== "held") return [escape, "pause"];
   return actions.includes("resume") ? ["/goal", resumeArguments] : undefined;
 }
 
@@ -80,7 +86,7 @@ function widthOf(facts: readonly Fact[]): number {
 
 /** As many of the figures as fit in `columns`. The least useful go first, and a budget that is nearly spent goes last. */
 function fitFacts(
-  { goal, context }: GoalStatus,
+  { goal, context, totals }: GoalStatus,
   figure: ReturnType<typeof useReading>["figure"],
   columns: number,
 ): Fact[] {
@@ -88,7 +94,11 @@ function fitFacts(
     text: `${used}${limit && `/${limit}`}${unit}`,
     tone,
   });
-  const [turns, time] = [against(figure("turns"), " turns"), against(figure("ms"))];
+  const distant = goal.options.limits.turns >= DISTANT_TURNS && figure("turns").tone !== "warning";
+  const [turns, time] = [
+    against({ ...figure("turns"), ...(distant && { limit: "" }) }, " turns"),
+    against(figure("ms")),
+  ];
   const [cost, tokens] = [against(figure("cost")), against(figure("tokens"), " tokens")];
   const session: Fact[] = goal.sessionIndex > 1 ? [{ text: `session ${goal.sessionIndex}`, tone: "muted" }] : [];
   const share: Fact[] = context ? [{ text: `context ${contextShare(context)}`, tone: "muted" }] : [];
@@ -97,6 +107,7 @@ function fitFacts(
     (a, b) => Number(a.tone === "warning") - Number(b.tone === "warning"),
   );
   const facts = new Set([turns, time, cost, tokens, ...session, ...share]);
+  if (totals.tokens === 0 && !figure("tokens").limit) facts.delete(tokens);
   for (const fact of expendable) if (widthOf([...facts]) > columns) facts.delete(fact);
   return [...facts];
 }

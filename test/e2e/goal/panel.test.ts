@@ -33,7 +33,7 @@ test("the panel edits steps, shows the report and opens sessions, and a new Pi p
   await first.press("Escape");
   await first.see("l report");
   await first.press("l");
-  await first.see("Step 2, dropped: docs");
+  await first.see("2. ✗ Dropped: docs");
   await first.press("Escape");
   await first.see("o open session");
   await first.press("o");

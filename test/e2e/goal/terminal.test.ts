@@ -18,7 +18,7 @@ test("the widget follows a goal through Escape, the panel, a wait, an edit, a ha
 
   await terminal.submit("/goal --max-cost 5 port the parser");
   await terminal.see("Thinking hard");
-  await terminal.see(/● Goal active · port the parser +esc pause\n0\/1000 turns · \S+ · \$0.00\/\$5/);
+  await terminal.see(/● Goal active · port the parser +esc pause\n0 turns · \S+ · \$0.00\/\$5/);
   await terminal.press("Escape");
   await terminal.see("‖ Goal paused · you stopped it");
   expect(requests).toHaveLength(1);

@@ -9,9 +9,9 @@ test("the report gives the outcome, the steps, the files, the claims and each se
   for (const part of [
     "# Goal paused: the budget of $5.00 is spent\n\n> Port the parser now\n\nStarted 2026-03-01 04:06",
     "To go on: `/goal resume --max-cost 10`",
-    "## Steps (2 of 4 done)\n\n- Step 1, done: lexer (note: All tokens now)",
+    "## Steps (2 of 4 done)\n\n1. ✓ lexer · All tokens now\n2. ✓ grammar · Ported\n3. ● In progress: docs now",
     "2 files changed, +212 -40.\n\n- `src/lexer.ts` (added, +180 -0)\n- `src/parser.ts` (+32 -40)",
-    "**Claim at 2026-03-01 04:10: rejected**, the auditor found the objective unmet",
+    "**Claim at 2026-03-01 04:10: rejected**\n\nVerify: passed, exited with code 0\n\nAudit: failed, Nearly now",
     "**Session 1:** $1.00, 9 turns, 2m. Its handoff notes:\n\n> The lexer is done now",
     "**Session 2:** $4.00, 3 turns, 1m05s.",
   ])

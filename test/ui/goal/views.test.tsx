@@ -41,6 +41,9 @@ test("at 40 columns and 20 rows the views keep the plan, the way to go on and th
     "██░░ 2/4 · now: docs now · $5.00/$5",
     "/goal resume --max-cost 10",
   ]);
+  expect(bridgeView(GoalWidget, { store: createStore(sampleStatus("now")) }).text(40)).toMatch(
+    /\n.*now: docs now +esc pause$/,
+  );
   const panel = bridgeView(GoalPanel, { store, onClose: () => {} }, { rows: 20 }).text(40);
   for (const part of ["paused 2/4", "is spent", "✓ 1. lexer", "r resume --max-cost 10", "c clear", "esc close"]) {
     expect(panel).toContain(part);
@@ -49,7 +52,7 @@ test("at 40 columns and 20 rows the views keep the plan, the way to go on and th
 
 test("the panel leads with the plan, and adds the budgets and the checks", () => {
   expect(openPanel().text()).toMatch(
-    /active █+░+ 2\/4 · now: docs now\n ✓ 1. lexer\n +All tokens now.*\$1.25 of \$5.*42%, handoff at 88%.*✓ passed.*✗ failed: Nearly now\n +- B is missing/s,
+    /active █+░+ 2\/4 · now: docs now\n ✓ 1. lexer\n +All tokens now.*✓ passed.*✗ failed: Nearly now\n +- B is missing.*\$1.25 of \$5.*42%, handoff at 88%/s,
   );
 });
 
@@ -96,7 +99,7 @@ test("the whole of a long objective can be scrolled to", () => {
   status.goal.objective = `${"a line\n".repeat(30)}THE END`;
   const { text, press } = openPanel(status);
   expect(text()).not.toContain("THE END");
-  press("\x1b[6~");
+  press(KEY.pageDown, KEY.pageDown);
   expect(text()).toContain("THE END");
 });
 
