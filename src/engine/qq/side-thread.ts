@@ -78,7 +78,9 @@ export class SideThread {
     if (!text) return refuse(ctx, `Add a question: /${policy} <question>`);
     const question = { policy, text, typed: `/${policy} ${text}` };
     this.#dispatch({ kind: "asked", question });
-    if (this.#state.kind === "queued" && this.#state.question === question && !ctx.isIdle()) {
+    const waits = this.#state.kind === "queued" && this.#state.question === question && !ctx.isIdle();
+    // In the TUI, the editor's title says so.
+    if (waits && this.#surface !== "tui") {
       say(ctx, "Side question queued. It runs when Pi has finished; /btw answers at once.");
     }
     if (ctx.hasUI) return;

@@ -6,6 +6,7 @@ import { Rule } from "../kit/panel.tsx";
 
 /** More rows of reads would push the answer out of view. */
 const SHOWN_READS = 4;
+const PAST: Record<string, string> = { reading: "read", listing: "listed", searching: "searched" };
 
 /** Exchanges that were handed to the main agent, in the transcript. */
 export function BtwCard({ exchanges }: { exchanges: readonly Exchange[] }): ReactNode {
@@ -27,7 +28,10 @@ export function BtwCard({ exchanges }: { exchanges: readonly Exchange[] }): Reac
 /** With `numberCode`, each code block shows the digit that copies it. */
 export function exchangeLines(host: Host, exchange: Exchange, width: number, numberCode = false): string[] {
   const { bold, markdown, oneLine, paint, truncate, wrap } = host;
-  const { question, answer, reads = [] } = exchange;
+  const { question, answer, status } = exchange;
+  const reads = (exchange.reads ?? []).map((read) =>
+    status === "streaming" ? read : read.replace(/^\w+/, (verb) => PAST[verb] ?? verb),
+  );
   const hidden = reads.length > SHOWN_READS ? reads.length - SHOWN_READS + 1 : 0;
   const shownReads = hidden > 0 ? [`${hidden} earlier reads`, ...reads.slice(hidden)] : reads;
   return [

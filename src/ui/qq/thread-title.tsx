@@ -37,7 +37,12 @@ function wordings({ phase, depth, readOnly, secondsLeft }: ThreadStatus, escape:
   const short = depth > 0 ? `qq ${depth}` : "qq";
   switch (phase) {
     case "queued":
-      return [["qq question queued", [escape, "take it back"]], ["qq queued", [escape, "cancel"]], ["qq queued"]];
+      return [
+        ["qq question queued", [escape, "take it back"], ["/btw", "answers at once"]],
+        ["qq question queued", [escape, "take it back"]],
+        ["qq queued", [escape, "cancel"]],
+        ["qq queued"],
+      ];
     case "asking":
       return [[long, [escape, "stop"]], [short, [escape, "stop"]], [short]];
     case "choosing":
@@ -45,6 +50,7 @@ function wordings({ phase, depth, readOnly, secondsLeft }: ThreadStatus, escape:
       return [
         ["qq side answer", ["f", "follow-up"], ["m", "merge"], ["any other key", "dismiss"]],
         ["qq", ["f", "follow-up"], ["m", "merge"], ["other", "dismiss"]],
+        ["", ["f", "follow-up"], ["m", "merge"], ["other", "dismiss"]],
         ["", ["f", "ask"], ["m", "keep"], ["else", "drop"]],
         ["f/m/any"],
       ];
@@ -58,8 +64,8 @@ function wordings({ phase, depth, readOnly, secondsLeft }: ThreadStatus, escape:
       const toggle: Hint = ["/ro", readOnly ? "no tools" : "read-only"];
       return [
         [long, toggle, ["/sub", "sub-thread"], ["/merge", "to main"], ["/nvm", "back"]],
-        [`${long} · /ro /sub /merge /nvm`],
-        [`${short} /ro /sub /merge /nvm`],
+        [`${long} · /ro /sub`, ["/merge", "keep"], ["/nvm", "delete"]],
+        [short, ["/merge", "keep"], ["/nvm", "delete"]],
         [`${short} /merge /nvm`],
         [short],
       ];

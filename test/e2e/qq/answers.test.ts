@@ -88,5 +88,5 @@ test("a dismissed answer is browsed to, and asked again with files", async () =>
   await terminal.press("Left");
   await terminal.see(/answer 1 of 2.*QQ-ANSWER/s);
   await terminal.type("r");
-  await terminal.see(/answer 3 of 3.*\? where\?\s+· searching for needle\s+Found a.txt:1: needle/s);
+  await terminal.see(/answer 3 of 3.*\? where\?\s+· searched for needle\s+Found a.txt:1: needle/s);
 });

@@ -44,12 +44,12 @@ test("a first answer is dismissed, merged or followed up by one key", async () =
   await terminal.type("/r");
   await terminal.see("resume");
   await terminal.submit("o");
-  await terminal.see("qq thread · read-only");
+  await terminal.see("qq read-only");
   await terminal.submit("/sub");
   await terminal.see("qq side thread · depth 1");
   await terminal.submit("delta");
   await terminal.see("ANSWER-delta");
-  expect(await terminal.see("qq thread · read-only · depth 1")).not.toContain(CHOICE);
+  expect(await terminal.see("qq read-only · depth 1")).not.toContain(CHOICE);
   expect(texts(requests.at(-1)!).slice(-3)).toEqual(["qq: gamma", "ANSWER-gamma", "qqro: delta"]);
 
   await terminal.type("/n");

@@ -33,23 +33,23 @@ test("in a narrow regular terminal, only a key meant for the choice decides, and
   await first.submit("/ask");
   await first.see("A-DIALOG");
   resolve();
-  await first.see("qq answered");
+  await expect.poll(() => readFileSync(workspace.sessionFiles()[0], "utf8")).toContain("SIDE-ANSWER");
   await first.submit("mx");
   await first.see("f ask  m keep");
   for (const input of ["\x1b[120;1:3u", "\x1b[<64;10;5M", "\x1b[I", "\x1b[6;18;9t", "\x1b[?62;22c", "\x1b[5~"]) {
     await first.type(input);
   }
   await first.type("f");
-  expect(await first.see("qq /ro /sub /merge /nvm")).toContain("OTHER-EDITOR");
+  expect(await first.see("qq /merge /nvm")).toContain("OTHER-EDITOR");
   process.kill(first.pid, "SIGKILL");
 
   const second = await startTerminal(workspace, { ...size, args: ["-c"] });
-  expect(await second.see("qq /ro /sub /merge /nvm")).toContain("OTHER-EDITOR");
+  expect(await second.see("qq /merge /nvm")).toContain("OTHER-EDITOR");
   await second.submit("two");
   await expect
     .poll(() => workspace.server.requests.map(texts))
     .toEqual([["qq: one"], ["qq: one", "SIDE-ANSWER", "qq: two"]]);
-  await second.see(/qq: two.*qq \/ro \/sub/s);
+  await second.see(/qq: two.*qq \/merge/s);
   await second.submit("/nvm");
   await second.see("Side thread deleted");
 

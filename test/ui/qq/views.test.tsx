@@ -100,7 +100,7 @@ test("← and → browse the answers, and the keys act on the one that is shown"
 test("an answer that may read shows what it read, and its follow-up may read too", () => {
   const reads = ["a", "b", "c", "d", "e"].map((name) => `reading ${name}.ts`);
   const { press, text, onAsk } = openPanel([{ ...answered(), reads }]);
-  expect(text()).toMatch(/2 earlier reads.*reading c.ts.*reading e.ts.*It is bold/s);
+  expect(text()).toMatch(/2 earlier reads.*read c.ts.*read e.ts.*It is bold/s);
   expect(text()).not.toContain("with files");
   press("r", "f", "x", KEY.enter);
   expect(onAsk.mock.calls).toEqual([[expect.objectContaining({ text: "x", read: true })]]);
@@ -141,7 +141,7 @@ test.each([
   [
     "open",
     /qq side thread · depth 2 +\/ro read-only +\/sub sub-thread +\/merge to main +\/nvm back/,
-    /qq 2 \/ro \/sub \/merge \/nvm/,
+    /qq 2 \/merge \/nvm/,
   ],
   ["queued", /queued +esc take it back/, /queued +esc cancel/],
   ["parked", /\/nvm delete +\/qq continue/, /\/nvm delete/],
@@ -153,8 +153,15 @@ test.each([
     expect([visibleWidth(text(width)), text(width).at(-1)]).toEqual([width, "─"]);
 });
 
-test("the footer gives the state and the tool policy, and leaves the keys to the title", () => {
-  expect(renderView(<ThreadFooter status={statusIn("open")} />).text()).toBe("qq thread · no tools");
+test.each([
+  ["choosing", /f follow-up +m merge +other dismiss/],
+  ["open", /\/merge keep +\/nvm delete/],
+])("at 40 columns the %s title still says what its keys do", (phase, expected) => {
+  expect(bridgeView(ThreadTitle, { status: statusIn(phase) }).text(40)).toMatch(expected);
+});
+
+test("the footer gives the tool policy, and leaves the state and the keys to the title", () => {
+  expect(renderView(<ThreadFooter status={statusIn("open")} />).text()).toBe("qq no tools");
   expect(renderView(<ThreadFooter status={statusIn("choosing")} />).text()).not.toContain("dismiss");
 });
 
