@@ -54,7 +54,8 @@ async function execute(
 ): Promise<string | undefined> {
   // Pi waits for as long as a daemon prints, and tells the exit code only then. So the shell prints its own.
   const marker = `${randomUUID()}:`;
-  const script = [settings.getShellCommandPrefix(), `trap 'echo "${marker}$?"' EXIT; ${command}`];
+  const script = [settings.getShellCommandPrefix(), `trap 'echo "${marker}$?"' EXIT`, command];
+  const endingLine = new RegExp(`${marker}(\\d+)`);
   const lingered = new AbortController();
   const decoder = new StringDecoder();
   let printedCode: number | undefined;
@@ -64,10 +65,12 @@ async function execute(
     const lines = (partial + decoder.write(data)).split("\n");
     partial = (lines.pop() ?? "").slice(-LONGEST_LINE);
     for (const line of lines) {
-      const [text = "", code] = line.split(marker);
-      if (text || code === undefined) run.onLine(text.slice(-LONGEST_LINE));
-      if (code === undefined) continue;
-      printedCode = Number.parseInt(code);
+      // `ps` shows the marker too, but with no code after it.
+      const ending = endingLine.exec(line);
+      const text = line.slice(0, ending?.index);
+      if (text || !ending) run.onLine(text.slice(-LONGEST_LINE));
+      if (!ending) continue;
+      printedCode = Number(ending[1]);
       timer ??= setTimeout(() => lingered.abort(), LINGER_MS);
     }
   };

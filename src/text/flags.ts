@@ -1,6 +1,6 @@
 import { clip } from "./plain.ts";
 
-export interface Flag {
+interface Flag {
   description: string;
   /** An example of the value, such as "5". Without one, the flag takes no value. */
   example?: string;

@@ -56,7 +56,7 @@ const REST_OF_AMOUNT =
 /** The same for a command without quotes: `--verify make test` would run only `make`, and that may well pass. */
 const REST_OF_COMMAND =
   /^\s+(?:tests?|(?:type-?)?check|run|build|lint|ci|vet|clippy|exec|verify|\.|(?!\/skill:)\S*\/\S*|\S+\.[a-z]{1,4})(?:\s|$)/;
-const SHELL_OPERATOR = /^\s*(?:[&|;<]|\d?>\S)/;
+const SHELL_OPERATOR = /^[ \t]*(?:[&|;]|< |\d?>)/;
 /** Alone, these check nothing, and several of them exit with 0. */
 const NEEDS_ARGUMENTS =
   /(?:^|\/)(?:(?:ba|z|da)?sh|node|deno|bunx?|tsx|python[\d.]*|ruby|perl|php|np[mx]|pnpm|yarn|uvx?|poetry|bundle|go|cargo|dotnet|docker|git|env|cd|time|timeout|sudo|\w+=\S*)$/;

@@ -6,7 +6,7 @@ import type { CheckResult } from "./evidence.ts";
 import { type CheckStage, type Goal, isLive, type PauseCause, standingPhase, type Totals } from "./goal.ts";
 import { describePlan, planProgress } from "./plan.ts";
 
-export type GoalAction = "pause" | "resume" | "handoff" | "clear";
+type GoalAction = "pause" | "resume" | "handoff" | "clear";
 
 /** A subcommand, or another of the goal's views. */
 export type PanelChoice = GoalAction | "log" | "steps" | "sessions";

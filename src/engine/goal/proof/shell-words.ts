@@ -7,7 +7,7 @@ interface SimpleCommand {
   piped: boolean;
 }
 
-const TOKEN = /\d?[<>]+&?\s*[^\s;&|()]+|\|\||[;&|()\n]|(?:"[^"]*"|'[^']*'|[^\s;&|()<>"'])+/g;
+const TOKEN = /\d?[<>]{1,3}&?\s*[^\s;&|()]+|\|\||[;&|()\n]|(?:"[^"]*"|'[^']*'|[^\s;&|()<>"'])+/g;
 const LAUNCHER =
   /^(?:\w+=.*|!|\{|if|then|do|env|time|timeout|nice|exec|npx|bunx|uv|poetry|pipenv|bundle|run|-.*|\d+[smh]?)$/s;
 

@@ -100,6 +100,14 @@ test("a verify command that leaves a talkative daemon behind is judged by its ex
   expect(server.requests[1].last.text).toContain("exited with code 1");
 });
 
+test("a verify command that lists processes runs to its end, and a failing goal.onStop is reported", async () => {
+  const settings = { goal: { onStop: "echo no route >&2; exit 7" } };
+  const { pi } = await usePi({ script: inTurn(complete, "Done."), settings });
+  await pi.submit("/goal --verify 'ps -ww -o args= -p $$; sleep 1.2' fix it");
+  await announced(pi, "Goal complete");
+  await announced(pi, "The goal.onStop command exited with code 7. no route");
+});
+
 test("standing flags apply under typed ones, and goal.onStop hears each stop once, from the global settings only", async () => {
   const goal = {
     defaultFlags: "--verify false --max-turns 2 --max-cost 9 --protect nothing/**",
