@@ -1,8 +1,5 @@
 import type { AssistantMessage, ImageContent } from "@earendil-works/pi-ai";
 
-/** @deprecated Use RunTraits. */
-export type RunOwner = "user" | "goal" | "side" | "escalate";
-
 /** What other systems may know of a run. A system knows its own runs by the identity of this object. */
 export interface RunTraits {
   /** For a status line, such as "a side question". */
@@ -16,12 +13,6 @@ export interface RunTraits {
 
 /** Any run that the suite did not start: the user's, or another extension's. */
 export const FOREIGN_RUN: RunTraits = { label: "your prompt", holdsGoal: false, routesSkills: true };
-
-const LEGACY = {
-  goal: { label: "the goal", holdsGoal: false, routesSkills: true },
-  side: { label: "a side question", holdsGoal: true, routesSkills: false },
-  escalate: { label: "an escalation", holdsGoal: true, routesSkills: false },
-};
 
 export interface Note {
   customType: string;
@@ -119,28 +110,6 @@ export class Coordinator {
     return state.kind === "running" ? state.run.traits : this.#sent?.traits;
   }
 
-  /** @deprecated Use current. */
-  get owner(): RunOwner | undefined {
-    const { current } = this;
-    if (!current || current === FOREIGN_RUN) return current && "user";
-    return !current.holdsGoal ? "goal" : /side/.test(current.label) ? "side" : "escalate";
-  }
-
-  #leases = 0;
-  /** @deprecated Use session.handoff. */
-  get leased(): boolean {
-    return this.#leases > 0;
-  }
-
-  /** @deprecated Use session.handoff.delay. */
-  async lease<T>(work: () => Promise<T>): Promise<T> {
-    this.#leases++;
-    return work().finally(() => {
-      this.#leases--;
-      this.#serveSoon();
-    });
-  }
-
   /** Whether the current run is one of ours that was given up on. Nothing guards it any more. */
   get unwanted(): boolean {
     return this.#state.kind === "running" && this.#state.unwanted === true;
@@ -165,8 +134,7 @@ export class Coordinator {
    * Starts a run now, and resolves when Pi has settled. Never rejects. Until the run has begun, `cancel` gives it up:
    * its opening is then dropped on its way, or its run is aborted before the first request.
    */
-  run(given: RunTraits | keyof typeof LEGACY, opening: Opening, cancel?: AbortSignal): Promise<RunEnd> {
-    const traits = typeof given === "string" ? LEGACY[given] : given;
+  run(traits: RunTraits, opening: Opening, cancel?: AbortSignal): Promise<RunEnd> {
     const obstacle =
       this.#state.kind === "closed" || cancel?.aborted
         ? "It was cancelled."
@@ -361,7 +329,7 @@ export class Coordinator {
   #mayServe(slot: Slot): boolean {
     // A run drains Pi's queue, and the user's queued input must not end up in a side thread.
     if (slot === "side") return !this.#host.hasQueuedInput();
-    return !this.held && !this.#is("prompted") && !(slot === "handoff" && this.leased);
+    return !this.held && !this.#is("prompted");
   }
 
   #serveSoon(delayMs = 0): void {

@@ -21,8 +21,6 @@ export interface Session extends SessionBase {
   readonly neighbours: Neighbours;
   /** Resolves once `ctx` exists. After a reload or a resume, Pi calls renderers earlier than that. */
   readonly started: Promise<void>;
-  /** @deprecated Use scope. */
-  readonly closed: AbortSignal;
   /** The headers of the latest main request to each provider. */
   readonly mainHeaders: ReadonlyMap<string, ProviderHeaders>;
   /** The status and headers that answered the latest main request, for `readFailure`. A WebSocket gives none. */

@@ -66,7 +66,6 @@ export function createSuite(
     shell: watchShell(pi, base),
     neighbours: watchNeighbours(pi, isOurTool),
     started: starting.promise,
-    closed: scope.signal,
     mainHeaders,
     get mainResponse() {
       return mainResponse;
