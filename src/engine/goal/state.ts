@@ -53,7 +53,7 @@ export interface Streaks {
 export type Briefing = "never" | "lost" | "edited" | "current";
 
 /** What the model is to be told before its next response. */
-export type Notice = { kind: "stuck"; advice?: string } | { kind: "plan" };
+type Notice = { kind: "stuck"; advice?: string } | { kind: "plan" };
 
 export interface State {
   goal?: Goal;
