@@ -26,8 +26,8 @@ async function runGoal(workspace: Workspace, writes: boolean) {
   const starts: number[] = [];
   workspace.server.script = () => {
     starts.push(performance.now());
-    const file = `d0/f${starts.length}.txt`;
-    return call("bash", { command: writes ? `echo ${starts.at(-1)} > ${file}` : `cat ${file}` });
+    // A command that names a new file is progress by itself, and git is not asked.
+    return call("bash", { command: writes ? `echo ${starts.at(-1)} > d0/f0.txt` : `cat d1/f${starts.length}.txt` });
   };
   const pi = await startSession(workspace);
   await pi.submit("/goal status");

@@ -12,6 +12,8 @@ import { contextShare, type Figure, PlanBar, planLine, useReading } from "./part
 const WIDE_COLUMNS = 64;
 /** The room that the current step keeps before any budget is shown beside it. */
 const PLAN_COLUMNS = 32;
+/** With less room, only the count of steps is shown. */
+const LEAST_STEP_COLUMNS = 16;
 /** The room that a long step leaves, for the time and the cost. */
 const FIGURE_COLUMNS = 22;
 /** The default cap on turns, which is of no interest until it is near. */
@@ -31,7 +33,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
   const wide = columns >= WIDE_COLUMNS;
   const hint = covered ? undefined : hintFor(status, keyName("app.interrupt") || "esc");
   const hintColumns = hint ? hint.join(" ").length + 1 : 0;
-  const hintRow = hintColumns > columns / 3 + 1 ? 3 : wide ? 1 : 2;
+  const hintRow = wide && hintColumns <= columns / 3 + 1 ? 1 : 2;
   const hintIn = (row: number): ReactNode => hint && row === hintRow && <Hints hints={[hint]} />;
 
   const plan = status.progress.total > 0 ? oneLine(clip(planLine(status), columns * 4)) : "";
@@ -57,7 +59,7 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
       </Line>
       <Line aside={hintIn(2)}>
         {plan && <PlanBar status={status} cells={cells} />}
-        <Span>{truncate(plan, Math.max(1, room - widthOf(facts)))}</Span>
+        <Span>{room < LEAST_STEP_COLUMNS ? plan.split(" ", 1)[0] : truncate(plan, room - widthOf(facts))}</Span>
         {facts.flatMap(({ text, tone: factTone }, index) => [
           (plan || index > 0) && <Dot key={`${index} gap`} />,
           <Span key={index} tone={factTone}>
@@ -65,15 +67,15 @@ function Rows({ status }: { status: GoalStatus }): ReactNode {
           </Span>,
         ])}
       </Line>
-      {hintIn(3) && <Line>{hintIn(3)}</Line>}
     </Box>
   );
 }
 
 function hintFor({ goal, actions, state, resumeArguments }: GoalStatus, escape: string): Hint | undefined {
+  if (state === "held") return undefined;
   if (goal.phase.kind === "complete") return ["/goal", "log"];
   if (goal.phase.kind === "moved") return goal.phase.to ? ["/goal", "opens it"] : undefined;
-  if (actions.includes("pause") && state !== "held") return [escape, "pause"];
+  if (actions.includes("pause")) return [escape, "pause"];
   return actions.includes("resume") ? ["/goal", resumeArguments] : undefined;
 }
 

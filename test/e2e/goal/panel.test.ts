@@ -59,4 +59,5 @@ test("the panel edits steps, shows the report and opens sessions, and a new Pi p
   await third.see("r resume --max-turns 4");
   await third.press("r");
   await third.see("Steps: 1 of 1 done, 1 dropped");
+  expect(workspace.server.requests[2].last.text).toContain("lexer in Rust");
 });

@@ -38,8 +38,7 @@ test("at 40 columns and 20 rows the views keep the plan, the way to go on and th
   const store = createStore(spent("now"));
   expect(bridgeView(GoalWidget, { store }).text(40).split("\n")).toEqual([
     "‖ paused · the budget of $5.00 is spent",
-    "██░░ 2/4 · now: docs now · $5.00/$5",
-    "/goal resume --max-cost 10",
+    "██░░ 2/4      /goal resume --max-cost 10",
   ]);
   expect(bridgeView(GoalWidget, { store: createStore(sampleStatus("now")) }).text(40)).toMatch(
     /\n.*now: docs now +esc pause$/,
@@ -128,6 +127,6 @@ test.each(samples(`${HARD_TEXT}\x1b[2J\n${HARD_TEXT}`))("%s fits, with no foreig
     const lines = view.lines(width);
     expect(Math.max(...lines.map(visibleWidth))).toBeLessThanOrEqual(width);
     expect(lines.join("")).not.toMatch(/\x1b\[2J|could not draw/);
-    expect(lines.length).toBeLessThanOrEqual(name.includes("widget") ? 3 : 25);
+    expect(lines.length).toBeLessThanOrEqual(name.includes("widget") ? 2 : 25);
   }
 });
