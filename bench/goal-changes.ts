@@ -1,4 +1,6 @@
 // What change tracking adds to a goal's step in a repository of 50,000 files, in the real Pi against a scripted model.
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -19,6 +21,16 @@ async function timed(work: () => unknown) {
   const began = performance.now();
   await work();
   return performance.now() - began;
+}
+
+/** The longest time for which `work` kept the event loop, and so a frame, from running. */
+async function longestStall(work: () => Promise<unknown>) {
+  const delay = monitorEventLoopDelay({ resolution: 1 });
+  delay.enable();
+  await sleep(3);
+  await work();
+  delay.disable();
+  return delay.max / 1e6;
 }
 
 /** Runs a goal whose every step writes a file through bash, or only reads one. Gives the time to its first request, and between requests. */
@@ -62,10 +74,12 @@ export async function run(): Promise<void> {
     }
 
     const tracker = new ChangeTracker({ cwd, sessions: home });
-    const delay = monitorEventLoopDelay({ resolution: 1 });
-    delay.enable();
-    for (let step = 0; step < ROUNDS * STEPS; step++) await tracker.fingerprint();
-    delay.disable();
+    const stalls = { tracking: [], spawning: [] };
+    for (let step = 0; step < ROUNDS * STEPS; step++) {
+      stalls.tracking.push(await longestStall(() => tracker.fingerprint()));
+      stalls.spawning.push(await longestStall(() => promisify(execFile)("git", ["status"], { cwd })));
+    }
+    const stall = (all: number[]) => `${median(all).toFixed(0)} ms (worst ${Math.max(...all).toFixed(0)})`;
 
     const ms = (key: string) => `${median(rounds.map((round) => round[key])).toFixed(0)} ms`;
     const ratio = median(rounds.map(({ step, status }) => step / status));
@@ -75,9 +89,10 @@ export async function run(): Promise<void> {
         "Added to a step",
         "Against git status",
         "From /goal to the first request",
-        "Longest stall of the event loop",
+        "Stall of the event loop",
+        "Stall of a bare spawn",
       ],
-      [[ms("status"), ms("step"), `${ratio.toFixed(2)}x`, ms("start"), `${(delay.max / 1e6).toFixed(0)} ms`]],
+      [[ms("status"), ms("step"), `${ratio.toFixed(2)}x`, ms("start"), stall(stalls.tracking), stall(stalls.spawning)]],
     );
   } finally {
     await workspace.close();
