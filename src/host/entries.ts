@@ -22,10 +22,17 @@ const NO_ROOM = /ENOSPC|EDQUOT|EFBIG/;
 export class Entries {
   readonly #pi: ExtensionAPI;
   readonly #session: SessionBase;
-  /** Costs and notes that the disk has yet to take, oldest first. */
+  /** Costs and notes that the disk has yet to take, oldest first. One that fails again returns here. */
   readonly #backlog: (() => Written)[] = [];
   /** Notes that Pi will append when its turn ends, each with the number of entries before it. */
   readonly #deferred = new Map<Note, number>();
+  /**
+   * Notes that arrived during a turn. Pi would queue them, and if the disk then failed it would throw before it
+   * settles, and stay busy for good.
+   */
+  readonly #waiting: Note[] = [];
+  #stopAwaitingTurnEnd = (): void => {};
+  #running = false;
   readonly #recoveryListeners = new Set<() => void>();
   #outage: { stopRetrying: () => void; failedAgain: boolean } | undefined;
 
@@ -36,12 +43,19 @@ export class Entries {
     pi.on("message_end", ({ message }) => {
       if (message.role === "assistant" && NO_ROOM.test(message.errorMessage ?? "")) this.#dropPartialLine();
     });
+    pi.on("agent_start", () => void (this.#running = true));
     pi.on("agent_settled", () => {
+      this.#running = false;
       const lost = [...this.#deferred].filter(([note, since]) => !this.#holds(note, since));
       this.#deferred.clear();
       for (const [note] of lost) this.note(note);
+      this.#sendWaiting();
     });
-    pi.on("session_shutdown", () => this.#retry());
+    pi.on("session_shutdown", () => {
+      this.#running = false;
+      this.#retry();
+      this.#sendWaiting();
+    });
   }
 
   /** Whether a write has failed, and the disk has not been seen to work since. */
@@ -60,30 +74,22 @@ export class Entries {
 
   /** Adds a side call's cost to Pi's totals, now or once the disk works. */
   usage(record: UsageRecord): Written {
-    return this.#keepUntilWritten(() =>
-      this.attempt(() => {
-        if (typeof this.#pi.appendUsage === "function") return this.#pi.appendUsage(record);
-        // Before Pi 1.8, only the session manager has the method.
-        const manager = this.#session.ctx.sessionManager as SessionManager;
-        manager.appendUsage(record.kind, record.provider, record.model, record.usage);
-      }),
-    );
+    const result = this.attempt(() => {
+      if (typeof this.#pi.appendUsage === "function") return this.#pi.appendUsage(record);
+      // Before Pi 1.8, only the session manager has the method.
+      const manager = this.#session.ctx.sessionManager as SessionManager;
+      manager.appendUsage(record.kind, record.provider, record.model, record.usage);
+    });
+    if (!result.ok) this.#backlog.push(() => this.usage(record));
+    return result;
   }
 
   /** Adds a message without starting a turn, now or once the disk works. Systems use `coordinator.deliver`. */
   note(note: Note): Written {
-    return this.#keepUntilWritten(() => {
-      const writable = this.attempt(() => this.#checkDisk());
-      if (!writable.ok) return writable;
-      const { ctx } = this.#session;
-      const since = ctx.sessionManager.getEntries().length;
-      // Pi reports a failure of this call as an extension error, and not to the caller.
-      this.#pi.sendMessage(note, { triggerTurn: false });
-      if (this.#holds(note, since)) return { ok: true };
-      if (ctx.isIdle()) return this.#failed("Pi could not append a message", true);
-      this.#deferred.set(note, since);
-      return { ok: true };
-    });
+    if (!this.#running) return this.#send(note);
+    // A turn_end hook makes Pi copy the branch, so there is one only while it is needed.
+    if (this.#waiting.push(note) === 1) this.#stopAwaitingTurnEnd = this.#pi.on("turn_end", () => this.#sendWaiting());
+    return { ok: true };
   }
 
   /** Guards any other call of Pi's that appends to the session before it returns. */
@@ -102,10 +108,28 @@ export class Entries {
     return () => void this.#recoveryListeners.delete(listener);
   }
 
-  #keepUntilWritten(write: () => Written): Written {
-    const result = write();
-    if (!result.ok) this.#backlog.push(write);
+  #sendWaiting(): void {
+    if (this.#waiting.length > 0) this.#stopAwaitingTurnEnd();
+    for (const note of this.#waiting.splice(0)) this.#send(note);
+  }
+
+  #send(note: Note): Written {
+    const result = this.#giveToPi(note);
+    if (!result.ok) this.#backlog.push(() => this.note(note));
     return result;
+  }
+
+  #giveToPi(note: Note): Written {
+    const writable = this.attempt(() => this.#checkDisk());
+    if (!writable.ok) return writable;
+    const { ctx } = this.#session;
+    const since = ctx.sessionManager.getEntries().length;
+    // Pi reports a failure of this call as an extension error, and not to the caller.
+    this.#pi.sendMessage(note, { triggerTurn: false });
+    if (this.#holds(note, since)) return { ok: true };
+    if (ctx.isIdle()) return this.#failed("Pi could not append a message", true);
+    this.#deferred.set(note, since);
+    return { ok: true };
   }
 
   #failed(error: string, shownByPi = false): Written {
@@ -124,7 +148,7 @@ export class Entries {
     const outage = this.#outage;
     if (!outage || !this.attempt(() => this.#checkDisk()).ok) return;
     outage.failedAgain = false;
-    for (const write of this.#backlog.splice(0)) this.#keepUntilWritten(write);
+    for (const write of this.#backlog.splice(0)) write();
     for (const listener of this.#recoveryListeners) this.#session.scope.task(listener);
     if (outage.failedAgain) return;
     outage.stopRetrying();
@@ -137,7 +161,7 @@ export class Entries {
     const file = sessionManager.getSessionFile();
     const spoken = sessionManager
       .getEntries()
-      .some((entry) => entry.type === "message" && entry.message.role === "assistant");
+      .some((entry) => entry.type === "message" && ["user", "assistant"].includes(entry.message.role));
     if (!file || !(spoken || existsSync(file))) return;
     accessSync(file, constants.W_OK);
     const { blocks, bfree } = statfsSync(file);

@@ -10,8 +10,8 @@ export class Disk {
   /** How many of the suite's next appends find the disk full after half a line. */
   fullFor = 0;
   away = false;
-  /** How many appends have failed, how many of them were Pi's own, and the cost that those held. */
-  readonly refused = { all: 0, ofPi: 0, cost: 0 };
+  /** How many appends have failed, how many of them were Pi's own, and what those held. */
+  readonly refused = { all: 0, ofPi: 0, cost: 0, systemPrompt: false };
   readonly #folder: string;
   readonly stop: () => void;
 
@@ -28,6 +28,7 @@ export class Disk {
         this.refused.all++;
         if (!OURS.has(entry.type)) this.refused.ofPi++;
         if (!OURS.has(entry.type)) this.refused.cost += usageOf(entry)?.cost.total ?? 0;
+        if (entry.message?.role === "system") this.refused.systemPrompt = true;
         throw error;
       }
     };

@@ -14,6 +14,16 @@ export interface Outcome {
   counts: Map<string, number>;
 }
 
+const STEP_LIMIT_MS = 60_000;
+
+/** Turns a step that never ends into a failure with a story. */
+function inTime<T>(work: Promise<T>) {
+  const { promise, reject } = Promise.withResolvers<T>();
+  const stuck = new Error("This did not end.");
+  const timer = setTimeout(() => reject(stuck), STEP_LIMIT_MS);
+  return Promise.race([work, promise]).finally(() => clearTimeout(timer));
+}
+
 async function firstBroken(world: World, rules: string[]) {
   for (const rule of rules) {
     let finding = await RULES[rule](world);
@@ -47,15 +57,15 @@ export async function playSequence(
       world.count("steps");
       if (!world.inThread()) world.threadWords = [];
       world.typedInHandoff = undefined;
-      await (STEPS[step]?.[1] ?? step)(world);
+      await inTime((STEPS[step]?.[1] ?? step)(world));
       await world.settle();
-      const broken = await firstBroken(world, rules);
+      const broken = await inTime(firstBroken(world, rules));
       if (broken) return { broken, counts };
       // Waiting for a rule to hold can end just as a run starts.
       await world.settle();
     }
     await world.closeSecond();
-    await world.pi.stop();
+    await inTime(world.pi.stop());
     world.stopped = true;
     return {
       broken: await firstBroken(
@@ -68,7 +78,7 @@ export async function playSequence(
     return { broken: { rule: "the sequence ends", story: [...world.log, error.stack].join("\n") }, counts };
   } finally {
     world.count("fault: refused append", world.disk.refused.all);
-    await world.workspace.close();
+    await inTime(world.workspace.close()).catch(() => {});
     world.disk.stop();
     world.timers.stop();
   }

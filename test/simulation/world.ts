@@ -213,7 +213,8 @@ export class World {
       kind,
       sessionId,
       epoch,
-      toggled: this.toggled,
+      // Pi sends its next request with no system prompt if it could not store that.
+      toggled: this.toggled || this.disk.refused.systemPrompt,
       goalStatus: this.diskInDoubt() ? undefined : this.goalStatus(),
       userWaiting: pendingMessageCount > 0,
       goal: this.goalWord(),

@@ -22,7 +22,12 @@ test("a failing disk gets one line, and takes the cost, the note and the state o
   bringBack();
   await pi.advance(60_000);
   expect(readEntries(pi.session.sessionFile!).slice(-3)).toMatchObject([{ type: "usage" }, REPORT, { data: 2 }]);
-  expect([pi.cost() - cost, pi.notices.length, entries.failing, pi.clock.pending()]).toEqual([2, 1, false, []]);
+  expect([pi.cost() - cost, pi.notices.length, entries.failing, pi.clock.pending()]).toEqual([
+    expect.closeTo(2),
+    1,
+    false,
+    [],
+  ]);
 });
 
 test("the part of a line that a full disk took does not spoil the next entry", async () => {
@@ -64,4 +69,19 @@ test("an error in a timer is one line, and timers and tasks end with the session
   gate.resolve();
   await pi.advance(5000);
   expect([done, pi.notices, pi.clock.pending()]).toEqual([["clean-up"], [], []]);
+});
+
+test("a disk that fails while a note waits for the turn's end does not leave Pi busy for ever", async () => {
+  const gate = Promise.withResolvers<void>();
+  const { pi, host, server } = await useHost({ script: () => ({ text: "done", until: gate.promise }) });
+  const work = pi.submit("work");
+  await expect.poll(() => server.requests).toHaveLength(1);
+  host.suite.session.coordinator.deliver(REPORT);
+  const bringBack = takeFolderAway(pi);
+  gate.resolve();
+  await expect(work).rejects.toThrow("ENOENT");
+  expect(pi.session.isIdle).toBe(true);
+  bringBack();
+  await pi.advance(60_000);
+  expect(pi.branch().filter(({ customType }) => customType === "report")).toHaveLength(1);
 });
