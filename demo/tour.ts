@@ -66,7 +66,7 @@ export async function playTour(
   await pi.lose("/merge");
 
   await pi.submit(LINES.goal);
-  await pi.see(/[12]\/3/);
+  await pi.see(/other\s+two\s+steps/);
   await scene("goal", "goal: Pi works through the plan");
   await pi.see(/✓ .*complete/i);
   await pi.lose("Working");

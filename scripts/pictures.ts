@@ -4,8 +4,8 @@ import { playTour } from "../demo/tour.ts";
 import { createDemoWorkspace } from "../demo/workspace.ts";
 import { terminalSvg } from "./terminal-svg.ts";
 
-const PICTURES = ["escalate", "qq", "goal-panel", "scout"];
-const size = { columns: 84, rows: 26 };
+const PICTURES = ["goal", "goal-log", "follow-up", "qq", "scout", "sidekicks"];
+const size = { columns: 84, rows: 30 };
 
 const workspace = await createDemoWorkspace();
 try {
