@@ -1,6 +1,7 @@
 // Recall and speed of the local search, on labelled prompts that are not part of this repository.
 import { join } from "node:path";
 import { SHORTLIST } from "../src/engine/scout/decide.ts";
+import { MeaningIndex, promptText, SMALL_TALK, skillText } from "../src/engine/scout/meaning/closeness.ts";
 import { SkillIndex, TUNING, type Tuning } from "../src/engine/scout/search.ts";
 import { percentile, printTable } from "./support/figures.ts";
 import { hash, readLines, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
@@ -23,7 +24,10 @@ interface Result {
   margin: number;
 }
 
+type Vectors = Map<string, Float32Array>;
+
 const FOLDS = 5;
+const MEANING_GRID: Tuning[] = [0.05, 0.1, 0.15, 0.2].map((meaningWeight) => ({ ...TUNING, meaningWeight }));
 const PICKS = 5;
 const GATE_RECALL = 0.97;
 const SMALL_CATALOGUE = 200;
@@ -42,8 +46,17 @@ export async function run([folder]: string[]): Promise<void> {
     return;
   }
   const skills = readSkills(folder);
-  const english: Query[] = readLines(join(folder, "dev.jsonl")).filter((query) => query.lang === "en");
-  const queries = english.filter((query) => query.skills.length > 0);
+  const labelled: Query[] = readLines(join(folder, "dev.jsonl")).filter((query) => query.skills.length > 0);
+  const queries = labelled.filter((query) => query.lang === "en");
+  const [url, ...models] = process.env.EMBEDDINGS?.split(" ") ?? [];
+  if (url)
+    return compareModels(
+      url,
+      models,
+      skills,
+      queries,
+      labelled.filter((query) => query.lang === "zh"),
+    );
 
   const rows = [SMALL_CATALOGUE, skills.length].flatMap((size) => {
     const shipped = evaluate(skills, queries, size, TUNING);
@@ -69,16 +82,65 @@ export async function run([folder]: string[]): Promise<void> {
   );
 }
 
-function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tuning): Result[] {
+/** Words alone, then words with each embedding model at `url`. Only the weight of meaning is tuned here. */
+async function compareModels(url: string, models: string[], skills: Skill[], english: Query[], chinese: Query[]) {
+  const texts = [
+    ...SMALL_TALK,
+    ...skills.map(skillText),
+    ...[...english, ...chinese].map(({ prompt }) => promptText(prompt)),
+  ];
+  const rows = [];
+  for (const model of [undefined, ...models]) {
+    const vectors = model ? await embedAll(url, model, texts) : undefined;
+    const crossed = (queries: Query[], size: number) =>
+      crossValidate(
+        (vectors ? MEANING_GRID : [TUNING]).map((tuning) => evaluate(skills, queries, size, tuning, vectors)),
+      );
+    const [small, whole] = [crossed(english, SMALL_CATALOGUE), crossed(english, skills.length)];
+    const recalls = [small, whole, crossed(chinese, SMALL_CATALOGUE)].map(({ results }) =>
+      percent(mean(results, "best")),
+    );
+    const gate = `${percent(small.gated.length / english.length)} at ${percent(mean(small.gated, "best"))}`;
+    rows.push([model ?? "Words alone", ...recalls, gate]);
+  }
+  const columns = [
+    `Recall at ${PICKS}, ${SMALL_CATALOGUE} skills`,
+    `${skills.length} skills`,
+    `Chinese, ${SMALL_CATALOGUE} skills`,
+  ];
+  printTable(["Model", ...columns, "The gate decides"], rows);
+}
+
+async function embedAll(url: string, model: string, texts: string[]): Promise<Vectors> {
+  const vectors: Vectors = new Map();
+  for (let start = 0; start < texts.length; start += 32) {
+    const input = texts.slice(start, start + 32);
+    const headers = { "content-type": "application/json", connection: "close" };
+    const response = await fetch(`${url}/embeddings`, {
+      method: "POST",
+      headers,
+      body: JSON.stringify({ model, input }),
+    });
+    if (!response.ok) throw new Error(`${model}: ${await response.text()}`);
+    const { data }: any = await response.json();
+    for (const { index, embedding } of data) vectors.set(input[index], Float32Array.from(embedding));
+  }
+  return vectors;
+}
+
+function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tuning, vectors?: Vectors): Result[] {
   const groups = size < skills.length ? [...Map.groupBy(queries, ({ source }) => source).values()] : [queries];
   return groups.flatMap((group) => {
-    const index = indexOf(catalogueFor(group, skills, size), tuning);
+    const catalogue = catalogueFor(group, skills, size);
+    const index = indexOf(catalogue, tuning);
+    const vector = (text: string) => vectors!.get(text)!;
+    const meaning = vectors && new MeaningIndex(catalogue.map(skillText).map(vector), SMALL_TALK.map(vector));
     return group.map((query) => {
-      const ranking = index.rank(query.prompt, "", PICKS);
+      const ranking = index.rank(query.prompt, "", PICKS, meaning?.compare(vector(promptText(query.prompt))));
       const offered = (floor: number) =>
         recall(
           query,
-          ranking.best.filter(({ strength }) => strength >= floor).map(({ skill }) => skill),
+          ranking.best.filter(({ strength, isClose }) => isClose || strength >= floor).map(({ skill }) => skill),
         );
       return {
         // Prompts about one skill share a fold, so that a fold tests on skills that the tuning never saw.
@@ -95,7 +157,9 @@ function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tunin
 /** The skills that the prompts need, then others of the same pack, which are the closest rivals, then the rest. */
 function catalogueFor(group: Query[], skills: Skill[], size: number): Skill[] {
   const needed = new Set(group.flatMap((query) => query.skills));
-  const tier = ({ name, source }: Skill) => (needed.has(name) ? 0 : source === group[0].source ? 1 : 2);
+  // Translated prompts come from a pack that has no skills of its own.
+  const pack = group[0].lang === "en" ? group[0].source : skills.find(({ name }) => needed.has(name))?.source;
+  const tier = ({ name, source }: Skill) => (needed.has(name) ? 0 : source === pack ? 1 : 2);
   const mixed = shuffled(skills);
   const chosen = new Set(mixed.toSorted((a, b) => tier(a) - tier(b)).slice(0, size));
   return mixed.filter((skill) => chosen.has(skill));

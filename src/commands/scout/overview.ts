@@ -31,10 +31,11 @@ export async function describeScout(session: Session, scout: Scout): Promise<Sys
         "Scout then pays for one small request to it whenever its own search is unsure.",
       ),
     };
+  const embeddings = settings.enabled ? ((await (await scout.meaning?.get())?.check()) ?? []) : [];
   return {
     state: scout.state,
     spent: spendOf(sessionManager.getEntries().filter((entry) => isBilledTo("scout", entry))),
-    findings: [...findings, ...unusable, ...(offer ? [offer] : [])],
+    findings: [...findings, ...unusable, ...embeddings, ...(offer ? [offer] : [])],
     settingKeys: ["scout", "modelRoles"],
     openView: () => showScout(session, scout),
   };

@@ -3,6 +3,7 @@ import { stripFrontmatter } from "@earendil-works/pi-coding-agent";
 import { ends } from "./excerpt.ts";
 import { findNamed } from "../../text/names.ts";
 import { differ, type Language, languageOf } from "./language.ts";
+import type { Closeness } from "./meaning/closeness.ts";
 import { type Ranking, SkillIndex } from "./search.ts";
 
 export interface SkillCard {
@@ -15,7 +16,7 @@ export interface SkillCard {
 export interface Catalogue {
   skills: readonly SkillCard[];
   named(name: string): SkillCard | undefined;
-  search(prompt: string, previous: string, most: number): Ranking<SkillCard>;
+  search(prompt: string, previous: string, most: number, closeness?: Closeness): Ranking<SkillCard>;
   /** The skills in another language than the text, which a search for its words cannot find. */
   foreignTo(text: string): SkillCard[];
   /** Whether most skills are in another script than the text. */
@@ -40,7 +41,7 @@ export async function buildCatalogue(skills: readonly SkillCard[], signal: Abort
   return {
     skills,
     named: (name) => findNamed(skills, name, (skill) => skill.name),
-    search: (prompt, previous, most) => index.rank(prompt, previous, most),
+    search: (...query) => index.rank(...query),
     foreignTo(text) {
       const language = languageOf(ends(text, LANGUAGE_SAMPLE_CHARS));
       return skills.filter((_skill, position) => differ(language, languages[position]));

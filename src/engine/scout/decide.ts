@@ -1,6 +1,7 @@
 import { isAck } from "./ack.ts";
 import type { Catalogue, SkillCard } from "./catalogue.ts";
 import { ends } from "./excerpt.ts";
+import type { Closeness } from "./meaning/closeness.ts";
 import { findRole, type Role } from "./roles.ts";
 import type { Match, Ranking } from "./search.ts";
 import { localCap, type ScoutSettings } from "./settings.ts";
@@ -18,6 +19,8 @@ export interface DecisionDeps {
   settings: ScoutSettings;
   /** Absent when skills are not routed. */
   catalogue?: Catalogue;
+  /** Absent unless an embedding model has compared the prompt with the catalogue. */
+  closeness?: Closeness;
   roles?: Question["roles"];
   /** Absent when scout is local only. */
   ask?: (question: Question) => Promise<Answer>;
@@ -29,7 +32,7 @@ export interface SkillPick {
   sure: boolean;
   /** Whether its description is sent only while the conversation has few such. */
   rationed?: boolean;
-  /** For the user. */
+  /** For the user. The side model gives one reason for all its picks, which is the decision's. */
   why: string;
   /** Whether it was picked for the previous prompt's sake. */
   inherited?: boolean;
@@ -67,11 +70,14 @@ export function shortCircuit({ prompt, hasImages }: Turn, settings: ScoutSetting
 }
 
 /** Tries the cheapest means first. The local search ends the chain, so there is always a decision. */
-export async function decide(turn: Turn, { settings, catalogue, roles, ask }: DecisionDeps): Promise<Decision> {
+export async function decide(
+  turn: Turn,
+  { settings, catalogue, closeness, roles, ask }: DecisionDeps,
+): Promise<Decision> {
   const all = catalogue?.skills ?? [];
   const foreignSkills = catalogue?.foreignTo(turn.prompt) ?? [];
   const foreign = foreignSkills.length > FEW_FOREIGN * all.length;
-  const ranking = catalogue?.search(turn.prompt, turn.previous, localCap(settings));
+  const ranking = catalogue?.search(turn.prompt, turn.previous, localCap(settings), closeness);
   // Where the script is the same, the names in the system prompt serve the main model, at no further cost.
   const wholeList =
     foreignSkills.length > all.length / 2 && (!namesFit(all) || catalogue?.isInOtherScript(turn.prompt) === true);
@@ -115,14 +121,16 @@ export async function decide(turn: Turn, { settings, catalogue, roles, ask }: De
     why: answer.reasoning,
     picks: [...picks]
       .slice(0, settings.maxSelectedSkills || undefined)
-      .map((skill) => ({ skill, sure: true, why: "chosen by the side model" })),
+      .map((skill) => ({ skill, sure: true, why: "" })),
     role,
   };
 }
 
-function pickOf({ skill, sure, terms, inherited }: Match<SkillCard>, { prompt, previous }: Turn): SkillPick {
+function pickOf({ skill, sure, terms, isClose, inherited }: Match<SkillCard>, { prompt, previous }: Turn): SkillPick {
   const words = wordsFor(terms.slice(0, WORDS_SHOWN), ends(inherited ? previous : prompt, PROMPT_CHARS)).join(", ");
-  const why = `${sure ? "matches" : "weakly matches"} ${words}${inherited ? " in the previous prompt" : ""}`;
+  const byWords =
+    words && `${sure ? "matches" : "weakly matches"} ${words}${inherited ? " in the previous prompt" : ""}`;
+  const why = [isClose && "close in meaning", byWords].filter(Boolean).join(", and ");
   return { skill, sure, why, inherited };
 }
 

@@ -1,11 +1,12 @@
 // The hidden message that carries the picks. It joins the tail of the conversation, so the prompt cache holds.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import type { SessionEntry } from "@earendil-works/pi-coding-agent";
+import { textOf } from "../../host/queued-prompts.ts";
 import type { Note } from "../coordinator.ts";
 import type { SkillCard } from "./catalogue.ts";
 import { loadedSkill } from "./conversation.ts";
 import type { SkillPick } from "./decide.ts";
 import { PICK_DESCRIPTION_CHARS, pickEntries, wholeList } from "./skill-text.ts";
-import { textOf } from "../../host/queued-prompts.ts";
 
 const NOTE_TYPE = "sidekicks:scout";
 /** Rationed descriptions may fill this share of all the descriptions, and at least this many characters. */
@@ -22,12 +23,24 @@ interface Details {
 type Offer = Pick<SkillPick, "skill" | "sure" | "rationed">;
 
 /** Whether an offer would tell the model anything that it does not have in `context`. */
-export function isNewTo(context: readonly AgentMessage[]): (offer: Offer) => boolean {
+function isNewTo(context: readonly AgentMessage[]): (offer: Offer) => boolean {
   const sent = notesIn(context);
   const loaded = context.flatMap((message) => (message.role === "user" && loadedSkill(textOf(message))) || []);
   const described = new Set([...loaded, ...sent.flatMap(({ paths }) => paths ?? [])]);
   const named = new Set(sent.flatMap(({ briefPaths }) => briefPaths ?? []));
   return ({ skill: { filePath }, sure }) => !described.has(filePath) && (sure || !named.has(filePath));
+}
+
+/** Whether a skill was offered on `branch`, and a compaction has taken it out of `context` since. */
+export function wasLost(offer: Offer, branch: readonly SessionEntry[], context: readonly AgentMessage[]): boolean {
+  const offered = branch.some((entry) => {
+    const details =
+      entry.type === "custom_message" && entry.customType === NOTE_TYPE
+        ? (entry.details as Details | undefined)
+        : undefined;
+    return [details?.paths, details?.briefPaths].some((paths) => paths?.includes(offer.skill.filePath));
+  });
+  return offered && isNewTo(context)({ ...offer, sure: false });
 }
 
 /** Tells the model what it does not have in `context` yet, if anything. */

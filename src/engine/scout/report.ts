@@ -90,6 +90,7 @@ export function statusText({ mark, text }: Status): string {
 export function buildReport(parts: {
   state: string;
   side: string;
+  embeddings?: string;
   modules: Modules;
   /** Absent while Pi's own list is sent. */
   saving: Saving | undefined;
@@ -98,10 +99,11 @@ export function buildReport(parts: {
   /** The files of the skills that the model has read. */
   read: ReadonlySet<string>;
 }): ScoutReport {
-  const { state, side, modules, saving, corrections, outcomes, read } = parts;
+  const { state, side, embeddings = "", modules, saving, corrections, outcomes, read } = parts;
   const facts: ScoutReport["facts"] = [
     ["Saving", saving ? describeSaving(saving) : ""],
     ["Side model", side],
+    ["Embeddings", embeddings],
     ["Pinned", corrections.pinned.join(", ")],
     ["Hidden", corrections.hidden.join(", ")],
   ];
@@ -150,7 +152,7 @@ export function describeReport({ state, modules, facts, recent }: ScoutReport): 
     ...recent.flatMap(({ prompt, by, remarks, picks }) => [
       `  ${prompt} (${by})`,
       ...(remarks ? [`    ${remarks}`] : []),
-      ...(picks?.map(({ name, why, read }) => `    ${name}: ${why}; ${read ? "read" : "not read"}`) ?? []),
+      ...(picks?.map(({ name, why, read }) => `    ${name}: ${why && `${why}; `}${read ? "read" : "not read"}`) ?? []),
       ...(picks?.length === 0 ? ["    no skills"] : []),
     ]),
   ].join("\n");

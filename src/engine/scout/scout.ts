@@ -9,7 +9,7 @@ import { say } from "../../host/output.ts";
 import { noteBeforeQueuedPrompt, textOf } from "../../host/queued-prompts.ts";
 import type { Saved } from "../../host/settings.ts";
 import { onStop } from "../../host/stop.ts";
-import type { Suite } from "../../host/suite.ts";
+import type { Lazy, Suite } from "../../host/suite.ts";
 import { clip, oneLine } from "../../text/plain.ts";
 import type { Note } from "../coordinator.ts";
 import type { SkillCard } from "./catalogue.ts";
@@ -18,8 +18,9 @@ import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } 
 import { saveCorrection } from "./corrections.ts";
 import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "./decide.ts";
 import { DecisionLog } from "./decision-log.ts";
+import type { MeaningSearch } from "./meaning/meaning-search.ts";
 import { ModelRouter, type Routed } from "./model-router.ts";
-import { isNewTo, picksNote, skillTextIn } from "./picks-note.ts";
+import { picksNote, skillTextIn, wasLost } from "./picks-note.ts";
 import { buildReport, type Saving, SCOUTING, type ScoutReport } from "./report.ts";
 import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
 import { SideAgent } from "./side-agent.ts";
@@ -57,6 +58,8 @@ export class Scout {
   readonly config: Config;
   readonly skills: SkillRouter;
   readonly side: SideAgent;
+  /** Absent without `scout.embeddingModel`. */
+  readonly meaning: Lazy<MeaningSearch> | undefined;
   readonly #suite: Suite;
   readonly #tool: Registration["tool"];
   readonly #log: DecisionLog;
@@ -75,6 +78,12 @@ export class Scout {
     this.#log = new DecisionLog(suite.session);
     this.skills = new SkillRouter(suite, this.config, registration);
     this.side = new SideAgent(suite, this.config);
+    const { embeddingModel } = this.config.settings;
+    this.meaning = embeddingModel
+      ? suite.session.lazy(
+          async () => new (await import("./meaning/meaning-search.ts")).MeaningSearch(suite.session, embeddingModel),
+        )
+      : undefined;
     this.#models = new ModelRouter(suite);
     for (const { problem, fix } of this.config.findings) say(suite.session.ctx, `${problem} ${fix}`, "warning");
   }
@@ -89,7 +98,9 @@ export class Scout {
   /** Builds the index ahead of the first prompt. */
   async warmUp(): Promise<void> {
     this.skills.applyToStandingOptions();
-    if (this.skills.isRouting) await this.skills.index(this.skills.offerable);
+    if (!this.skills.isRouting) return;
+    const { skills } = await this.skills.index(this.skills.offerable);
+    (await this.meaning?.get())?.prepare(skills);
   }
 
   async beforeRun(event: BeforeAgentStartEvent): Promise<Note | undefined> {
@@ -155,7 +166,10 @@ export class Scout {
   async find(query: string, signal: AbortSignal | undefined): Promise<string> {
     const catalogue = await this.skills.catalogue(this.skills.offerable, signal);
     if (!catalogue) throw new Error("The skills are still being indexed. Try again.");
-    return foundSkills(catalogue, query);
+    const closeness = await (
+      await this.meaning?.get()
+    )?.compare(catalogue.skills, query.replace(/^\s*\*\s*$/, ""), signal);
+    return foundSkills(catalogue, query, closeness);
   }
 
   setModule(name: ModuleName, on: boolean): void {
@@ -189,6 +203,7 @@ export class Scout {
     return buildReport({
       state: this.state,
       side: this.side.describe(this.#models.own?.model),
+      embeddings: this.meaning?.loaded?.describe(),
       modules: settings.modules,
       saving: this.#saving(),
       corrections: settings,
@@ -243,10 +258,13 @@ export class Scout {
       systemPrompt !== undefined && found !== CANCELLED
         ? await this.#models.follow(found.role, { context, text: systemPrompt + text, hasImages: turn.hasImages })
         : undefined;
-    // What the previous prompt brought is no news, unless it has left the context since.
-    const isNew = isNewTo(context);
+    // A follow-up needs the previous prompt's picks, and the model has those unless a compaction came between.
+    const { sessionManager } = this.#suite.session.ctx;
     const loaded = loadedSkill(text);
-    const picks = found.picks.filter((pick) => pick.skill.filePath !== loaded && (!pick.inherited || isNew(pick)));
+    const picks = found.picks.filter(
+      (pick) =>
+        pick.skill.filePath !== loaded && (!pick.inherited || wasLost(pick, sessionManager.getBranch(), context)),
+    );
     const decision = { ...found, picks };
     const prompt = oneLine(clip(turn.prompt.trim(), PROMPT_EXCERPT_CHARS));
     this.#log.decided({ prompt, decision, routing, routesSkills: skills !== undefined });
@@ -288,17 +306,21 @@ export class Scout {
         });
     try {
       const catalogue = skills && (await session.scope.wait(this.skills.catalogue(skills, signal)));
+      const meaning = catalogue && (await this.meaning?.get());
+      const closeness = meaning && (await session.scope.wait(meaning.compare(catalogue.skills, turn.prompt, signal)));
       if (signal.aborted) return CANCELLED;
       if (skills && !catalogue) return INDEXING;
       const choices = roles.all.filter(({ hidden }) => !hidden);
-      return await session.scope.wait(
+      const decision = await session.scope.wait(
         decide(turn, {
           settings,
           catalogue,
+          closeness,
           roles: systemPrompt === undefined ? undefined : { choices, current: this.#models.currentRole(roles) },
           ask: this.side.asker(this.#models.own?.model, signal, () => this.#log.show(SCOUTING)),
         }),
       );
+      return meaning?.isFailing && !decision.trouble ? { ...decision, trouble: "no embeddings" } : decision;
     } finally {
       stopListening?.();
     }

@@ -1,5 +1,6 @@
 // BM25F over words and pairs of neighbouring words. Libraries that score each field apart recall less here.
 import { ends } from "./excerpt.ts";
+import type { Closeness } from "./meaning/closeness.ts";
 import { isEveryday, terms } from "./words.ts";
 
 export interface Tuning {
@@ -13,6 +14,8 @@ export interface Tuning {
   gate: number;
   /** The `strength` below which a match is not offered. */
   floor: number;
+  /** What one standard deviation of closeness in meaning adds to `strength`. */
+  meaningWeight: number;
 }
 
 export interface Match<T> {
@@ -23,6 +26,8 @@ export interface Match<T> {
   sure: boolean;
   /** The terms that it shares with the prompt, rarest first. */
   terms: string[];
+  /** Whether it is much closer to the prompt in meaning than chance would have it. */
+  isClose: boolean;
   /** Whether it matched the previous prompt, and not this one. */
   inherited?: boolean;
 }
@@ -39,7 +44,14 @@ export interface Ranking<T> {
   shortlist(size: number): T[];
 }
 
-export const TUNING: Tuning = { saturation: 1.4, bodyWeight: 0.3, pairWeight: 0.25, gate: 2.4, floor: 0.47 };
+export const TUNING: Tuning = {
+  saturation: 1.4,
+  bodyWeight: 0.3,
+  pairWeight: 0.25,
+  gate: 2.4,
+  floor: 0.47,
+  meaningWeight: 0.1,
+};
 
 const FIELDS = ["name", "description", "body"] as const;
 const QUERY_CHARS = 4000;
@@ -52,8 +64,15 @@ const BODY_MENTION = 0.4;
 const WEAKEST_PICK = 0.3;
 /** The `strength` from which a match is sure. */
 const SURE = 1;
+/** A leader is this many standard deviations close by chance, which is no evidence. */
+const CHANCE_STANDING = 1.3;
+/** Meaning alone is evidence from this multiple of how close small talk comes to a skill. */
+const CLOSE = 1.4;
+/** Puts the margin of a ranking by words and meaning, a difference of strengths, on the scale of the gate. */
+const FUSED_MARGIN = 3.8;
 /** What a shared word says for a skill, in its name or description and in its body. A match needs 1 in all. */
 const SUPPORT = { specific: [1, 0.5], everyday: [0.3, 0.15] } as const;
+const RARE_IN_SKILLS = 2;
 /** The folders of a path say where the project lives, not what is asked. */
 const FOLDERS = /(?<![\w.@~/-])(?:[\w.@~-]*\/){2,}(?=[\w.-])/g;
 /** The shortlist favours skills that resemble this many of the best matches, by this share of their scores. */
@@ -91,14 +110,28 @@ export class SkillIndex<T extends { name: string; description: string }> {
     });
   }
 
-  rank(prompt: string, previous: string, most: number): Ranking<T> {
+  rank(prompt: string, previous: string, most: number, closeness?: Closeness): Ranking<T> {
     const words = queryTerms(prompt);
-    const scores = this.#score(words);
+    const byWords = this.#score(words);
+    const unit = rarity(1, this.#skills.length) * Math.sqrt(new Set(words).size || 1);
+    const meaningWeight = closeness ? this.#tuning.meaningWeight : 0;
+    const scores = closeness
+      ? byWords.map((score, at) => score + unit * meaningWeight * closeness.standing[at]!)
+      : byWords;
     const order = leaders(scores, most + 1);
     const scoreAt = (rank: number): number => scores[order[rank] ?? -1] ?? 0;
-    const own = this.#matches(words, scores, order.slice(0, most));
-    // The spread of scores grows with their size, roughly as its root.
-    const margin = own.length > 0 ? (scoreAt(0) - scoreAt(most)) / Math.sqrt(scoreAt(0)) : 0;
+    const top = order.slice(0, most).filter((position) => scores[position]! >= WEAKEST_PICK * scoreAt(0));
+    const own = top.flatMap(
+      (position) =>
+        this.#match(words, position, {
+          strength: scores[position]! / unit - meaningWeight * CHANCE_STANDING,
+          sure: byWords[position]! / unit >= SURE,
+          isClose: (closeness?.overSmallTalk[position] ?? 0) >= CLOSE,
+        }) ?? [],
+    );
+    // The spread of word scores grows with their size, roughly as its root.
+    const spread = closeness ? unit / FUSED_MARGIN : Math.sqrt(scoreAt(0));
+    const margin = own.length > 0 ? (scoreAt(0) - scoreAt(most)) / spread : 0;
     const confident = margin >= this.#tuning.gate;
     const followsUp = previous && !confident && !own[0]?.sure && words.length <= FOLLOW_UP_TERMS;
     const inherited = (followsUp ? this.rank(previous, "", most).best : [])
@@ -106,7 +139,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
       .map((match) => ({ ...match, inherited: true }));
     const best = [...own, ...inherited].slice(0, most);
     return {
-      leaders: this.#at(order.slice(0, most).filter((position) => scores[position]! >= WEAKEST_PICK * scoreAt(0))),
+      leaders: this.#at(top),
       best,
       margin,
       confident,
@@ -119,24 +152,19 @@ export class SkillIndex<T extends { name: string; description: string }> {
     };
   }
 
-  /** The skills at `positions`, best first, for which the prompt gives real evidence. */
-  #matches(words: readonly string[], scores: Float64Array, positions: readonly number[]): Match<T>[] {
+  /** The skill at `position`, if the prompt gives real evidence for it. */
+  #match(words: readonly string[], position: number, scored: Omit<Match<T>, "skill" | "terms">): Match<T> | undefined {
     const distinct = [...new Set(words)];
-    const unit = rarity(1, this.#skills.length) * Math.sqrt(distinct.length);
-    return positions.flatMap((position) => {
-      const score = scores[position]!;
-      const strength = score / unit;
-      if (score < WEAKEST_PICK * scores[positions[0]!]!) return [];
-      const shared = distinct
-        .flatMap((term) => this.#shared(term, position) ?? [])
-        .sort((a, b) => b.support - a.support || a.skills - b.skills);
-      const supported = shared.reduce((sum, { support }) => sum + support, 0) >= 1 || this.#isNamed(words, position);
-      // A skill that has every word of the prompt fits, however many others have them too.
-      const hasEveryWord = shared.length === distinct.length && !distinct.every(isEveryday);
-      if (!hasEveryWord && !(supported && strength >= this.#tuning.floor)) return [];
-      const skill = this.#skills[position]!;
-      return [{ skill, strength, sure: strength >= SURE, terms: shared.map(({ term }) => term) }];
-    });
+    const shared = distinct
+      .flatMap((term) => this.#shared(term, position) ?? [])
+      .sort((a, b) => b.support - a.support || a.skills - b.skills);
+    const supported = shared.reduce((sum, { support }) => sum + support, 0) >= 1 || this.#isNamed(words, position);
+    // A skill that has every word of the prompt fits, however low it scores, unless many merely mention them.
+    const hasEveryWord =
+      shared.length === distinct.length &&
+      (supported || shared.some(({ term, skills }) => skills <= RARE_IN_SKILLS && !isEveryday(term)));
+    if (!scored.isClose && !hasEveryWord && !(supported && scored.strength >= this.#tuning.floor)) return undefined;
+    return { ...scored, skill: this.#skills[position]!, terms: shared.map(({ term }) => term) };
   }
 
   /** Whether two neighbouring words of the prompt are also neighbours in the skill's name. */

@@ -1,5 +1,5 @@
 import { findNamed } from "../../text/names.ts";
-import { block, type Setting } from "../settings/schema.ts";
+import { block, type Setting, value } from "../settings/schema.ts";
 import { flag, number, strings, text } from "../settings/values.ts";
 
 export type ModuleName = "skillRouter" | "modelRouter" | "shortCircuit" | "localGate";
@@ -23,6 +23,8 @@ export interface ScoutSettings extends Corrections {
   /** 0 lifts the cap on the side model's picks. */
   maxSelectedSkills: number;
   timeoutMs: number;
+  /** `provider/model-id`. Without one, the search knows only words. */
+  embeddingModel: string | null;
   modules: Modules;
   shortCircuit: AckRule;
 }
@@ -36,6 +38,7 @@ export const SCOUT_SETTINGS: Setting<ScoutSettings> = block({
   sideAgentRole: text("utility"),
   maxSelectedSkills: (...args) => Math.max(0, number(DEFAULT_PICKS, { whole: true })(...args)),
   timeoutMs: number(4000, { min: 1, max: 600_000, whole: true }),
+  embeddingModel: value('"provider/model-id" or null', modelReference, null),
   modules: block({
     skillRouter: flag(true),
     modelRouter: flag(false),
@@ -48,6 +51,11 @@ export const SCOUT_SETTINGS: Setting<ScoutSettings> = block({
     ackPhrases: strings(),
   }),
 });
+
+function modelReference(given: unknown): string | null | undefined {
+  if (typeof given !== "string") return given === null ? null : undefined;
+  return /^([^/]+\/.+)?$/.test(given.trim()) ? given.trim() || null : undefined;
+}
 
 /** The cap on picks wherever no model judges how many fit. */
 export function localCap({ maxSelectedSkills }: ScoutSettings): number {

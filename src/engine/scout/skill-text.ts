@@ -2,6 +2,7 @@
 import { basename, dirname } from "node:path";
 import { asData, clip, oneLine } from "../../text/plain.ts";
 import type { Catalogue, SkillCard } from "./catalogue.ts";
+import type { Closeness } from "./meaning/closeness.ts";
 
 /** The limit of the Agent Skills standard, which Pi only warns about. */
 const DESCRIPTION_CHARS = 1024;
@@ -60,10 +61,10 @@ export function wholeList(skills: readonly SkillCard[]): string {
 }
 
 /** The result of `find_skills`. */
-export function foundSkills(catalogue: Catalogue, query: string): string {
+export function foundSkills(catalogue: Catalogue, query: string, closeness?: Closeness): string {
   if (["", "*"].includes(query.trim())) return wholeList(catalogue.skills);
   const named = catalogue.named(query);
-  const { leaders } = catalogue.search(query, "", FOUND_SKILLS);
+  const { leaders } = catalogue.search(query, "", FOUND_SKILLS, closeness);
   const found = named ? [named, ...leaders.filter((skill) => skill !== named).slice(0, BESIDE_A_NAME)] : leaders;
   if (found.length > 0) return asData("skills", found.map((skill) => entry(skill, DESCRIPTION_CHARS)).join("\n"));
   const words = catalogue.foreignTo(query).length > 0 ? "words in the language of the skills" : "other words";

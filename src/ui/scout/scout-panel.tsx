@@ -1,13 +1,13 @@
 import type { KeyId } from "@earendil-works/pi-tui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { PickRow, PromptRow, ScoutReport } from "../../engine/scout/report.ts";
 import type { Corrections, ModuleName } from "../../engine/scout/settings.ts";
 import type { Store } from "../../engine/store.ts";
-import { useKeys, useStore } from "../kit/hooks.ts";
+import { useKeys, useStep, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { labelledRows, paragraphRows } from "../kit/labelled.tsx";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";
-import { Choice, rowsAround, useSelection } from "../kit/selection.tsx";
+import { Choice, rowsAround } from "../kit/selection.tsx";
 import { Rows, Span } from "../kit/text.tsx";
 
 interface Props {
@@ -82,7 +82,11 @@ export function ScoutPanel({ report, onToggle, onCorrect, onClose }: Props): Rea
   // On a small screen the parts of the summary are stops too, so that each can be brought into view.
   const firstRows = stops[0] ? stopRows(stops[0], false).length : 0;
   const above = summary.flat().length + 1 + firstRows > height ? summary : [];
-  const { index } = useSelection(above.length + stops.length, PICKS_PER_PAGE);
+  // The pointer's place is kept among the picks, so that it stays on its pick when a resize changes what is above.
+  const [place, setPlace] = useState(0);
+  const total = above.length + stops.length;
+  const index = Math.max(0, Math.min(total - 1, stops.length > 0 ? above.length + place : place));
+  const step = useStep(PICKS_PER_PAGE);
   const selected = stops[index - above.length];
   const [first = [], ...rest] = stops.map((stop) => stopRows(stop, stop === selected));
   const items = [...above, [...(above.length > 0 ? [] : summary.flat()), heading, ...first], ...rest];
@@ -95,10 +99,11 @@ export function ScoutPanel({ report, onToggle, onCorrect, onClose }: Props): Rea
     if (module) onToggle(module.name, !module.on);
     else if (list && pick) onCorrect(pick.name, pick.correction === list ? undefined : list);
     else if (host.isAction(data, "tui.select.cancel") || host.isAction(data, "tui.select.confirm")) onClose();
+    else setPlace(Math.max(0, Math.min(total - 1, index + step(data))) - (stops.length > 0 ? above.length : 0));
   });
 
   return (
-    <Panel title="Scout" note={position} hints={hintsAt(selected?.pick, above.length + stops.length > 1)}>
+    <Panel title="Scout" note={position} hints={hintsAt(selected?.pick, total > 1)}>
       <Rows rows={visible} />
     </Panel>
   );

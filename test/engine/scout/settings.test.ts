@@ -19,6 +19,7 @@ const DEFAULTS = {
   sideAgentRole: "utility",
   maxSelectedSkills: 5,
   timeoutMs: 4000,
+  embeddingModel: null,
   modules: { skillRouter: true, modelRouter: false, shortCircuit: true, localGate: true },
   shortCircuit: { trivialAck: true, maxAckLength: 12, ackPhrases: [] },
 };
@@ -31,6 +32,7 @@ test.each([
   ["scout.timeoutMs", { timeoutMs: 0 }],
   ["scout.timeoutMs", { timeoutMs: 2 ** 31 }],
   ["scout.timeout", { timeout: 10 }],
+  ["scout.embeddingModel", { embeddingModel: "all-minilm" }],
   ["scout.modules", { modules: null }],
   ["scout.modules.modelRouter", { modules: { modelRouter: "on" } }],
   ["scout.shortCircuit.maxAckLength", { shortCircuit: { maxAckLength: -1 } }],

@@ -99,3 +99,9 @@ test("a side model at its usage limit is skipped until the stated time, and /sco
   await pi.send("merge PDF forms");
   expect(status(pi)).toBe("✓ scout: sql-tuning");
 });
+
+test("a follow-up does not bring in a skill that the previous prompt went without", async () => {
+  const { pi, server } = await useSideModel([answer([]), "garbage"]);
+  for (const line of ["merge PDF forms", "what is 17 times 23?"]) await pi.send(line);
+  expect(server.to("main").map(offered)).toEqual([[], []]);
+});

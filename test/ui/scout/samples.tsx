@@ -9,7 +9,7 @@ const nothing = () => {};
 const pick = (name: string, why: string) => ({ skill: { name, filePath: `/${name}` }, sure: true, why });
 
 function outcomes(text: string) {
-  const picks = [pick(text, "chosen by the side model"), pick("pdf-forms", "chosen by the side model")];
+  const picks = [pick(text, ""), pick("pdf-forms", "")];
   const decision = { by: "side model", why: text, picks, role: { name: text } };
   const decided = { prompt: text, decision, routing: { model: text }, routesSkills: true };
   const local = {

@@ -9,7 +9,7 @@ import { reportOf, rolesOf, samples } from "./samples.tsx";
 test("the scout panel shows the saving, and each pick with its reason and whether it was read", () => {
   const screen = bridgeView(ScoutPanel, { report: createStore(reportOf("TEXT")) }, { rows: 40 }).text(100);
   expect(screen).toMatch(/Saving +4\.1 KB sent in place of Pi's list of 52\.0 KB \(8%\)/);
-  expect(screen).toMatch(/pdf-forms +read · chosen by the side model/);
+  expect(screen).toMatch(/pdf-forms +read\n/);
   expect(screen).toMatch(
     /queries slow\?” · local search\n.*did not answer.*\n +sql-tuning +pinned · not read · matches slow/,
   );
@@ -40,14 +40,14 @@ test("number keys toggle the modules, and Escape closes", () => {
   expect(onClose).toHaveBeenCalledOnce();
 });
 
-test("at 30 columns and 14 rows the modules show, and the rest is a scroll away", () => {
+test("on a small screen the newest pick shows first, and the modules are a scroll away", () => {
   const view = bridgeView(ScoutPanel, { report: createStore(reportOf("TEXT")) }, { rows: 14 });
   expect(view.lines(30).length).toBeLessThanOrEqual(9);
-  expect(view.text(30)).toMatch(/1 ● on {2}skill router[^]*4 ● on {2}local gate[^]*1-4 toggle/);
-  view.press(KEY.down);
+  expect(view.text(30)).toMatch(/→ TEXT[^]*p pin/);
+  view.press(KEY.up);
   expect(view.text(30)).toContain("Saving");
-  view.press(KEY.up, KEY.up);
-  expect(view.text(30)).toContain("→ no skills");
+  view.press(KEY.up);
+  expect(view.text(30)).toMatch(/1 ● on {2}skill router[^]*4 ● on {2}local gate[^]*1-4 toggle/);
 });
 
 test("the roles panel marks a missing model, and Enter chooses the role under the cursor", () => {
