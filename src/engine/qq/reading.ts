@@ -1,13 +1,21 @@
 // Lets a read-only question list and search through `read`, which on Pi's defaults is the only tool that it may use.
 import type { AgentTool } from "@earendil-works/pi-agent-core";
-import type { ToolCall } from "@earendil-works/pi-ai";
+import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
 import { type Boundary, createBoundary } from "../read-only/boundary.ts";
-import { toolFor } from "../read-only/run-call.ts";
+import { runCall, toolFor } from "../read-only/run-call.ts";
 import { findSearchBinary } from "../read-only/search-binaries.ts";
 import { createConfinedTools } from "../read-only/tools.ts";
 import { NO_TOOLS } from "./policy.ts";
 
 const SEARCH_PATH = /^(.*?)\?(grep|find)=(.+)$/s;
+/** A search looks like a URL, so models add options to it. As part of the pattern, one would hide every match. */
+const OPTION = /(?<![\\&])&[a-z]\w*=/i;
+const NO_OPTIONS =
+  'Not run: a search takes no options, only one pattern. Put (?i) before a regex to ignore case, and write a real "&" as "[&]".';
+
+export function isSearchPath(path: string): boolean {
+  return SEARCH_PATH.test(path);
+}
 
 /** What the model is told with a read-only question. `tools` are those that it both has and may use. */
 export function readingInstruction(tools: readonly string[]): string {
@@ -43,8 +51,18 @@ export class Reader {
     return new Reader(await createBoundary(cwd), seesImages);
   }
 
+  /** Runs a call, or what it stands for. `onStart` hears the tool that runs. */
+  async run(call: ToolCall, signal: AbortSignal, onStart?: Parameters<typeof runCall>[3]): Promise<ToolResultMessage> {
+    const meant = await this.#resolve(call);
+    const result = await runCall(meant, this.tools, signal, (name, input) => {
+      if (meant !== call && OPTION.test(String(input.pattern))) throw new Error(NO_OPTIONS);
+      onStart?.(name, input);
+    });
+    return { ...result, toolName: call.name };
+  }
+
   /** The listing or search that a `read` stands for. Any other call stands for itself. */
-  async resolve(call: ToolCall): Promise<ToolCall> {
+  async #resolve(call: ToolCall): Promise<ToolCall> {
     const path = call.arguments.path ?? call.arguments.file_path;
     if (toolFor(call, this.tools)?.name !== "read" || typeof path !== "string") return call;
     const place = await this.#boundary.locate(path);

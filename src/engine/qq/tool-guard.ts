@@ -1,8 +1,8 @@
+import { contentText } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { withoutModels } from "../../host/codemode-script.ts";
-import { runCall } from "../read-only/run-call.ts";
 import { blockedReason, POLICIES, type Policy } from "./policy.ts";
-import { Reader } from "./reading.ts";
+import { isSearchPath, Reader } from "./reading.ts";
 
 /** Holds the tool calls of a side turn to its policy, while `applies` says so. Returns the hooks' removers. */
 export function guardTools(
@@ -21,18 +21,12 @@ export function guardTools(
       return undefined;
     }),
     // Pi's read fails on a folder, and on a path that stands for a search.
-    pi.on("tool_result", async ({ toolName, toolCallId, input, isError }, { cwd, signal }) => {
+    pi.on("tool_result", async ({ toolName, toolCallId, input, content, isError }, { cwd, signal }) => {
       if (!applies() || toolName !== "read" || !isError || !signal) return undefined;
+      const path = String(input.path);
+      if (!isSearchPath(path) && !contentText(content).includes("EISDIR")) return undefined;
       const reader = await Reader.open(cwd, false);
-      const read = {
-        type: "toolCall" as const,
-        id: toolCallId,
-        name: toolName,
-        arguments: { path: String(input.path) },
-      };
-      const meant = await reader.resolve(read);
-      if (meant === read) return undefined;
-      const result = await runCall(meant, reader.tools, signal, () => {});
+      const result = await reader.run({ type: "toolCall", id: toolCallId, name: toolName, arguments: { path } }, signal);
       return { content: result.content, isError: result.isError };
     }),
   ];

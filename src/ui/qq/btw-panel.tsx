@@ -77,8 +77,8 @@ function AnswerPage({ exchange, place, busy, ...props }: PageProps): ReactNode {
     { key: "f", label: "follow-up", offered: !busy, run: () => setTyping(true) },
     {
       key: "r",
-      label: "retry with files",
-      offered: !busy && !exchange.reads,
+      label: exchange.reads ? "retry" : "retry with files",
+      offered: !busy && (!exchange.reads || exchange.status === "failed"),
       run: () => props.onAsk({ text: exchange.question, read: true, follows: exchange.follows }),
     },
     { key: "m", label: "to main", offered: !busy && answer, run: () => props.onClose({ handOver: exchange }) },

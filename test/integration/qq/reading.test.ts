@@ -28,6 +28,9 @@ test.each(["/qqro", "/btw --read"])("%s lists, searches and finds on Pi's defaul
     "gone.js",
     "..?grep=a",
     "?grep=(",
+    "..",
+    "src?grep=split&glob=*.js",
+    "src?grep=a[&]b=c&&d==e",
   ];
   const { pi, server } = await usePi({ script: sides(inTurn(reads(...paths), "SIDE-ANSWER")), files });
   await pi.send("hello");
@@ -42,6 +45,9 @@ test.each(["/qqro", "/btw --read"])("%s lists, searches and finds on Pi's defaul
     expect.stringMatching(/ENOENT|does not exist/),
     expect.stringContaining("outside the working directory"),
     expect.stringContaining("regex"),
+    expect.stringContaining("outside the working directory"),
+    expect.stringContaining("takes no options"),
+    "No matches found",
   ]);
   expect(asked.last.text).toMatch(/Use only read for it\. To list a folder.*FOLDER\?grep=REGEX.*FOLDER\?find=GLOB/);
   expect([asked.tools, extendsRequest(main, asked), extendsRequest(asked, answered)]).toEqual([main.tools, true, true]);

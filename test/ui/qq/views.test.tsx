@@ -70,6 +70,13 @@ test("a failed question shows why, and has nothing to hand over", () => {
   expect(onClose).not.toHaveBeenCalled();
 });
 
+test("r asks a reading question again after it failed", () => {
+  const { press, text, onAsk } = openPanel([{ ...answered(""), reads: [], status: "failed", reason: "overloaded" }]);
+  expect(text()).toMatch(/r retry +esc close/);
+  press("r");
+  expect(onAsk.mock.calls).toEqual([[{ text: "why?", read: true, follows: undefined }]]);
+});
+
 test("a long answer stays at its top while it streams, and pages", async () => {
   const rows = (length) => Array.from({ length }, (_, index) => `- row ${index}`).join("\n");
   const { press, text, exchanges } = openPanel([{ ...answered(rows(20)), status: "streaming" }]);

@@ -13,7 +13,7 @@ import {
 import { describeFailure, readFailure } from "../../../host/provider/failure.ts";
 import type { Clock } from "../../clock.ts";
 import { READ_ONLY_TOOLS } from "../../read-only/names.ts";
-import { runCall, toolFor } from "../../read-only/run-call.ts";
+import { toolFor } from "../../read-only/run-call.ts";
 import { describeCall } from "../../read-only/tools.ts";
 import { noUsage } from "../../usage.ts";
 import { conversationOf, type Exchange } from "../history.ts";
@@ -63,11 +63,10 @@ export async function answer(host: BtwHost, asked: Asked, report: (exchange: Exc
   ];
   const run = async (call: ToolCall): Promise<ToolResultMessage> => {
     if (!reader || !toolFor(call, reader.tools)) return toolResult(call, blockedReason(call.name, instruction), true);
-    const result = await runCall(await reader.resolve(call), reader.tools, host.signal, (name, input) => {
+    return reader.run(call, host.signal, (name, input) => {
       reads = [...(reads ?? []), describeCall(name, input)];
       show("");
     });
-    return { ...result, toolName: call.name };
   };
 
   const requests = reader ? POLICIES.qqro.toolRounds + 1 : POLICIES.qq.toolRounds;
