@@ -43,6 +43,8 @@ export class SideThread {
   #exitQuestion: (() => void) | undefined;
   /** Ends what lasts as long as the thread. */
   #exitThread: (() => void) | undefined;
+  /** Ends the wait for a disk that refused to drop the thread. */
+  #stopRetrying: (() => void) | undefined;
   #turn: Promise<void> | undefined;
 
   constructor(suite: Suite, main: MainRequest, history: AnswerHistory) {
@@ -102,6 +104,7 @@ export class SideThread {
 
   input(input: InputEvent): InputEventResult | undefined {
     const { text, images, source } = input;
+    this.#stopRetrying?.();
     this.#deleter.resyncNow();
     if (source === "extension" && "question" in this.#state) {
       // The side question itself arrives this way, before its turn has begun.
@@ -134,8 +137,20 @@ export class SideThread {
     const { state, effects } = transition(this.#state, event, this.#surface);
     // After a drop that fails, the question still goes back to the editor.
     const reason = effects.map((effect) => this.#perform(effect)).find(Boolean);
-    if (reason) this.#dispatch({ kind: "stuck", reason });
-    else this.#enter(state);
+    if (!reason) return this.#enter(state);
+    const retries = state.kind === "closed" && this.#suite.session.entries.failing;
+    this.#dispatch({ kind: "stuck", reason, retries });
+    if (retries) this.#dropOnRecovery();
+  }
+
+  /** The thread holds a goal, and the user may be away. Whatever happens to the thread first calls this off. */
+  #dropOnRecovery(): void {
+    const rootId = threadOf(this.#state)?.rootId;
+    if (!rootId) return;
+    this.#stopRetrying = this.#suite.session.entries.onRecovery(() => {
+      const failure = this.#perform({ kind: "delete", rootId });
+      if (!failure) this.#enter(CLOSED);
+    });
   }
 
   /** Returns why a drop failed. */
@@ -187,6 +202,7 @@ export class SideThread {
 
   #enter(state: ThreadState): void {
     if (state === this.#state) return;
+    this.#stopRetrying?.();
     const changedKind = state.kind !== this.#state.kind;
     this.#state = state;
     if (threadOf(state)) this.#exitThread ??= this.#watchThread();

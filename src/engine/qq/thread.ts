@@ -37,8 +37,8 @@ export type ThreadEvent =
   | { kind: "answered" }
   | { kind: "failed"; reason: string }
   | { kind: "chose"; choice: Choice }
-  /** A drop failed, and the step that asked for it was not taken. */
-  | { kind: "stuck"; reason: string }
+  /** A drop failed, and the step that asked for it was not taken. With `retries`, it waits for the disk. */
+  | { kind: "stuck"; reason: string; retries: boolean }
   /** The conversation went on from the thread's end, or moved away from it. */
   | { kind: "left"; absorbed: boolean };
 
@@ -91,7 +91,7 @@ export function eventForLine(
 export function transition(state: ThreadState, event: ThreadEvent, surface: Surface): Step {
   if (event.kind === "too-early") return step(state, { kind: "refuse", reason: IN_FLIGHT, typed: event.typed });
   if (event.kind === "left") return leave(state, event.absorbed);
-  if (event.kind === "stuck") return stay(state, event.reason, surface);
+  if (event.kind === "stuck") return stay(state, event, surface);
   if (event.kind === "asked") {
     const { question } = event;
     if (state.kind === "closed" || state.kind === "parked") return step({ kind: "queued", question, from: state });
@@ -191,10 +191,11 @@ function leave(state: ThreadState, absorbed: boolean): Step {
   return step(CLOSED, ...effects);
 }
 
-function stay(state: ThreadState, cause: string, surface: Surface): Step {
+function stay(state: ThreadState, stuck: ThreadEvent & { kind: "stuck" }, surface: Surface): Step {
   const thread = threadOf(state);
   if (!thread) return step(state);
-  const reason = `The side thread could not be dropped (${cause}), so it stays. /nvm tries again.`;
+  const until = stuck.retries ? " until the disk works" : "";
+  const reason = `The side thread could not be dropped (${stuck.reason}), so it stays${until}. /nvm tries again.`;
   const resting: Resting = surface === "tui" ? { kind: "open", thread } : { kind: "parked", thread, answered: true };
   return step(resting, { kind: "refuse", reason });
 }

@@ -26,7 +26,10 @@ export function guardTools(
       const path = String(input.path);
       if (!isSearchPath(path) && !contentText(content).includes("EISDIR")) return undefined;
       const reader = await Reader.open(cwd, false);
-      const result = await reader.run({ type: "toolCall", id: toolCallId, name: toolName, arguments: { path } }, signal);
+      const result = await reader.run(
+        { type: "toolCall", id: toolCallId, name: toolName, arguments: { path } },
+        signal,
+      );
       return { content: result.content, isError: result.isError };
     }),
   ];

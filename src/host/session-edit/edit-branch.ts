@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { ExtensionContext, FileEntry, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
-import { errorText } from "../../text/plain.ts";
 import type { Claims } from "../claims.ts";
+import type { Entries } from "../entries.ts";
 import { replaceTail } from "./rewrite-file.ts";
 
 /** An entry with no content. Pi resumes at a file's last line, so one of these fixes where that is. */
@@ -13,7 +13,11 @@ export const PIN = "sidekicks:qq-pin";
 const SESSION_FORMAT = 3;
 
 type Sessions = ExtensionContext["sessionManager"];
-type Host = { ctx: Pick<ExtensionContext, "sessionManager">; claims: Pick<Claims, "otherPi"> };
+type Host = {
+  ctx: Pick<ExtensionContext, "sessionManager">;
+  claims: Pick<Claims, "otherPi">;
+  entries: Pick<Entries, "attempt">;
+};
 
 /** What to take off the branch, from `root` on. */
 export interface BranchEdit {
@@ -59,18 +63,17 @@ export function deleteEntries(session: Host, edit: BranchEdit): EditResult {
 }
 
 /** Leaves the entries in the file as a dead branch. */
-export function rewind({ ctx }: Host, { root, carried }: BranchEdit, obstacle?: string): EditResult {
+export function rewind({ ctx, entries }: Host, { root, carried }: BranchEdit, obstacle?: string): EditResult {
   const manager = writable(ctx.sessionManager);
   const leafId = manager.getLeafId();
-  try {
+  const written = entries.attempt(() => {
     moveLeaf(manager, root.parentId);
     for (const entry of carried) appendCopy(manager, entry);
     manager.appendCustomEntry(PIN);
-    return { kind: "rewound", obstacle };
-  } catch (error) {
-    moveLeaf(manager, leafId);
-    return { kind: "failed", reason: errorText(error) };
-  }
+  });
+  if (written.ok) return { kind: "rewound", obstacle };
+  moveLeaf(manager, leafId);
+  return { kind: "failed", reason: written.error };
 }
 
 export function moveLeaf(sessions: Sessions, id: string | null): void {

@@ -2,6 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { takeFolderAway } from "../../integration/host/support.ts";
 import { isSide, sides } from "../../integration/qq/support.ts";
 import { useWorkspace } from "../../support/harness.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
@@ -30,7 +31,7 @@ async function askDuringGoal(settings = {}) {
   await terminal.see("qq question queued");
   await terminal.lose("esc pause");
   const skip = (seconds: number) => writeFileSync(join(workspace.cwd, "ahead"), `${seconds}`);
-  return { terminal, skip, endTurn: gate.resolve, requests: workspace.server.requests };
+  return { terminal, workspace, skip, endTurn: gate.resolve, requests: workspace.server.requests };
 }
 
 test("an answer that holds a goal closes after two minutes, and /btw shows it again", async () => {
@@ -46,6 +47,18 @@ test("an answer that holds a goal closes after two minutes, and /btw shows it ag
   await terminal.see("esc pause");
   await terminal.submit("/btw");
   expect(await terminal.see(/\? why\?\s+SIDE-ANSWER/)).not.toContain("esc pause");
+});
+
+test("if the disk fails as the countdown ends, the goal goes on once it works", async () => {
+  const { terminal, workspace, skip, endTurn, requests } = await askDuringGoal();
+  endTurn();
+  await terminal.see("closes");
+  const bringBack = takeFolderAway({ session: { sessionFile: workspace.sessionFiles()[0] } });
+  skip(120);
+  await terminal.see("could not be dropped");
+  bringBack();
+  await terminal.see("step two");
+  expect(requests[2].raw).not.toContain("SIDE-ANSWER");
 });
 
 test.each(["Escape", "PageUp"])("%s stops the countdown, and the answer stays", async (key) => {

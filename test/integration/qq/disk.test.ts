@@ -1,5 +1,6 @@
 // Side questions while the session file takes no write.
-import { expect, test } from "vitest";
+import fs from "node:fs";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { usePi, useWorkspace } from "../../support/harness.ts";
 import { startRpc } from "../../support/pi-process.ts";
 import { takeFolderAway } from "../host/support.ts";
@@ -59,6 +60,47 @@ test("when the disk fails as a side answer ends, the status is true and /nvm wor
   await pi.send("next");
   expect(texts(server.requests.at(-1)!)).toEqual(["hello", "main answer", "next"]);
   expect(fileText(pi)).not.toContain("SECRET");
+});
+
+test("a thread that the disk would not drop goes once it works, with no notice for each try", async () => {
+  const { pi } = await usePi({ script: sides() });
+  for (const line of ["hello", "/qq SECRET"]) await pi.send(line);
+  const mend = breakDisk(pi);
+  await pi.send("/nvm");
+  const told = pi.notices.length;
+  await pi.advance(60_000);
+  expect([status(pi), pi.notices.length]).toEqual(["qq · thread · no tools", told]);
+  await mend();
+  await expect.poll(() => status(pi)).toBeUndefined();
+  expect(fileText(pi)).not.toContain("SECRET");
+});
+
+test.each(["/qq more", "/merge", "a message"])("%s keeps a thread that was waiting to be dropped", async (line) => {
+  const { pi } = await usePi({ script: sides() });
+  for (const each of ["hello", "/qq SECRET"]) await pi.send(each);
+  const bringBack = takeFolderAway(pi);
+  await pi.send("/nvm");
+  bringBack();
+  await pi.send(line);
+  await pi.advance(60_000);
+  expect(fileText(pi)).toContain("SECRET");
+});
+
+test("a rewind that a full disk cuts short leaves no part of a line", async () => {
+  const { pi } = await usePi({ script: sides() });
+  for (const line of ["hello", "/qq one"]) await pi.send(line);
+  const before = fileText(pi);
+  const full = () => {
+    throw new Error("ENOSPC");
+  };
+  onTestFinished(() => void vi.restoreAllMocks());
+  vi.spyOn(fs, "copyFileSync").mockImplementation(full);
+  vi.spyOn(pi.session.sessionManager, "appendCustomEntry").mockImplementation(() => {
+    fs.appendFileSync(pi.session.sessionFile!, '{"type":"cus');
+    return full();
+  });
+  await pi.send("/nvm");
+  expect(fileText(pi)).toBe(before);
 });
 
 test("a question that fails, and cannot be rewound, still says why and goes back to the editor", async () => {
