@@ -3,10 +3,12 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { byModel, type ModelRequest } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
+import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
 import { printTable } from "./support/figures.ts";
 import { readPrompts, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
 
+const [baseUrl, model] = process.env.EMBEDDINGS?.split(" ") ?? [];
 const TOPICS = 12;
 const ALONE = { sidekicks: { escalate: false, qq: false, goal: false } };
 /** A replay takes this many random catalogues of each size, and reports each. */
@@ -94,9 +96,15 @@ async function replay(prompts: string[], skills: Skill[], bare: boolean): Promis
     `skills/${name}/SKILL.md`,
     `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n\n${body}\n`,
   ]);
-  const workspace = await createWorkspace({ agentFiles: Object.fromEntries(files), settings: ALONE });
+  const workspace = await createWorkspace({
+    agentFiles: Object.fromEntries(files),
+    settings: { ...ALONE, scout: { embeddingModel: model ? `embed/${model}` : null } },
+  });
   try {
-    const pi = await startSession(workspace, { bare });
+    const provider = (pi) => pi.registerProvider("embed", { baseUrl, apiKey: "none" });
+    const pi = await startSession(workspace, { bare, extensions: model ? [provider] : [] });
+    if (model && !bare)
+      await until(async () => (await pi.send("/scout"), pi.notices.at(-1)!.includes(`embed/${model}\n`)));
     for (const prompt of prompts) await pi.send(prompt);
     if (pi.errors.length > 0) throw new Error(pi.errors.join("\n"));
     return workspace.server.to("main");

@@ -4,7 +4,7 @@ import { clip, oneLine } from "../../text/plain.ts";
 import { isObject, type JsonObject } from "../json.ts";
 import type { Finding } from "../systems.ts";
 
-export interface SettingFinding extends Finding {
+interface SettingFinding extends Finding {
   /** The fault alone, as a clause, for a file in which no default takes the place of a wrong value. */
   cause: string;
 }

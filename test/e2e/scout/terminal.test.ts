@@ -77,3 +77,32 @@ test("/roles saves a role that applies at once, survives Pi's own saves, and nam
     modelRoles: { roles: { utility: { model: "scripted/small", thinking: "off" } } },
   });
 });
+
+test("/sidekicks gives scout a side model, and the panel pins its pick", async () => {
+  const workspace = await useWorkspace({
+    skills: manySkills(),
+    settings: { scout: { timeoutMs: 60_000 } },
+    script: byModel({ small: () => answer(["release-notes"]) }),
+  });
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("/sidekicks");
+  await terminal.see("Scout has no side model");
+  await terminal.press("Up", "Enter");
+  await terminal.see(/saved\s+as\s+the\s+role/);
+  await terminal.press("Enter");
+  await terminal.see("utility: model");
+  await terminal.submit("scripted/small");
+  await terminal.see("utility: thinking");
+  await terminal.press("Enter");
+  await terminal.see("routing 30 skills");
+  await terminal.lose("Scout has no side model");
+  await terminal.press("Escape");
+  await terminal.lose("routing 30 skills");
+
+  await terminal.submit("hello there");
+  await terminal.see("✓ scout: release-notes");
+  await terminal.submit("/scout");
+  await terminal.see("→ release-notes");
+  await terminal.press("p");
+  await terminal.see(/Pinned +release-notes/);
+});

@@ -18,7 +18,7 @@ async function useEmbeddings() {
     calls: [] as any[],
     texts: () => api.calls.flatMap(({ input }) => input),
   };
-  const server = createServer(async (request, response) => {
+  const respond = async (request, response) => {
     const body: any = await json(request);
     api.calls.push({ ...body, path: request.url, key: request.headers.authorization });
     if (api.mode === "hang") return;
@@ -30,9 +30,10 @@ async function useEmbeddings() {
     response.end(
       JSON.stringify({ data: api.mode === "garble" ? [{}] : data.reverse(), usage: { prompt_tokens: data.length } }),
     );
-  });
+  };
+  const server = createServer((request, response) => void respond(request, response));
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   api.url = `http://127.0.0.1:${(server.address() as any).port}/v1`;
   return api;
 }
