@@ -10,10 +10,10 @@ import { showScout } from "./scout.ts";
 export async function describeScout(session: Session, scout: Scout): Promise<SystemReport> {
   const { modelRegistry, sessionManager } = session.ctx;
   const { findings, roles, settings } = scout.config;
-  const choose = (role: string, label: string, effect: string): Finding["action"] => ({
+  const choose = (role: string, label: string, effect: string, cheap = false): Finding["action"] => ({
     label,
     change: `You choose a model, which is saved as the role "${role}" in your global settings.json. ${effect}`.trim(),
-    apply: () => chooseModel(session, scout, role),
+    apply: () => chooseModel(session, scout, role, { cheap }),
   });
   const unusable = unusableModelFindings(roles, modelRegistry).map(({ role, ...finding }) => ({
     ...finding,
@@ -29,6 +29,7 @@ export async function describeScout(session: Session, scout: Scout): Promise<Sys
         side.name,
         "choose a side model",
         "Scout then pays for one small request to it whenever its own search is unsure.",
+        true,
       ),
     };
   const embeddings = settings.enabled ? ((await (await scout.meaning?.get())?.check()) ?? []) : [];

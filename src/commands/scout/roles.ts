@@ -20,12 +20,15 @@ export async function showRoles(session: Session, scout: Scout, args: string): P
     await chooseModel(session, scout, name);
 }
 
-/** Opens the picker for one role, and saves the choice. */
-export async function chooseModel(session: Session, scout: Scout, name: string): Promise<void> {
+/** Opens the picker for one role, and saves the choice. With `cheap`, it needs a model of its own, and the cheapest come first. */
+export async function chooseModel(session: Session, scout: Scout, name: string, { cheap = false } = {}): Promise<void> {
   const row = rolesOf(session, scout).rows.find((candidate) => candidate.name === name);
   if (!row) return;
   const own = { id: OWN_MODEL, name: "whichever you have selected", levels: THINKING_LEVELS };
-  const models = [own, ...modelOptions(session.ctx.modelRegistry.getAvailable())];
+  const available = session.ctx.modelRegistry.getAvailable();
+  const models = cheap
+    ? modelOptions(available.toSorted((a, b) => a.cost.input - b.cost.input))
+    : [own, ...modelOptions(available)];
   const choice = await session.scope.wait(
     openPanel<"ModelPicker", ModelChoice>(session, "ModelPicker", (close) => ({
       subject: `Role ${name}:`,

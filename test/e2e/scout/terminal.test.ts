@@ -90,8 +90,8 @@ test("/sidekicks gives scout a side model, and the panel pins its pick", async (
   await terminal.press("Up", "Enter");
   await terminal.see(/saved\s+as\s+the\s+role/);
   await terminal.press("Enter");
-  await terminal.see("utility: model");
-  await terminal.submit("scripted/small");
+  expect(await terminal.see("→ scripted/small")).not.toContain("current");
+  await terminal.press("Enter");
   await terminal.see("utility: thinking");
   await terminal.press("Enter");
   await terminal.see("routing 30 skills");
