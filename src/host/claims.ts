@@ -15,6 +15,7 @@ export interface Holder {
 
 export type Claim = { ok: true; release(): void } | { ok: false; holder: Holder };
 
+const RETRY_MS = 5000;
 const CLAIM_FILE = /^\.sidekicks\.(\w+)\.(\d+)\.\w+\.(.+)$/;
 
 /** The claims of this process. A dead Pi may have had the same process id, as is usual in a container. */
@@ -45,11 +46,20 @@ export class Claims {
     return this.holder(this.#session.ctx.sessionManager.getSessionId());
   }
 
-  /** Claims `subject` until it is released or the session ends. A disk that takes no claim blocks nothing. */
+  /** Claims `subject` until it is released or the session ends. A disk that fails blocks nothing, and gets it later. */
   take(subject: string): Claim {
     // Writing before looking means that of two Pis that claim at once, at most one wins.
-    const file = this.#write(subject);
-    const release = (): void => void (file && this.#release(file));
+    let file = this.#write(subject);
+    const writeLater = (): (() => void) =>
+      this.#session.scope.after(RETRY_MS, () => {
+        file = this.#write(subject);
+        if (!file) stopRetrying = writeLater();
+      });
+    let stopRetrying = file || !this.#folder() ? undefined : writeLater();
+    const release = (): void => {
+      stopRetrying?.();
+      if (file) this.#release(file);
+    };
     const holder = this.holder(subject);
     if (holder) release();
     return holder ? { ok: false, holder } : { ok: true, release };
@@ -98,7 +108,9 @@ export class Claims {
     if (!folder) return undefined;
     const file = join(folder, [".sidekicks", digest(subject), process.pid, digest(randomUUID()), thisHost()].join("."));
     try {
-      mkdirSync(folder, { recursive: true });
+      // A folder that is only away must not be replaced: Pi would start a file there that has no header.
+      const isNew = this.#session.ctx.sessionManager.getEntries().every(({ type }) => type !== "message");
+      if (isNew) mkdirSync(folder, { recursive: true });
       writeFileSync(file, "");
     } catch {
       return undefined;

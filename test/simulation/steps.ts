@@ -1,5 +1,4 @@
 // What the simulated user can do, with the weight of each.
-import { existsSync } from "node:fs";
 import { HANDOFF_HOOKS, type World } from "./world.ts";
 
 function type(world: World, line: string) {
@@ -19,10 +18,10 @@ function consult(world: World, command: string, prefix: string) {
   type(world, `${command} ${word}`);
 }
 
-function dismiss(world: World, word: string) {
+function dismiss(world: World, word: string, from = world.sent.length) {
   // A file that another Pi has open, or that is out of reach, cannot be rewritten.
   const mayStay = world.second !== undefined || world.disk.away;
-  world.dismissed.push({ word, from: world.sent.length, mayStay });
+  world.dismissed.push({ word, from, mayStay });
 }
 
 function abort(world: World) {
@@ -75,11 +74,13 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
   qq: [8, (world) => ask(world, world.pick({ "/qq": 2, "/qqro": 1 }))],
   nvm: [
     3,
-    (world) => {
+    async (world) => {
       const open = world.inThread() && world.pi.session.isIdle;
+      const [notices, from] = [world.pi.notices.length, world.sent.length];
       type(world, "/nvm");
-      if (!open) return;
-      for (const word of world.threadWords.splice(0)) dismiss(world, word);
+      await world.settle();
+      if (!open || world.pi.notices.slice(notices).some((notice) => notice.includes("/nvm tries again"))) return;
+      for (const word of world.threadWords.splice(0)) dismiss(world, word, from);
       world.count("dismissals");
     },
   ],
@@ -161,11 +162,12 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
   second: [
     2,
     withDisk(async (world) => {
-      if (world.second || !existsSync(world.pi.session.sessionFile!)) return world.closeSecond();
+      // Pi itself appends to a session that it opens with no message in it.
+      if (world.second || !world.pi.branch().some(({ type }) => type === "message")) return world.closeSecond();
       await world.openSecond();
       // A goal that is stored as active may have been interrupted here, and any Pi may take that up.
       const running = world.goalStatus() === "active" && !/^Goal (interrupted|paused)/.test(await world.goalState());
-      if (running) await world.second!.send("/goal resume");
+      if (running) await world.second!.submit("/goal resume");
       return undefined;
     }),
   ],

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
 import { startRpc } from "../../support/pi-process.ts";
-import { useHost } from "./support.ts";
+import { takeFolderAway, useHost } from "./support.ts";
 
 test("a second Pi is seen while it lives, asleep too, and what it wrote is noticed", async () => {
   const { pi, host, workspace } = await useHost();
@@ -34,4 +34,20 @@ test("a claim from another host holds, and its message names the file to delete"
   writeFileSync(foreign, "");
   expect(claims.take("goal").holder.label).toContain(`on laptop.local; if it has ended, delete ${foreign}`);
   expect(claims.take("another goal").ok).toBe(true);
+});
+
+test("a claim that the disk refused is written once it works", async () => {
+  const { pi, host } = await useHost();
+  await pi.send("hello");
+  const folder = dirname(pi.session.sessionFile!);
+  const claimFiles = () => readdirSync(folder).filter((name) => name.startsWith(".sidekicks.")).length;
+  const before = claimFiles();
+  const bringBack = takeFolderAway(pi);
+  const claim = host.suite.session.claims.take("goal");
+  await pi.advance(60_000);
+  bringBack();
+  await pi.advance(60_000);
+  expect(claimFiles()).toBe(before + 1);
+  claim.release();
+  expect([claimFiles(), pi.clock.pending()]).toEqual([before, []]);
 });
