@@ -1,8 +1,9 @@
+import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createAssistantMessageEventStream } from "@earendil-works/pi-ai";
 import { expect, test } from "vitest";
-import { call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
+import { call, extendsRequest, forever, inTurn, type Script } from "../../support/model-server.ts";
 import { askOracle, runEscalate, skipWaits, storedReports, useOracle } from "./support.ts";
 
 const read = { name: "read", args: { path: "src/cart.ts" } };
@@ -22,6 +23,42 @@ test.each(["openai-completions", "anthropic-messages", "openai-responses"])(
     expect(extendsRequest(server.requests[10], server.requests[11])).toBe(true);
     expect(server.requests[11].last.text).toContain("Write your final message now");
     expect(storedReports(pi).at(-1).truncated).toBe(true);
+  },
+);
+
+/** Binds its thinking to the tools, the system prompt and the messages before it, and rejects it under any others. */
+const signing =
+  (script: Script): Script =>
+  async (request) => {
+    const { transcript } = request;
+    const signed = (parts: string[]) => hash("sha1", parts.join());
+    const isVoid = transcript.some((part, index) => {
+      const block = JSON.parse(part)[1];
+      return block?.type === "thinking" && block.thinking !== signed(transcript.slice(0, index));
+    });
+    if (isVoid) return { status: 400, text: "Invalid `signature` in `thinking` block" };
+    const reply = await script(request);
+    return { ...(typeof reply === "string" ? { text: reply } : reply), thinking: signed(transcript) };
+  };
+
+test.each(["/oracle", "/escalate"])(
+  "a server that rejects signed thinking under other tools accepts the last request of %s, and a follow-up",
+  async (command) => {
+    const { pi, server } = await useOracle({
+      provider: { api: "anthropic-messages" },
+      oracle: signing(readsWhileItCan(1)),
+    });
+    await (command === "/oracle" ? askOracle(pi) : runEscalate(pi, "check"));
+    expect(pi.notices.at(-1)).toContain("PARTIAL\n\n[Stopped at the limit of 12 model requests.");
+    const { body } = server.to("oracle")[11];
+    expect(await askOracle(pi, "--continue --read ../agent and?")).toContain("PARTIAL");
+    expect(server.to("oracle").map(({ billed }) => billed !== undefined)).toEqual(Array(24).fill(true));
+
+    const send = async (tools) => {
+      const init = { method: "POST", body: JSON.stringify({ ...body, tools }) };
+      return (await fetch(new URL("/v1/messages", server.url), init)).status;
+    };
+    expect([await send(body.tools), await send(body.tools.slice(1)), await send(undefined)]).toEqual([200, 400, 400]);
   },
 );
 
@@ -122,6 +159,7 @@ test("a failure is told in plain words with a next step, and never in the provid
     [{ status: 401, text: "bad key LEAKED" }, "did not accept the credentials (HTTP 401). Check them with /login", 1],
     [{ status: 500, text: "LEAKED context" }, "server error (HTTP 500). /oracle --model", 3],
     [{ status: 400, text: "LEAKED prompt is too long: 500000 tokens > 400000 maximum" }, "context window", 1],
+    [{ status: 404, text: "LEAKED" }, "(HTTP 404). It may not offer this model", 1],
     [{ text: "LEAKED", fault: "cut" }, "connection to the provider failed", 3],
   ] as const) {
     server.script = () => reply;
