@@ -15,8 +15,8 @@ interface Props {
 
 const CANCEL = "/oracle cancel";
 const SHORTEST_MODEL = 6;
-/** Kept free for the file's name, so that the row does not change its form with each file. */
-const ACTIVITY_COLUMNS = 10;
+/** The least is always kept free, so that the row does not change its form with each file. */
+const ACTIVITY_COLUMNS = { least: 10, most: 40 };
 const NARROWEST_WITH_HINT = 36;
 
 /** A row for each model. As the terminal narrows, figures give way to the file and the way out. */
@@ -40,11 +40,14 @@ export function OracleProgress({ startedAt, limits, rows }: Props): ReactNode {
       ["● ", short, ` · ${spent} · `],
     ];
     const narrowest = models.length > 1 ? ["● ", truncate(short, SHORTEST_MODEL)] : ["● Oracle", ""];
-    const form = forms.find((parts) => measure(parts.join("")) + ACTIVITY_COLUMNS <= room);
-    const [title, model, figures] = form ?? [...narrowest, ` ${elapsed} `];
     const whole = oneLine(row.activity || "thinking");
     // The end of a path says the most.
     const wordings = [whole, ...["$1 ", ""].map((verb) => whole.replace(/^(reading|listing) (?:.*\/(?=.))?/, verb))];
+    const roomAfter = (parts: string[]): number => room - measure(parts.join(""));
+    const needed = Math.min(measure(wordings.at(-1) ?? ""), ACTIVITY_COLUMNS.most);
+    const possible = forms.filter((parts) => roomAfter(parts) >= ACTIVITY_COLUMNS.least);
+    const form = possible.find((parts) => roomAfter(parts) >= needed) ?? possible.at(-1);
+    const [title, model, figures] = form ?? [...narrowest, ` ${elapsed} `];
     const activity = wordings.find((text) => measure(`${title}${model}${figures}${text}`) <= room) ?? wordings.at(-1);
     return (
       <Line key={index} aside={index === models.length - 1 && hint && <Span tone="dim">{hint}</Span>}>

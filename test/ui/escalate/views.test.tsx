@@ -24,6 +24,13 @@ test("narrow progress is one row that keeps the time, the file and the way out",
   expect(view.text(80)).toMatch(/Oracle deep-thinker · req 3\/12 · 2m\d\ds · \$0.42/);
 });
 
+test("from 80 columns on, figures give way before a long file name or the cause of a wait", () => {
+  for (const activity of ["reading checkout-session.test.ts", "waiting to retry (overloaded)"]) {
+    const view = bridgeView(OracleProgress, progress(125, { ...row, activity }));
+    for (let width = 80; width <= 130; width++) expect(view.text(width)).toContain(activity.replace("reading ", ""));
+  }
+});
+
 test("a card ends with the failed citations, the diff that was sent, and what the work took", () => {
   const lines = renderView(<ReportCard {...review("a.ts")} />)
     .text()
