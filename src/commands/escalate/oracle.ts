@@ -32,12 +32,13 @@ export async function oracleCommand(
   const { question, continues, diff, models } = line;
   const isBare = question === "" && diff === undefined;
   if (continues) {
-    const follows = history.toContinue();
+    const last = history.toContinue();
+    const follows = last.findLast(({ report }) => report) ?? last.at(-1);
     if (!follows) return refuse(ctx, "This session has no investigation to continue. Leave out --continue.", typed);
-    if (isBare && follows.report && !follows.report.truncated) {
-      return refuse(ctx, "Say what to follow up on: /oracle --continue <question>", typed);
-    }
-    return ask({ ...line, follows }, models, typed);
+    if (!isBare) return ask({ ...line, follows }, models, typed);
+    const unfinished = last.findLast(({ inquiry, report }) => inquiry.question && (report?.truncated ?? true));
+    if (!unfinished) return refuse(ctx, "Say what to follow up on: /oracle --continue <question>", typed);
+    return ask({ ...line, follows: unfinished, repeats: unfinished }, models, typed);
   }
   if (!isBare) return ask(line, models, typed);
   if (models.length === 0) return refuse(ctx, "Say what to investigate, after the flags.", typed);

@@ -16,6 +16,7 @@ export interface OracleLine {
   models: string[];
   folders: string[];
   maxCost: number | undefined;
+  strayFlag: string | undefined;
 }
 
 const MOST_MODELS = 3;
@@ -38,7 +39,15 @@ export function readOracleLine(args: string): OracleLine | FlagProblem {
     models,
     folders: valuesOf(line, "--read"),
     maxCost,
+    strayFlag: line.literal ? undefined : strayFlagIn(line.text),
   };
+}
+
+/** An unknown flag that begins the question, or one of ours that ends it. */
+function strayFlagIn(question: string): string | undefined {
+  const words = question.split(/\s+/);
+  if (/^--\w/.test(question)) return words[0];
+  return words.slice(-2).find((word) => Object.hasOwn(ORACLE_FLAGS, word.replace(/=.*/, "")));
 }
 
 function invalid(problem: string): FlagProblem {

@@ -78,6 +78,13 @@ export async function collectChanges(
   );
 }
 
+/** Whether a text is one word that names a branch, a tag or a commit. */
+export async function isRevision(boundary: Boundary, text: string, signal: AbortSignal): Promise<boolean> {
+  if (!/^\S{1,200}$/.test(text)) return false;
+  const opened = await openRepository(boundary.root, signal);
+  return opened.kind !== "failed" && typeof (await startOf(opened.repository, text, signal)) === "string";
+}
+
 export function cutChanges({ base, files, omitted }: Changes, mostCharacters: number): Changes {
   const cut = cutDiff(files, mostCharacters);
   return { base, files: cut.files, omitted: [...cut.omitted, ...omitted] };

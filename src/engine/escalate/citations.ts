@@ -66,7 +66,7 @@ export async function checkCitations(
     const exists = cited.files.some(({ name }) =>
       ranges.flat().every((line) => line >= 1 && line <= (lengths.get(name) ?? 0)),
     );
-    (exists ? unseen : missing).add(`${cited.written}:${lines}`);
+    (exists ? unseen : missing).add(`${cited.written}:${lines.replaceAll("L", "")}`);
   }
   return { held: held.size, unseen: [...unseen], missing: [...missing] };
 }

@@ -7,7 +7,14 @@ import type { Consultation, Inquiry } from "./history.ts";
 import { investigate, type Job, type Progress } from "./investigate.ts";
 import type { Unanswered } from "./outcome.ts";
 import { diffRoom, LONGEST_REPORT } from "./policy.ts";
-import { type Exchange, ORACLE_PROMPT, questionPrompt, REVIEW_REQUEST, withFolders } from "./prompts.ts";
+import {
+  type Exchange,
+  FINISH_REQUEST,
+  ORACLE_PROMPT,
+  questionPrompt,
+  REVIEW_REQUEST,
+  withFolders,
+} from "./prompts.ts";
 import { composeAnswer, type Report, type SentDiff } from "./report.ts";
 import { settingsOf } from "./settings.ts";
 import { copyOf, newTranscript, tell, type Transcript } from "./transcript.ts";
@@ -18,6 +25,8 @@ export interface Consulting extends Omit<Job, "transcript" | "isVerdict"> {
   pointers: readonly string[];
   /** For a follow-up: the transcript to go on in, or the exchanges that stand in for it. */
   earlier?: Transcript | Exchange[];
+  /** Whether that transcript already holds the inquiry, and only the report is missing. */
+  finishes?: boolean;
 }
 
 export type Result = ({ kind: "report"; report: Report } | Unanswered) & { consultation: Consultation };
@@ -36,11 +45,11 @@ export async function consult(suite: Suite, job: Consulting): Promise<Result> {
     transcript.evidence.set(path, new Set([...(transcript.evidence.get(path) ?? []), ...lines]));
   }
   const prompt = questionPrompt(inquiry, { earlier: isFollowUp ? [] : earlier, isFollowUp, pointers, changes });
-  tell(transcript, withFolders(prompt, boundary.extraRoots));
+  tell(transcript, withFolders(job.finishes ? FINISH_REQUEST : prompt, boundary.extraRoots));
 
-  let hasRead = false;
+  let hasRead = job.finishes;
   const onProgress = (progress: Progress): void => {
-    hasRead = progress.tools > 0;
+    hasRead ||= progress.tools > 0;
     job.onProgress?.(progress);
   };
   const outcome = await investigate(suite, { ...job, transcript, onProgress });

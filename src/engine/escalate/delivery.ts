@@ -7,6 +7,7 @@ import { type Consultation, REPORT_TYPE, reportIn } from "./history.ts";
 import { consultationMessage } from "./prompts.ts";
 import type { Report } from "./report.ts";
 
+const KEPT = " What it has read is kept: /oracle --continue goes on from there.";
 const UNSAVED = "The oracle's report is ready. Open it with /oracle.";
 
 /** Shows a report, outside the main model's context. */
@@ -35,12 +36,15 @@ export function shareReport(session: Session, report: Report, heading: string): 
   if (entries.failing && ctx.mode === "tui") say(ctx, UNSAVED);
 }
 
+/** What to say of a cancellation. A headless Pi keeps nothing. */
+export function describeCancellation({ ctx }: Session, stopped: readonly Consultation[] = []): string {
+  return `The investigation was cancelled.${ctx.hasUI && stopped.some(({ transcript }) => transcript) ? KEPT : ""}`;
+}
+
 /** What the user can do about a consultation that failed, as a sentence to append. A headless Pi keeps nothing. */
 export function describeNextStep({ ctx }: Session, { transcript }: Consultation): string {
   if (!ctx.hasUI) return "";
-  return transcript
-    ? " What it has read is kept: /oracle --continue goes on from there."
-    : " /oracle --model <name> puts the question to another model.";
+  return transcript ? KEPT : " /oracle --model <name> puts the question to another model.";
 }
 
 function storeCard(session: Session, report: Report): void {

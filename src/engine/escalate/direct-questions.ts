@@ -4,7 +4,7 @@ import { onStop } from "../../host/stop.ts";
 import type { Suite } from "../../host/suite.ts";
 import { modelId } from "../models.ts";
 import type { Result } from "./consult.ts";
-import { describeNextStep, shareReport } from "./delivery.ts";
+import { describeCancellation, describeNextStep, shareReport } from "./delivery.ts";
 import type { Escalation } from "./escalation.ts";
 import type { History } from "./history.ts";
 import { ALREADY_INVESTIGATING, type InvestigationRunner } from "./investigation-runner.ts";
@@ -15,8 +15,6 @@ import { type Oracle, oracleNamed, resolveOracle } from "./settings.ts";
 
 /** Without `models`, a follow-up goes to the model that it follows, and any other question to the oracle. */
 export type Ask = (request: Request, models: readonly string[], typed: string) => Promise<void>;
-
-const CANCELLED = "The investigation was cancelled.";
 
 interface Parts {
   selection: OracleSelection;
@@ -55,13 +53,14 @@ export function createAsk({ session }: Suite, { selection, runner, history, esca
   async function investigate(request: Request, oracles: Oracle[], typed: string, signal: AbortSignal): Promise<void> {
     const { ctx } = session;
     const prepared = await scope.wait(prepare(ctx, history, request, oracles, signal));
-    if (signal.aborted) return fail(ctx, CANCELLED, "info");
+    if (signal.aborted) return fail(ctx, describeCancellation(session), "info");
     if (prepared.kind === "refused") return refuse(ctx, prepared.reason, typed);
     for (const warning of prepared.warnings) say(ctx, warning, "warning");
     const [first, ...others] = prepared.jobs;
     if (!first) return;
     const results = await runner.consultAll([first, ...others], (result) => present(result, others.length > 0));
-    if (results.some(({ kind }) => kind === "cancelled")) fail(ctx, CANCELLED, "info");
+    const stopped = results.flatMap(({ kind, consultation }) => (kind === "cancelled" ? consultation : []));
+    if (stopped.length > 0) fail(ctx, describeCancellation(session, stopped), "info");
     if (ctx.mode !== "print") return;
     const reports = results.flatMap((result) => (result.kind === "report" ? result.report : []));
     const texts = reports.map((report) => headingOf(report, others.length > 0) + report.answer);
@@ -78,7 +77,8 @@ export function createAsk({ session }: Suite, { selection, runner, history, esca
     } else if (result.kind === "failed") {
       const { consultation, reason } = result;
       const who = isOneOfSeveral ? `${consultation.oracle?.model}: ` : "";
-      fail(ctx, who + reason + (isOneOfSeveral ? "" : describeNextStep(session, consultation)));
+      const advice = isOneOfSeveral && !consultation.transcript ? "" : describeNextStep(session, consultation);
+      fail(ctx, who + reason + advice);
     }
     return result;
   }

@@ -3,10 +3,12 @@ import type { Usage } from "@earendil-works/pi-ai";
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
 import { fail, refuse, say } from "../../host/output.ts";
 import type { Suite } from "../../host/suite.ts";
+import { leadingFlag } from "../../text/flags.ts";
 import { clip, oneLine } from "../../text/plain.ts";
 import type { RunTraits } from "../coordinator.ts";
+import { ORACLE_FLAGS } from "./arguments.ts";
 import type { Result } from "./consult.ts";
-import { describeNextStep, showReport } from "./delivery.ts";
+import { describeCancellation, describeNextStep, showReport } from "./delivery.ts";
 import { codemodeFinding } from "./health.ts";
 import { ALREADY_INVESTIGATING, type InvestigationRunner } from "./investigation-runner.ts";
 import { mentionedPaths } from "./mentions.ts";
@@ -74,6 +76,10 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
       reason = obstacle();
     }
     if (reason) return refuse(ctx, reason, typed);
+    const flag = leadingFlag(grant.request);
+    if (flag && Object.hasOwn(ORACLE_FLAGS, flag)) {
+      say(ctx, `${flag} is a flag of /oracle. /escalate takes it as part of the request.`, "warning");
+    }
     // A headless Pi exits when the command returns.
     return ctx.hasUI ? scope.task(() => dispatch(grant, typed)) : dispatch(grant, typed);
   }
@@ -138,7 +144,10 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
   }
 
   function toolResult(callId: string, result: Result | undefined, usage: Usage | undefined): ToolResult {
-    if (!result || result.kind === "cancelled") return failure("The investigation was cancelled.", usage);
+    if (!result || result.kind === "cancelled") {
+      if (result?.consultation.transcript) say(session.ctx, describeCancellation(session, [result.consultation]));
+      return failure(describeCancellation(session), usage);
+    }
     if (result.kind === "failed") {
       fail(session.ctx, result.reason + describeNextStep(session, result.consultation));
       return failure(result.reason, usage);

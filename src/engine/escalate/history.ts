@@ -74,11 +74,10 @@ export class History {
     return this.#consultations.find((consultation) => consultation.id === id);
   }
 
-  /** The last consultation that got anywhere. Of those that were asked together, one with a report comes first. */
-  toContinue(): Consultation | undefined {
+  /** The last consultations that got anywhere: one, or those of the models that were asked together. */
+  toContinue(): Consultation[] {
     const usable = this.#consultations.filter(({ report, transcript }) => report ?? transcript);
-    const last = usable.at(-1);
-    return usable.findLast(({ inquiry, report }) => report && inquiry === last?.inquiry) ?? last;
+    return usable.filter(({ inquiry }) => inquiry === usable.at(-1)?.inquiry);
   }
 
   /** `model`'s own work on the same inquiry if it did any, and otherwise the consultation itself. */

@@ -4,7 +4,7 @@ import { type ProviderFailure, readFailure } from "../../host/provider/failure.t
 import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../../host/provider/side-call.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Session, Suite } from "../../host/suite.ts";
-import { dollars } from "../../text/format.ts";
+import { dollars, timeOfDay } from "../../text/format.ts";
 import type { Boundary } from "../read-only/boundary.ts";
 import { createConfinedTools, describeCall } from "../read-only/tools.ts";
 import { noUsage, sumUsage } from "../usage.ts";
@@ -195,9 +195,9 @@ class Investigation {
 
   async #recover(failure: ProviderFailure): Promise<Outcome | undefined> {
     const { policy, transcript, fallback } = this.#job;
-    const { clock, scope } = this.#session;
+    const { clock } = this.#session;
     const { oracle } = this.#progress;
-    const outcome = requestFailed(failure, clock.now());
+    const outcome = requestFailed(oracle, failure, clock.now(), this.#takeover);
     if (!this.#mayAskAgain) return this.#giveUp(outcome);
     const recovery = recoveryFrom(failure, {
       now: clock.now(),
@@ -205,16 +205,15 @@ class Investigation {
       failures: ++this.#inARow.failures,
       hasRead: hasToolResults(transcript) || this.#progress.tools > 0,
       hasFallback: fallback !== undefined && !this.#takeover,
+      oracleFailure: oracle === fallback ? this.#takeover?.failure : undefined,
       canSalvage: policy.salvages && !this.#closing?.interruption,
     });
-    if (recovery.kind === "retry") {
-      this.#report({ activity: `waiting to retry (${failure.cause})` });
-      await scope.sleep(recovery.waitMs, this.#signal);
-    } else if (recovery.kind === "fall back" && fallback) {
-      this.#takeover = { from: oracle, cause: failure.cause };
-      this.#tools = this.#toolsOf(fallback);
-      this.#inARow.failures = 1;
-      this.#report({ oracle: fallback });
+    if (recovery.kind === "retry") await this.#wait(recovery.waitMs, failure);
+    else if (recovery.kind === "fall back" && fallback) this.#changeTo(fallback, failure);
+    else if (recovery.kind === "hand back" && this.#takeover) {
+      const earlier = this.#takeover;
+      this.#changeTo(earlier.from, failure);
+      await this.#wait(recovery.waitMs, earlier.failure);
     } else if (recovery.kind === "salvage") {
       // After an overflow, the window that the model declares may be larger than the one that it has.
       const tokens = failure.kind === "overflow" ? tokensIn(transcript) / 2 : Infinity;
@@ -222,6 +221,20 @@ class Investigation {
       this.#close({ interruption: outcome });
     } else return this.#giveUp(outcome);
     return undefined;
+  }
+
+  async #wait(ms: number, { kind, cause }: ProviderFailure): Promise<void> {
+    const now = this.#session.clock.now();
+    const when = kind === "limited" ? ` at ${timeOfDay(now + ms, now)}` : "";
+    this.#report({ activity: `waiting to retry${when} (${cause})` });
+    await this.#session.scope.sleep(ms, this.#signal);
+  }
+
+  #changeTo(oracle: Oracle, failure: ProviderFailure): void {
+    this.#takeover = { from: this.#progress.oracle, failure };
+    this.#tools = this.#toolsOf(oracle);
+    this.#inARow.failures = 1;
+    this.#report({ oracle });
   }
 
   async #take(reply: AssistantMessage): Promise<Outcome | undefined> {

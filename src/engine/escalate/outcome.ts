@@ -1,14 +1,20 @@
 import { canRetry, describeFailure, type ProviderFailure } from "../../host/provider/failure.ts";
 import type { OracleFailure } from "../audit.ts";
+import { modelId } from "../models.ts";
 import type { Oracle } from "./settings.ts";
+
+export interface Takeover {
+  from: Oracle;
+  failure: ProviderFailure;
+}
 
 export interface Answer {
   kind: "answer";
   text: string;
   /** Who wrote it. */
   oracle: Oracle;
-  /** Set if that is the fallback. */
-  takeover?: { from: Oracle; cause: string };
+  /** Set if it took over from another: the fallback from the oracle, or the oracle from a fallback that failed. */
+  takeover?: Takeover;
   /** The limit that cut the work short, in words. */
   limit?: string;
   /** The failure that cut the work short. */
@@ -27,8 +33,17 @@ export function failed(reason: string): Failed {
   return { kind: "failed", reason };
 }
 
-export function requestFailed(failure: ProviderFailure, now: number): Failed {
-  const quiet = { ...failure, detail: "" };
-  const reason = `The oracle's request failed. ${describeFailure(quiet, now)}`;
-  return { kind: "failed", reason, transient: canRetry(failure), failure: quiet };
+/** After a takeover it names both failures, and counts as passing if either model can be tried again. */
+export function requestFailed(oracle: Oracle, last: ProviderFailure, now: number, takeover?: Takeover): Failed {
+  const describe = (failure: ProviderFailure): string =>
+    describeFailure({ ...failure, detail: "" }, now) +
+    (failure.status === 404 ? " It may not offer this model, or not at this address." : "");
+  const causes = takeover
+    ? `${modelId(takeover.from.model)}: ${describe(takeover.failure)} Then ${modelId(oracle.model)}: ${describe(last)}`
+    : describe(last);
+  const failure = {
+    ...(takeover && !canRetry(last) && canRetry(takeover.failure) ? takeover.failure : last),
+    detail: "",
+  };
+  return { kind: "failed", reason: `The oracle's request failed. ${causes}`, transient: canRetry(failure), failure };
 }

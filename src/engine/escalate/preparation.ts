@@ -3,13 +3,13 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../text/plain.ts";
 import { modelId } from "../models.ts";
 import { type Boundary, realPathOf } from "../read-only/boundary.ts";
-import { collectChanges } from "./changes.ts";
+import { collectChanges, isRevision } from "./changes.ts";
 import type { Consulting } from "./consult.ts";
 import type { Consultation, History, Inquiry } from "./history.ts";
 import { mentionedPaths } from "./mentions.ts";
 import { explain } from "./oracle-selection.ts";
 import { diffRoom, ORACLE } from "./policy.ts";
-import { FINISH_REQUEST, REVIEW_REQUEST } from "./prompts.ts";
+import { REVIEW_REQUEST } from "./prompts.ts";
 import type { Oracle } from "./settings.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "./setup.ts";
 import { tokensIn } from "./transcript.ts";
@@ -19,10 +19,12 @@ export interface Request {
   question: string;
   /** The consultation to go on in. */
   follows?: Consultation;
-  /** The consultation whose question is put again. */
+  /** The consultation whose question is put again. With `follows`, its unfinished work is to be finished. */
   repeats?: Consultation;
   /** The base of the diff to attach: empty for the uncommitted changes. */
   diff?: string;
+  /** A word of the question that may have been meant as a flag. */
+  strayFlag?: string;
   /** As written after `--read`. */
   folders: readonly string[];
   /** In dollars, for each model. */
@@ -42,7 +44,7 @@ export async function prepare(
   oracles: readonly Oracle[],
   signal: AbortSignal,
 ): Promise<Prepared> {
-  const { follows, repeats, maxCost } = request;
+  const { follows, repeats, maxCost, strayFlag } = request;
   const folders = new Set((follows ?? repeats)?.inquiry.folders);
   for (const written of request.folders) {
     const path = await realPathOf(ctx.cwd, written);
@@ -56,6 +58,11 @@ export async function prepare(
 
   const { inside, outside } = await mentionedPaths(inquiry.question, setup.boundary);
   const warnings = new Set(setup.findings.map(explain));
+  if (strayFlag) {
+    warnings.add(
+      `${clip(strayFlag, 40)} is taken as part of the question. Flags go first, and /oracle help lists them.`,
+    );
+  }
   if (outside.length > 0) {
     const paths = outside.map((path) => `@${path}`).join(", ");
     warnings.add(
@@ -64,21 +71,34 @@ export async function prepare(
   }
   // A second opinion is no second opinion if the fallback writes both.
   const isAsked = oracles.some(({ model }) => setup.fallback && modelId(model) === modelId(setup.fallback.model));
+  const newDiffLength = repeats ? 0 : (inquiry.changes?.files.reduce((sum, { text }) => sum + text.length, 0) ?? 0);
   const jobs = oracles.map((oracle): Consulting => {
     const { model } = oracle;
     if (maxCost && !model.cost.input && !model.cost.output) {
       warnings.add(`${modelId(model)} has no price, so --max-cost cannot stop it.`);
     }
     const { transcript } = history.counterpart(follows, modelId(model)) ?? {};
-    const diffTokens = diffRoom(model, inquiry.changes?.files.reduce((sum, { text }) => sum + text.length, 0) ?? 0) / 3;
+    const diffTokens = diffRoom(model, newDiffLength) / 3;
     const fits = transcript && tokensIn(transcript) + diffTokens <= model.contextWindow * CONTINUABLE_SHARE;
     if (follows && !fits) {
       const why = transcript ? `no longer fits the context of ${modelId(model)}` : "is no longer in memory";
       warnings.add(`What the oracle read earlier ${why}, so it goes on from the earlier question and report.`);
     }
-    const earlier = fits ? transcript : history.exchangesUpTo(inquiry.follows);
+    const earlier = fits ? transcript : history.exchangesUpTo(follows?.report ? follows.id : inquiry.follows);
+    const finishes = Boolean(fits && repeats);
     const fallback = isAsked ? undefined : setup.fallback;
-    return { ...setup, oracle, fallback, inquiry, pointers: inside, earlier, maxCost, billTo: "escalate", signal };
+    return {
+      ...setup,
+      oracle,
+      fallback,
+      inquiry,
+      pointers: inside,
+      earlier,
+      finishes,
+      maxCost,
+      billTo: "escalate",
+      signal,
+    };
   });
   return { kind: "ready", jobs, warnings: [...warnings] };
 }
@@ -89,7 +109,10 @@ async function inquiryOf(
   boundary: Boundary,
   signal: AbortSignal,
 ): Promise<Inquiry | Refusal> {
-  const asked = question ? { question } : diff === undefined ? FINISH_REQUEST : REVIEW_REQUEST;
+  if (diff === "" && (await isRevision(boundary, question, signal))) {
+    return { kind: "refused", reason: `For the changes since ${question}, write --diff=${question}, with no space.` };
+  }
+  const asked = question ? { question } : REVIEW_REQUEST;
   const inquiry = repeats ? { ...repeats.inquiry, folders } : { ...asked, follows: follows?.id, folders };
   // A diff is not stored, so after a restart a second opinion gets a new one.
   const base = diff ?? (repeats?.inquiry.changes ? undefined : repeats?.report?.diff?.base);

@@ -86,7 +86,9 @@ export const REVIEW_REQUEST = {
   question: "Review these changes. Look for bugs, regressions, missed cases and missing tests, most serious first.",
   request: "Review of the changes",
 };
-export const FINISH_REQUEST = { question: "Finish the investigation, and write your report.", request: "Go on." };
+
+export const FINISH_REQUEST =
+  "Your limits start afresh, and you may call tools again. Finish the investigation, and write your whole report.";
 
 /** A question that was put earlier, and its report if it got one. */
 export interface Exchange {

@@ -42,7 +42,7 @@ export function composeAnswer(answer: Answer, check: CitationCheck): Pick<Report
   const { text, oracle, takeover, limit, interruption } = answer;
   const stop = interruption ? `Stopped early. ${interruption.reason}` : limit && `Stopped at the limit of ${limit}.`;
   const ending = [
-    takeover && `${modelId(oracle.model)} took over from ${modelId(takeover.from.model)}: ${takeover.cause}.`,
+    takeover && `${modelId(oracle.model)} took over from ${modelId(takeover.from.model)}: ${takeover.failure.cause}.`,
     stop && `${stop} Further verification may be needed.`,
     describeCheck(check),
   ]

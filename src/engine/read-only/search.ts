@@ -218,10 +218,13 @@ function records(output: string, terminator: string): string[] {
 }
 
 function noteLinks(output: ToolOutput, links: readonly string[] = []): void {
-  if (links.length === 0) return;
+  if (links.length > 0) output.notice(`Links that the search skipped: ${listLinks(links)}.`);
+}
+
+export function listLinks(links: readonly string[]): string {
   const named = links.slice(0, NAMED_LINKS).map((name) => clip(name, 80));
   const rest = links.length - named.length;
-  output.notice(`Links that the search skipped: ${named.join(", ")}${rest > 0 ? ` and ${rest} more` : ""}.`);
+  return named.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
 function noteEnding(output: ToolOutput, { end }: SearchRun, partial: boolean): void {

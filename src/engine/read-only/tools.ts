@@ -1,4 +1,5 @@
 import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { AgentTool, AgentToolResult } from "@earendil-works/pi-agent-core";
 import {
@@ -16,7 +17,7 @@ import { clip, errorText, oneLine } from "../../text/plain.ts";
 import { type Boundary, enter } from "./boundary.ts";
 import { type Evidence, LONGEST_RESULT, ToolOutput } from "./tool-output.ts";
 import { readText } from "./read.ts";
-import { createLinkFinder, find, grep, LARGEST_SEARCHED_MIB } from "./search.ts";
+import { createLinkFinder, find, grep, LARGEST_SEARCHED_MIB, listLinks } from "./search.ts";
 
 type Content = AgentToolResult["content"];
 
@@ -26,7 +27,7 @@ export interface ToolOptions {
   seesImages: boolean;
   /** Gains each line that a result shows. */
   evidence?: Evidence;
-  /** Whether a search ends by naming the links that it did not follow. */
+  /** Whether a search or a listing ends by naming the links that it did not follow. */
   namesSkippedLinks?: boolean;
 }
 
@@ -52,8 +53,13 @@ export function createConfinedTools(
     if (file.stats.size > LARGEST_IMAGE_MIB * 2 ** 20) throw new Error(`The image is over ${LARGEST_IMAGE_MIB} MiB.`);
     return (await nativeRead.execute("", { path: verbatim(file.path) }, signal)).content;
   };
-  const ls = async ({ path, limit }: LsToolInput, signal: AbortSignal): Promise<Content> =>
-    (await nativeLs.execute("", { path: verbatim((await enter(boundary, path)).path), limit }, signal)).content;
+  const ls = async ({ path, limit }: LsToolInput, signal: AbortSignal): Promise<Content> => {
+    const folder = await enter(boundary, path);
+    const { content } = await nativeLs.execute("", { path: verbatim(folder.path), limit }, signal);
+    const links = namesSkippedLinks ? await deniedLinks(boundary, folder.path) : [];
+    const text = `[Links that lead outside your reach, or nowhere: ${listLinks(links)}.]`;
+    return links.length > 0 ? [...content, { type: "text", text }] : content;
+  };
 
   return [
     confine(nativeRead, "Read a text file with line numbers, or an image. Use offset and limit in a long file.", read),
@@ -74,6 +80,12 @@ export function describeCall(name: string, input: { path?: unknown; pattern?: un
   const [path, pattern] = [input.path, input.pattern].map((value) => (typeof value === "string" ? value : ""));
   const search = `searching ${path ? `${path} ` : ""}for ${pattern}`;
   return clip(oneLine(name === "read" ? `reading ${path}` : name === "ls" ? `listing ${path || "."}` : search), 200);
+}
+
+async function deniedLinks(boundary: Boundary, folder: string): Promise<string[]> {
+  const links = (await readdir(folder, { withFileTypes: true })).filter((entry) => entry.isSymbolicLink());
+  const targets = await Promise.all(links.map(({ name }) => boundary.exact(join(folder, name))));
+  return links.flatMap(({ name }, index) => (targets[index] ? [] : name));
 }
 
 /** Pi normalizes a plain path, which could turn a checked name into that of another file. It leaves a URL alone. */

@@ -69,7 +69,9 @@ test.each([
 ])("%s holds for a line that was read, and not for an invented file", async (form) => {
   const { check } = await afterInvestigating();
   expect(await check(`See ${form.replaceAll("PATH", "src/cart.ts")}.`)).toEqual({ held: 1, unseen: [], missing: [] });
-  expect((await check(`See ${form.replaceAll("PATH", "b.ts")}.`)).missing).toEqual([expect.stringMatching(/^b.ts:/)]);
+  expect((await check(`See ${form.replaceAll("PATH", "b.ts")}.`)).missing).toEqual([
+    expect.stringMatching(/^b.ts:(4-)?5$/),
+  ]);
 });
 
 test("a mention is a pointer only when it names something inside the root", async () => {

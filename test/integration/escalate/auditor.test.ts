@@ -74,6 +74,13 @@ test("a limited auditor says until when, and a verdict from a condensed transcri
   expect(await audit()).toMatchObject({ kind: "failed", reason: expect.stringContaining("context window") });
 });
 
+test("a broken fallback does not hide that the auditor's limit will pass", async () => {
+  const { server, audit } = await useAuditor({ settings: { oracle: { fallback: "scripted/small" } } });
+  server.script = ({ model }) => (model === "oracle" ? ERRORS.anthropicWindow : { status: 401 });
+  expect(await audit()).toMatchObject({ transient: true, failure: { kind: "limited" } });
+  expect(server.to("small")).toHaveLength(1);
+});
+
 test("advice for a stuck goal comes from the files, and is billed to the goal", async () => {
   const { pi, server, auditor } = await useAuditor({ oracle: inTurn(call("ls"), "Fix the import.") });
   const advice = await auditor.advise(ORACLE, { objective: "GOAL", failures: "FAILED" }, new AbortController().signal);

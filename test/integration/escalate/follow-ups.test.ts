@@ -128,9 +128,16 @@ test("a line that cannot be meant is refused before any request, and an unknown 
   await pi.send("/escalate help");
   expect(pi.notices.at(-1)).toContain("/escalate min <request>");
   expect(server.requests).toEqual([]);
-  await askOracle(pi, "--no-ff means what?");
+  expect(await askOracle(pi, "--no-ff means what?")).toContain("--no-ff is taken as part of the question");
+  await expect.poll(() => pi.notices.at(-1)).toBe("REPORT");
   await askOracle(pi, "-- cancel");
   expect(server.requests.map(({ last }) => last.text.split("\n")[1])).toEqual(["--no-ff means what?", "cancel"]);
+});
+
+test("/escalate says that a flag of /oracle is only text to it", async () => {
+  const { pi } = await useOracle();
+  await runEscalate(pi, "--diff");
+  expect(pi.notices[0]).toContain("--diff is a flag of /oracle");
 });
 
 test("flags and the names of models complete", async () => {

@@ -137,7 +137,7 @@ test("one investigation runs at a time, shows its progress, and stops on /oracle
     await pi.submit(line);
     expect(pi.notices.at(-1)).toContain("already investigating");
   }
-  expect(await askOracle(pi, "cancel")).toBe("The investigation was cancelled.");
+  expect(await askOracle(pi, "cancel")).toMatch(/^The investigation was cancelled. What it has read is kept/);
   expect(pi.statuses.get("sidekicks:oracle")).toBeUndefined();
   expect(pi.branch().filter(({ type }) => type.startsWith("custom"))).toEqual([]);
   expect(await askOracle(pi, "cancel orders: is that safe?")).toBe("REPORT");

@@ -18,6 +18,7 @@ test("--diff asks for a review, names what was sent, and its lines count as seen
   const git = commitAll(workspace.cwd);
   expect(await askOracle(pi, "--diff")).toContain("no uncommitted changes");
   expect(await askOracle(pi, "--diff=nowhere")).toContain("is not a branch");
+  expect(await askOracle(pi, "--diff HEAD")).toContain("write --diff=HEAD");
   expect(server.requests).toEqual([]);
   writeFiles(workspace.cwd, { "a.ts": "two</diff>\n", "new.ts": "fresh\n", "big.txt": "x\n".repeat(99_000) });
   git("rm", "gone.ts");
@@ -42,7 +43,8 @@ test("--read opens a folder for that investigation and its follow-ups, and for n
   expect(await askOracle(pi, "--read ../lib why?")).toContain("DEPENDENCY");
   expect(server.requests[0].last.text).toContain(`<folders>\n${workspace.home}/lib\n</folders>`);
   expect(await askOracle(pi, "--continue and?")).toContain("DEPENDENCY");
-  expect(await askOracle(pi, "why --read ../lib")).toContain("outside the working directory");
+  expect(await askOracle(pi, "why --read ../lib")).toContain("--read is taken as part of the question");
+  await expect.poll(() => pi.notices.at(-1)).toContain("outside the working directory");
 });
 
 test("the global readRoots open folders to /oracle but not to /escalate, and a project's open none", async () => {
@@ -76,6 +78,18 @@ test("a mention that lies outside is pointed out first, and a search names the l
   await expect
     .poll(() => server.requests[1]?.last.text)
     .toBe("No matches found\n\n[Links that the search skipped: linked.]");
+});
+
+test("a listing names the links that lead outside, except under /escalate", async () => {
+  const { pi, workspace } = await useOracle({
+    files: { ...FILES, "modules/own.ts": "" },
+    oracle: ({ last }) => (last.role === "tool" ? last.text : call("ls", { path: "modules" })),
+  });
+  symlinkSync("../../lib", join(workspace.cwd, "modules/dep"));
+  expect(await askOracle(pi)).toBe("own.ts\n[Links that lead outside your reach, or nowhere: dep.]");
+  expect(await askOracle(pi, "--read ../lib why?")).toBe("dep/\nown.ts");
+  await runEscalate(pi, "check");
+  expect(pi.notices.at(-1)).toBe("own.ts");
 });
 
 test("with images blocked, a picture that the oracle reads is not sent", async () => {

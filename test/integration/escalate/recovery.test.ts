@@ -3,7 +3,17 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { byModel, call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
 import { ERRORS } from "../../support/provider-errors.ts";
-import { askOracle, DIME, mainCalls, runEscalate, skipWaits, storedReports, useOracle } from "./support.ts";
+import {
+  askOracle,
+  DIME,
+  mainCalls,
+  runEscalate,
+  script,
+  skipWaits,
+  storedReports,
+  useOracle,
+  useTimers,
+} from "./support.ts";
 
 const read = { name: "read", args: { path: "src/cart.ts" } };
 const round = { tools: [read] };
@@ -51,12 +61,12 @@ test("/oracle also gets past a forbidden call, a cut report, and slips in its la
 });
 
 test("under /escalate a retry is one of the 12 requests, and under /oracle it is not", async () => {
-  const script = () => inTurn(round, { status: 500 }, ({ last }) => (last.role === "tool" ? round : "REPORT"));
-  const { pi, server } = await useOracle({ oracle: script() });
+  const replies = () => inTurn(round, { status: 500 }, ({ last }) => (last.role === "tool" ? round : "REPORT"));
+  const { pi, server } = await useOracle({ oracle: replies() });
   skipWaits(pi);
   await runEscalate(pi, "check");
   expect([server.to("oracle").length, pi.notices.at(-1)]).toEqual([12, expect.stringContaining("REPORT")]);
-  server.script = script();
+  server.script = replies();
   expect(await askOracle(pi)).toContain("REPORT");
   expect(server.to("oracle")).toHaveLength(12 + 13);
 });
@@ -65,7 +75,7 @@ test("a stated wait within the deadline is kept, and shown", async () => {
   const limited = { status: 429, headers: { "retry-after": "120" } };
   const { pi, server } = await useOracle({ oracle: inTurn(round, limited, "REPORT") });
   const outcome = askOracle(pi);
-  await expect.poll(() => pi.statuses.get("sidekicks:oracle")).toContain("waiting to retry (rate limit)");
+  await expect.poll(() => pi.statuses.get("sidekicks:oracle")).toMatch(/waiting to retry at \d\d:\d\d \(rate limit\)/);
   await pi.clock.advance(100_000);
   expect(server.requests).toHaveLength(2);
   await pi.clock.advance(20_000);
@@ -85,11 +95,66 @@ test("the fallback takes over what a limited model has read, and the report says
   expect(server.to("small")).toHaveLength(1);
 });
 
+test("a fallback that cannot work hands back to an oracle that is only overloaded", async () => {
+  const { pi, server } = await useOracle({ settings: { oracle: { fallback: "scripted/small" } } });
+  skipWaits(pi);
+  server.script = byModel({
+    oracle: inTurn(round, ...Array(4).fill({ status: 529 }), "REPORT"),
+    small: () => ({ status: 401 }),
+  });
+  expect(await askOracle(pi)).toBe("REPORT\n\n[scripted/oracle took over from scripted/small: not authorised.]");
+  expect(server.to("small")).toHaveLength(1);
+});
+
+test("when the fallback fails too, the error says which model had which failure", async () => {
+  const { pi, server } = await useOracle({ settings: { oracle: { fallback: "scripted/small" } } });
+  server.script = byModel({ oracle: () => ERRORS.anthropicWindow, small: () => ERRORS.anthropicNoCredit });
+  expect(await askOracle(pi)).toMatch(
+    /scripted\/oracle: .*usage limit.*Try again at .*scripted\/small: .*out of credit/,
+  );
+});
+
 test("where no request can help, what was read is kept for --continue", async () => {
   const { pi, server } = await useOracle({ oracle: inTurn(round, ERRORS.anthropicNoCredit, "src/cart.ts:2") });
   expect(await askOracle(pi)).toMatch(/out of credit.*\/oracle --continue/);
   expect(await askOracle(pi, "--continue")).toBe("src/cart.ts:2");
   expect(extendsRequest(server.requests[1], server.requests[2])).toBe(true);
+});
+
+test("a finished investigation goes by its own question, in the session and for a second opinion", async () => {
+  const { pi, server } = await useOracle({ oracle: inTurn(round, ERRORS.anthropicNoCredit, "REPORT") });
+  await askOracle(pi, "why so low?");
+  await askOracle(pi, "--continue");
+  expect(server.requests[2].last.text).toContain("Finish the investigation");
+  expect(storedReports(pi).map(({ question, follows }) => [question, follows])).toEqual([["why so low?", undefined]]);
+  await askOracle(pi, "--model small");
+  expect(server.to("small")[0].messages).toEqual(server.requests[0].messages);
+});
+
+test("--continue finishes the work of the one model among several that failed", async () => {
+  const { pi, server } = await useOracle({ oracle: inTurn(round, ERRORS.anthropicNoCredit, "REPORT") });
+  await pi.submit("/oracle --model oracle,small why?");
+  await expect.poll(() => pi.notices.join("\n")).toMatch(/^scripted\/oracle: .*out of credit.*\/oracle --continue/m);
+  await expect.poll(() => pi.statuses.get("sidekicks:oracle")).toBeUndefined();
+  expect(await askOracle(pi, "--continue")).toBe("REPORT");
+  expect(extendsRequest(server.to("oracle")[1], server.to("oracle")[2])).toBe(true);
+});
+
+test("after a cancellation, or a script that ends too soon, the user is told that the reading is kept", async () => {
+  const { pi, server } = await useOracle({
+    main: mainCalls(script('// @options: {"timeout_ms": 500000}\nawait tools.escalate({ question: "q" });')),
+    oracle: inTurn(round, { until: forever }, round, { until: forever }, "REPORT"),
+  });
+  const timers = useTimers();
+  await pi.submit("/oracle why?");
+  await expect.poll(() => server.to("oracle")).toHaveLength(2);
+  expect(await askOracle(pi, "cancel")).toMatch(/cancelled.*\/oracle --continue/);
+  await pi.submit("/escalate check");
+  await expect.poll(() => server.to("oracle")).toHaveLength(4);
+  timers.fireFirst((ms) => ms > 490_000 && ms <= 500_000);
+  await expect.poll(() => pi.notices.at(-1)).toMatch(/cancelled.*\/oracle --continue/);
+  await pi.idle();
+  expect(await askOracle(pi, "--continue")).toBe("REPORT");
 });
 
 test.each([
