@@ -70,3 +70,8 @@ test("the user is told the cause, the provider's words and the time", () => {
   );
   expect(told("172800")).toContain("Try again at 02:10 on 4 Jan.");
 });
+
+test("a disk that fails under Pi is not blamed on the provider", () => {
+  const told = describeFailure(fromText("ENOSPC: no space left on device, write", { status: 200, headers: {} }), NOW);
+  expect(told).toBe("Pi could not read or write a file. It said: ENOSPC: no space left on device, write.");
+});

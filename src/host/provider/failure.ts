@@ -31,6 +31,7 @@ const SUMMARIES: Record<string, string> = {
   "not authorised": "The provider did not accept the credentials",
   "context overflow": "The request does not fit the model's context window",
   "request rejected": "The provider rejected the request",
+  "file error": "Pi could not read or write a file",
 };
 
 const USAGE_LIMIT = /usage.?limit|(?:daily|weekly|monthly|today's) .*(?:limit|allowance)|per.?day|"code":\s*"?1308\b/i;
@@ -42,6 +43,8 @@ const BAD_KEY =
 /** These come as a 429, but no wait helps. */
 const NEVER_ALLOWED = /\blimit: 0\b|is not available on the .* plan|usage_not_included|request too large for/i;
 const CONNECTION = /connect|network|socket|fetch failed|ENOTFOUND|EAI_AGAIN|EPIPE|terminated|stream|ended/i;
+/** Pi ends a response with the error of its own write to the session. */
+const FILE_ERROR = /^E(?:NOENT|NOSPC|DQUOT|FBIG|ACCES|PERM|ROFS|IO|ISDIR): /;
 const DETAIL_CHARS = 300;
 /** A reset that has only just passed, or a clock that runs ahead, must not cause retries without a pause. */
 const LEAST_WAIT_MS = 1000;
@@ -97,6 +100,7 @@ function classify(
 ): Cause {
   const text = response.errorMessage ?? "";
   const waitFor = (cause: string): Cause => (until ? { kind: "limited", cause, until } : { kind: "passing", cause });
+  if (FILE_ERROR.test(text)) return { kind: "permanent", cause: "file error" };
   if (status !== 429 && isContextOverflow(response)) return { kind: "overflow", cause: "context overflow" };
   if (NEVER_ALLOWED.test(text)) return { kind: "permanent", cause: "request rejected" };
   if (status === 402 || (NO_CREDIT.test(text) && !until)) return { kind: "out-of-credit", cause: "out of credit" };
