@@ -15,7 +15,7 @@ export function watchNeighbours(pi: ExtensionAPI, isOurTool: (name: string) => b
   };
   pi.on("session_start", lookAtTools);
   pi.on("before_agent_start", lookAtTools);
-  pi.on("ui_prompt_start", () => void neighbours.dialogs++);
-  pi.on("ui_prompt_end", () => void neighbours.dialogs--);
+  pi.on("ui_prompt_start", () => void (neighbours.dialogs += 1));
+  pi.on("ui_prompt_end", () => void (neighbours.dialogs -= 1));
   return neighbours;
 }

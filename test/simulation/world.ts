@@ -146,7 +146,7 @@ export class World {
         ended = true;
         this.noteSession();
       });
-      pi.on("before_provider_request", () => void (ended && this.strays.ended++));
+      pi.on("before_provider_request", () => void (this.strays.ended += Number(ended)));
       for (const hook of HANDOFF_HOOKS) {
         pi.on(hook, async ({ reason }) => {
           if (reason !== "new") return;
@@ -166,7 +166,7 @@ export class World {
   }
 
   async openSecond() {
-    const observer = (pi) => pi.on("before_provider_request", () => void this.strays.second++);
+    const observer = (pi) => pi.on("before_provider_request", () => void (this.strays.second += 1));
     this.second = await startSession(this.workspace, { resume: this.pi.session.sessionFile, extensions: [observer] });
     this.errors.push(this.second.errors);
     this.count("second Pis");

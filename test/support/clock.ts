@@ -7,7 +7,7 @@ export function createClock() {
   const now = () => Date.now() + ahead;
   const arm = (timer) => {
     clearTimeout(timer.handle);
-    timer.handle = setTimeout(timer.fire, Math.max(0, Math.min(timer.at - now(), 2 ** 31 - 1)));
+    timer.handle = setTimeout(() => timer.fire(), Math.max(0, Math.min(timer.at - now(), 2 ** 31 - 1)));
   };
   const jump = (ms: number) => {
     ahead += Math.max(0, ms);

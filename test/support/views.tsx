@@ -46,7 +46,7 @@ export function renderView(element, { bindings = {}, rows = 25 } = {}) {
 export function bridgeView(
   View,
   props,
-  { rows = 30, close = () => {}, mountWith = mount, isCovered = undefined } = {},
+  { rows = 30, close = () => {}, mountWith = mount, isCovered = () => false } = {},
 ) {
   const tui = { requestRender: () => {}, terminal: { columns: 80, rows } };
   const keys = new KeybindingsManager(TUI_KEYBINDINGS);

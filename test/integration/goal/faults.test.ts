@@ -60,7 +60,7 @@ test("a disk that fails as the old session ends does not stop the handoff", asyn
   let plugIn;
   const flicker = (api) => {
     api.on("session_before_switch", () => void (plugIn = takeFolderAway(started.pi)));
-    api.on("session_shutdown", ({ reason }) => void (reason === "new" && plugIn()));
+    api.on("session_shutdown", ({ reason }) => (reason === "new" ? void plugIn() : undefined));
   };
   const started = await usePi({ script: inTurn(handoff, complete, "Done."), extensions: [flicker] });
   await started.pi.submit("/goal migrate");

@@ -8,7 +8,7 @@ const agentFiles = { "pi-escalate.json": '{"model":"scripted/oracle"}' };
 const NOTE = "made no progress";
 const bash = (command: string) => call("bash", { command });
 const word = (n: number) =>
-  [...n.toString(26)].map((digit) => String.fromCharCode(97 + Number.parseInt(digit, 26))).join("");
+  n.toString(26).replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 26)));
 const refuseAll = (api) =>
   api.on("tool_call", ({ input }) => ({ block: true, reason: `No: ${JSON.stringify(input)}` }));
 
