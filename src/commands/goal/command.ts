@@ -41,7 +41,7 @@ async function perform(driver: Driver, request: Request): Promise<Refusal> {
   const reads = request.kind === "status" || request.kind === "log";
   const obstacle = (!reads && otherPiObstacle(driver)) || (goes && obstacleTo(driver));
   if (obstacle) return { reason: obstacle };
-  if (request.kind === "start") return start(driver, request.objective, request.flags);
+  if (request.kind === "start") return start(driver, request);
   if (request.kind === "status") return showStatus(driver);
   if (!goal) return { reason: NO_GOAL };
   if (request.kind === "log") return showReport(driver);
@@ -91,7 +91,8 @@ function describeEnd({ phase }: Goal, mode: string): string {
   return `The goal continues in a later session. Open it with /resume${phase.to ? `: ${phase.to}` : "."}`;
 }
 
-async function start(driver: Driver, objective: string, flags: Flags): Promise<Refusal> {
+async function start(driver: Driver, request: Extract<Request, { kind: "start" }>): Promise<Refusal> {
+  const { objective, flags } = request;
   const { pi, session } = driver.suite;
   const { ctx, scope } = session;
   const old = driver.goal;
@@ -106,6 +107,7 @@ async function start(driver: Driver, objective: string, flags: Flags): Promise<R
   const { options, baseline } = prepared;
   const findings = driver.findings.map(({ problem, fix }) => `${problem} ${fix}`);
   for (const warning of [...findings, ...prepared.warnings]) say(ctx, warning, "warning");
+  if (request.warning) say(ctx, request.warning, "warning");
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));
   driver.begin("start", { ...newGoal(objective, options, session.clock.now()), baseline });

@@ -1,6 +1,6 @@
 import { flagCompletions, leadingFlag } from "../../text/flags.ts";
 import { isOneTypoFrom } from "../../text/typo.ts";
-import { FLAGS, type Flags, readGoalFlags } from "./flags.ts";
+import { FLAGS, type Flags, isProgram, readGoalFlags } from "./flags.ts";
 import { MAX_OBJECTIVE_BYTES, objectiveProblem } from "./goal.ts";
 
 export const SUBCOMMANDS = {
@@ -17,7 +17,7 @@ type Subcommand = keyof typeof SUBCOMMANDS;
 type Invalid = { kind: "invalid"; problem: string };
 
 export type Request =
-  | { kind: "start"; objective: string; flags: Flags }
+  | { kind: "start"; objective: string; flags: Flags; warning?: string }
   | { kind: "resume"; flags: Flags }
   | { kind: Exclude<Subcommand, "resume"> }
   | Invalid;
@@ -27,20 +27,27 @@ const USAGE = "Usage: /goal [flags] [--] <objective>. /goal help lists the flags
 /** Words that people try as subcommands. Alone, none of them is an objective that a night should be spent on. */
 const SYNONYMS: [meant: string, words: RegExp][] = [
   ["pause", /^(?:stop|cancel|abort|halt|off)$/],
-  ["resume", /^(?:continue|next|go|start|run|restart|retry|unpause|proceed)$/],
+  ["resume", /^(?:continue|next|start|restart|unpause)$/],
   ["log", /^(?:(?:show|view) )?(?:history|reports?|logs?|diff|changes|summary|results?)$/],
   ["status", /^(?:(?:show|view) )?(?:list|ls|show|view|get|info|state|status|plan|steps|progress)$/],
-  ["clear", /^(?:reset|delete|remove|drop|done|complete|end)$/],
+  ["clear", /^(?:reset|delete|remove|drop|done|end)$/],
   ["help", /^(?:help|usage|flags|)$/],
 ];
 
-/** A flag typed after the objective, or without its dashes, would be read as prose, and the goal would run without it. */
+/**
+ * A flag typed after the objective, or without its dashes, would be read as prose, and the goal would run without it.
+ * An objective may also be about such a flag, so a misspelt one counts only at either end.
+ */
 const STRAY_FLAGS = [
-  /(?<!\S)(?:[-–—]{0,4}max-|[-–—]{1,4}max_?)(?:cost|tokens|turns|time)(?=[\s=:]+\$?\.?\d)/i,
-  /(?<!\S)(?:--|[–—]{1,2})(?:verify|protect)(?=(?:=|[ \t]+)(?!(?:flag|option|switch|argument|in|to|is|and|or|for|with|so|that|on|as|does|should)\b)\S)/i,
-  /(?<!\S)(?:--|[–—]{1,2})(?:consult(?=[\s=]+\d)|(?:audit|retry|no-plan)(?=[ \t\r]*$))/im,
+  /(?<!\S)[-–—]{1,4}max-(?:cost|tokens|turns|time)(?=[\s=]+\$?\.?\d)/i,
+  /(?<=^|^resume )max-(?:cost|tokens|turns|time)(?=[\s=:]+\$?\.?\d)/i,
+  /(?<!\S)(?:max-(?=\w+=)|[-–—]{1,4}max_?)(?:cost|tokens|turns|time)(?=[ =]\$?\.?\d\S*$)/i,
+  /(?<!\S)(?:--|[–—]{1,2})(?:verify|protect)(?==\S|\s+(?:["'“‘`]|\.?\/))/i,
+  /(?<!\S)(?:--|[–—]{1,2})protect(?= +(?:tests?\b|\S*[*/]|[\w-]*\.\w))/i,
+  /(?<!\S)(?:--|[–—]{1,2})(?:consult(?=[ =]\d+$)|(?:audit|retry|no-plan)$)/i,
   /^(?:verify|protect|consult)(?==)/i,
 ];
+const LATE_VERIFY = /(?<!\S)(?:--|[–—]{1,2})verify +(\S{1,200})/gi;
 
 export function parseArguments(typed: string): Request {
   const text = typed.trim();
@@ -62,9 +69,16 @@ export function parseArguments(typed: string): Request {
   if (isSubcommand(objective.toLowerCase())) return misuse(`Put "${objective}" first.`);
   const meant = meantSubcommand(objective.toLowerCase().replace(/[.?!]{1,3}$/, ""));
   if (meant) return misuse(`Did you mean /goal ${meant}? To make "${objective}" the objective, put "--" before it.`);
-  const stray = strayFlag(objective);
-  if (!stray) return { kind: "start", objective, flags };
-  return misuse(`Put --${stray} before the objective, or start the objective with "--" to keep it as text.`);
+  // What stands in backticks is quoted code.
+  const prose = objective.replace(/`[^`]+`/g, "`code`");
+  const stray = strayFlag(prose);
+  if (stray) return misuse(`Put --${stray} before the objective, or start the objective with "--" to keep it as text.`);
+  const check = (["verify", "protect", "audit"] as const).find(
+    (key) => !flags[key] && new RegExp(String.raw`\s--${key}\s`).test(prose),
+  );
+  const warning =
+    check && `--${check} is part of the objective here, and checks nothing. Flags go before the objective.`;
+  return { kind: "start", objective, flags, warning };
 }
 
 function isSubcommand(word: string): word is Subcommand {
@@ -80,9 +94,9 @@ function meantSubcommand(word: string): string | undefined {
   );
 }
 
-/** The flag's name, without dashes. What stands in backticks is quoted code. */
-function strayFlag(objective: string): string | undefined {
-  const prose = objective.replace(/`[^`]+`/g, "`code`");
+/** The flag's name, without dashes. */
+function strayFlag(prose: string): string | undefined {
+  if ([...prose.matchAll(LATE_VERIFY)].some(([, word = ""]) => isProgram(word))) return "verify";
   const found = STRAY_FLAGS.map((pattern) => pattern.exec(prose)?.[0]).find(Boolean);
   return found?.replace(/^[-–—]+/, "").replace(/^max[-_]?/i, "max-");
 }

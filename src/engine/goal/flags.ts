@@ -55,15 +55,19 @@ const REST_OF_AMOUNT =
   /^\s+(?:\d+ ?[smhd]|[kmb]|cents?|dollars?|usd|thousand|million|tokens|turns|(?:\d+ ?)?min(?:ute)?s?)(?:\s|$)/i;
 /** The same for a command without quotes: `--verify make test` would run only `make`, and that may well pass. */
 const REST_OF_COMMAND =
-  /^\s+(?:tests?|(?:type-?)?check|run|build|lint|ci|vet|clippy|exec|verify|\.|(?!\/skill:)\S*\/\S*|\S+\.[a-z]{1,4})(?:\s|$)/;
+  /^\s+(?:tests?|(?:type-?)?check|run|build|lint|ci|vet|clippy|exec|verify|\.|(?:\.|tests?)\/\S*|\S+\.(?:sh|py|[cm]?[jt]s))(?:\s|$)/;
 const SHELL_OPERATOR = /^[ \t]*(?:[&|;]|< |\d?>)/;
 /** Alone, these check nothing, and several of them exit with 0. */
 const NEEDS_ARGUMENTS =
   /(?:^|\/)(?:(?:ba|z|da)?sh|node|deno|bunx?|tsx|python[\d.]*|ruby|perl|php|np[mx]|pnpm|yarn|uvx?|poetry|bundle|go|cargo|dotnet|docker|git|env|cd|time|timeout|sudo|\w+=\S*)$/;
 /** These may stand alone, but any word can be one of their targets. */
 const TAKES_TARGETS = /(?:^|\/)(?:make|just|task|rake|ninja|mvnw?|gradlew?|mix|composer)$/;
-const STARTS_OBJECTIVE =
-  /^\s+(?:[A-Z\d*-]|(?:fix|add|make|get|implement|write|port|refactor|finish|remove|rename|migrate|create|the|all)\s)/;
+const TARGET = /^\s+(?:unit|e2e|integration|smoke|coverage|\S*(?:test|check|lint)s?(?:[:_-]\S*)?|\w+[:_]\S+)\s/;
+/** One more word stands before the verb with which the objective begins. */
+const WORD_BEFORE_VERB =
+  /^\s+(?!please\s)[a-z]\S*\s+(?:fix|add|make|get|implement|write|port|refactor|finish|remove|rename|migrate|create|update)\s/;
+const CHECKS_ALONE =
+  /^(?:pytest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|tsc|mypy|ruff|eslint|\S+\.(?:sh|py|[cm]?[jt]s))$/;
 /** A second path after `--protect` would go unprotected. */
 const SECOND_PATTERN = /^\s+(?:["'“‘`]?[^\s*]*\*[^\s*]*[./]|\S*\/\*|[\w.-]+\/(?:\s|$))/;
 
@@ -121,5 +125,12 @@ function isCutShort({ value, quoted, rest }: TypedFlag<Name>): boolean {
   if (quoted) return false;
   if (NEEDS_ARGUMENTS.test(value) || /[&|;]$/.test(value)) return true;
   if (!rest.trim() || leadingFlag(rest.trimStart()) || /^\s+--(?:\s|$)/.test(rest)) return false;
-  return REST_OF_COMMAND.test(rest) || (TAKES_TARGETS.test(value) && !STARTS_OBJECTIVE.test(rest));
+  if (TAKES_TARGETS.test(value)) return [REST_OF_COMMAND, TARGET, WORD_BEFORE_VERB].some((sign) => sign.test(rest));
+  // A script of the project's own is mostly a whole command.
+  return REST_OF_COMMAND.test(rest) && (/^[\w-]+$/.test(value) || WORD_BEFORE_VERB.test(rest));
+}
+
+/** Whether a command plainly begins with this word. */
+export function isProgram(word: string): boolean {
+  return [NEEDS_ARGUMENTS, TAKES_TARGETS, CHECKS_ALONE].some((pattern) => pattern.test(word));
 }

@@ -24,7 +24,7 @@ test.each([
   "- one\n- two",
   'keep  "these"  spaces\n\tand \\ this',
   "add a --retry flag",
-  "add a --verify flag, and use `git rev-parse --verify HEAD`",
+  "use `git rev-parse --verify HEAD`",
   "set max_tokens=5 in the client",
   "log the errors",
   "document --max-cost in the help",
@@ -61,6 +61,41 @@ test.each([
   });
 });
 
+test.each([
+  "implement --verify mode for the installer",
+  "the --verify command hangs",
+  "git rev-parse --verify HEAD fails in a worktree",
+  "add --protect support",
+  "add a --verify flag",
+  "raise max-tokens 4096 to 8192 in the config",
+  "use this config:\nmax-time: 30\nretries: 2",
+  "start the server with --max_tokens 4096 and time it",
+  "1. add --retry\n2. add --audit\n3. document them",
+  "go",
+  "proceed",
+])("%j starts a goal, though it resembles a flag or a subcommand", (objective) => {
+  expect(parseArguments(objective)).toMatchObject({ kind: "start", objective });
+});
+
+test.each([
+  ["./check.sh", "build the parser"],
+  ["./check.sh", "src/parser.ts drops comments"],
+  ["pytest", "README.md is out of date"],
+  ["pytest", "src/parser is slow"],
+  ["make", "update the docs"],
+  ["make", "speed up the parser"],
+  ["make", "please fix it"],
+])("--verify %s needs no quotes before %j", (verify, objective) => {
+  expect(parseArguments(`--verify ${verify} ${objective}`)).toMatchObject({ objective, flags: { verify } });
+});
+
+test("a check that may have been meant, and is read as text, gets a warning", () => {
+  const warning = expect.stringContaining("--verify is part of the objective");
+  expect(parseArguments("fix it --verify mycheck")).toMatchObject({ kind: "start", warning });
+  for (const typed of ["-- fix it --verify mycheck", "fix `--verify x`", '--verify "a" fix --verify mode'])
+    expect(parseArguments(typed)).toEqual(expect.not.objectContaining({ warning }));
+});
+
 test("-- makes the rest an objective, whatever it looks like", () => {
   expect(parseArguments("--retry -- pause")).toMatchObject({ objective: "pause", flags: { retry: true } });
   expect(parseArguments("-- --help should list --max-cost 5")).toMatchObject({ kind: "start" });
@@ -82,6 +117,14 @@ test.each([
   ["--verify bash ./check fix it", "in quotes"],
   ["--verify yarn typecheck fix it", "in quotes"],
   ["--verify make unit fix it", "in quotes"],
+  ["--verify ./run test fix it", "in quotes"],
+  ["--verify make all fix it", "in quotes"],
+  ["--verify make test-fast speed it up", "in quotes"],
+  ["--verify ./gradlew test speed it up", "in quotes"],
+  ["fix it --verify pytest", "Put --verify before"],
+  ["fix it --verify=mycheck", "Put --verify before"],
+  ["fix it max-cost=5", "Put --max-cost before"],
+  ["fix it --max_cost 5", "Put --max-cost before"],
   ["--verify pytest tests/unit fix it", "in quotes"],
   ["--verify CI=1 pytest fix it", "in quotes"],
   ['--verify "true" && "bash ./check" fix it', "one pair of quotes"],
