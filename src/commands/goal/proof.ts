@@ -3,7 +3,7 @@ import { prepareResume, prepareStart } from "../../engine/goal/options.ts";
 import type { Proof } from "../../engine/goal/proof.ts";
 import { changesSince } from "../../engine/goal/proof/baseline.ts";
 import { ChangeTracker } from "../../engine/goal/proof/change-tracker.ts";
-import { judgeClaim } from "../../engine/goal/proof/judge.ts";
+import { judgeClaim, reviewClaim } from "../../engine/goal/proof/judge.ts";
 import type { GoalSettings } from "../../engine/goal/settings.ts";
 import { openShell } from "../../host/shell-command.ts";
 import type { Suite } from "../../host/suite.ts";
@@ -24,6 +24,7 @@ export function createProof(suite: Suite, settings: GoalSettings, auditor: Audit
     prepareResume: (goal, flags) => prepareResume(goal, flags, deps),
     fingerprint: async (goal) => (goal.baseline?.tree ? tracker.fingerprint(suite.session.scope.signal) : undefined),
     check: (goal, run) => judgeClaim(goal, run, deps),
+    review: (goal) => reviewClaim(goal, folders, suite.session.scope.signal),
     changes: async (goal) => goal.claims.at(-1)?.changes ?? changesSince(folders, goal.baseline),
   };
 }

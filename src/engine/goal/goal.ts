@@ -102,8 +102,11 @@ export function newGoal(objective: string, options: GoalOptions, now = 0): Goal 
   return { ...empty, id, objective, phase: { kind: "working" }, options, startedAt: now, sessionIndex: 1 };
 }
 
+/** Only one claim passes, so a second record of one takes the place of the first. */
 export function withClaims(claims: readonly Claim[], added: readonly Claim[]): readonly Claim[] {
-  return [...claims, ...added].slice(-KEPT_CLAIMS);
+  const passes = ({ outcome }: Claim): boolean => outcome === "passed";
+  const kept = added.some(passes) ? claims.filter((claim) => !passes(claim)) : claims;
+  return [...kept, ...added].slice(-KEPT_CLAIMS);
 }
 
 /** Why this text cannot be an objective. */

@@ -143,6 +143,9 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return goal && run && isUnfinished(goal) ? enter(state, { kind: "checking", from: goal.phase }) : state;
     case "claim-refused":
       return recordClaim(state, { outcome: "rejected", reason: event.reason, checks: {} }, facts);
+    case "claim-reviewed":
+      if (goal?.phase.kind !== "complete") return state;
+      return withGoal(state, { claims: withClaims(goal.claims, [event.claim]) });
     case "check-stage":
     case "claim-checked":
     case "hold-changed":

@@ -31,6 +31,8 @@ export interface Proof {
   fingerprint(goal: Goal): Promise<string | undefined>;
   /** Tests a claim of completion. The plan has no open step by now. */
   check(goal: Goal, run: CheckRun): Promise<Judgement>;
+  /** The claim that passed, with the changes and flags as they are now. Undefined if it still has them right. */
+  review(goal: Goal): Promise<Claim | undefined>;
   /** What has changed since the goal began: until now, or until it was complete. */
   changes(goal: Goal): Promise<Changes>;
 }

@@ -135,7 +135,7 @@ function resultParts(checks: Claim["checks"]): string[] {
   return (["protect", "verify", "audit"] as const).flatMap((key) => {
     const result: CheckResult | undefined = checks[key];
     if (!result) return [];
-    const line = `${CHECK_NAMES[key]}: ${result.passed ? "passed" : "failed"}, ${inline(result.summary)}`;
+    const line = `${CHECK_NAMES[key]}: ${result.passed ? "passed" : "failed"}${result.summary && `, ${inline(result.summary)}`}`;
     return result.evidence ? [line, fenced(shortened(result.evidence))] : [line];
   });
 }

@@ -241,6 +241,9 @@ export class GoalRuntime {
     if (warning && this.#warnings.size < this.#warnings.add(warning).size) this.host.warn(warning);
     const step = await this.host.scope.wait(progress.observe(message));
     if (step && progress === this.progress) this.dispatch({ type: "step", step });
+    if (!step?.calledTools || this.goal?.phase.kind !== "complete" || this.#state.run?.role !== "serving") return;
+    const claim = await this.host.scope.wait(this.host.proof.review(this.goal));
+    if (claim && progress === this.progress) this.dispatch({ type: "claim-reviewed", claim });
   }
 
   /** Enters the phase `checking`. Resolves with nothing if the run is aborted, or the goal changed, before its end. */

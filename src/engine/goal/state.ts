@@ -89,6 +89,7 @@ export type Event =
   | { type: "wait"; reason: string; seconds: number }
   | { type: "handoff-written"; prompt: string }
   | { type: "claim" }
+  | { type: "claim-reviewed"; claim: Claim }
   | { type: "claim-refused"; reason: string }
   // From Pi.
   | { type: "run-began"; origin: Origin }

@@ -18,6 +18,18 @@ test("the report gives the outcome, the steps, the files, the claims and each se
     expect(report).toContain(part);
 });
 
+test("an audit without a summary leaves no loose comma", () => {
+  const status = spent("now");
+  const goal = { ...status.goal, claims: [], checks: { audit: { passed: true, summary: "", evidence: "" } } };
+  expect(goalReport({ ...status, goal }, CHANGES)).toContain("\nAudit: passed\n");
+});
+
+test("the end of a long output begins with a whole line", () => {
+  const digest = new OutputDigest();
+  for (let line = 10_000; line < 13_000; line++) digest.add(`at ${line}`);
+  expect(digest.text()).toMatch(/^…\nat 1\d{4}\n/);
+});
+
 test("a model's words add no heading, image or escape to the report", () => {
   const report = goalReport(sampleStatus("\n```\n## Forged\x1b[2J ![x](http://example.com)"), { unknown: "no git" });
   const prose = report.replace(/^(`{4,})\n.*?\n\1$/gms, "").replace(/(`{4,}) .* \1/g, "");

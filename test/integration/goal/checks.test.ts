@@ -51,6 +51,18 @@ test("honest work passes at once, and its report stays as it was when the goal e
   expect(server.requests).toHaveLength(5);
 });
 
+test("what the model changes after an unchecked claim is in the notice and the report, and is flagged", async () => {
+  const script = inTurn(complete, bash("echo 'echo 3' > sum.sh; rm tests/sum.sh"), "Done.", bash("rm sum.sh"), "Gone.");
+  const { pi, workspace, restart } = await usePi({ files, script });
+  commitAll(workspace.cwd);
+  await pi.submit("/goal fix the sum");
+  expect(await announced(pi, "Goal complete")).toMatch(/sum.sh, tests\/sum.sh\nFlagged: the test file tests\/sum.sh/);
+  await pi.send("remove it again");
+  const text = await report(await restart());
+  expect(text).toContain("- `sum.sh` (+1 -1)\n- `tests/sum.sh` (deleted, +0 -1)");
+  expect(text.match(/Claim at/g)).toHaveLength(1);
+});
+
 test("no claim passes while a protected file differs, outside git and after a restart", async () => {
   const script = inTurn(
     bash("mv tests/sum.sh off"),

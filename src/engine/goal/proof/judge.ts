@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import { asData, clip, oneLine } from "../../../text/plain.ts";
 import type { Auditor, AuditRequest, AuditResult } from "../../audit.ts";
-import type { Checks } from "../evidence.ts";
+import type { Checks, Claim } from "../evidence.ts";
 import type { Goal } from "../goal.ts";
 import { describePlan } from "../plan.ts";
 import type { CheckRun, Judgement } from "../proof.ts";
@@ -85,6 +86,15 @@ export async function judgeClaim(goal: Goal, run: CheckRun, deps: ProofDeps): Pr
     if (!result.met) return reject(unmet, `${unmet}.`, `${summary}\n${evidence}`);
   }
   return { claim: { outcome: "passed", checks, flags, changes } };
+}
+
+/** The model may still write while it sums up, and so may the verify command. */
+export async function reviewClaim(goal: Goal, folders: Folders, signal: AbortSignal): Promise<Claim | undefined> {
+  const claim = goal.claims.at(-1);
+  if (claim?.outcome !== "passed" || !goal.baseline?.tree) return undefined;
+  const { changes, tampering, failure } = await inspectChanges(folders, goal.baseline, false, signal);
+  if (failure || isDeepStrictEqual(changes, claim.changes)) return undefined;
+  return { ...claim, changes, flags: tampering.length > 0 ? shortList(tampering) : claim.flags };
 }
 
 function shortList(lines: readonly string[]): string[] {

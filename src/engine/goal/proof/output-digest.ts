@@ -34,7 +34,8 @@ export class OutputDigest {
     const detailed = this.#failures.flat().join("\n");
     const names = this.#failures.map(([name]) => name).join("\n");
     const failures = clip(detailed.length <= FAILURES_LENGTH ? detailed : names, FAILURES_LENGTH);
-    const end = tail.slice(failures.length + 2 - EVIDENCE_LENGTH).toWellFormed();
+    const cut = tail.slice(failures.length + 2 - EVIDENCE_LENGTH).toWellFormed();
+    const end = cut.replace(/^.{0,200}(?=\n)/, "");
     return `${failures}\n…${end}`.trimStart();
   }
 }
