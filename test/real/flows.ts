@@ -48,7 +48,7 @@ const qqro: Flow = async (pi, { achieved, promise }) => {
 };
 
 const btw: Flow = async (pi, { achieved, promise }) => {
-  const ask = async (question: string) => !/^\/btw failed/.test(await pi.notice(`/btw ${question}`, 8, /./));
+  const ask = async (question: string) => !(await pi.notice(`/btw ${question}`, 8, /./)).startsWith("/btw ");
   let answered = false;
   await pi.prompt("Read README.md.", async () => void (answered = await ask("What is a coupon?")));
   achieved("it answered during a run", answered);

@@ -13,12 +13,18 @@ export const CONTEXT_WINDOW = 32_768;
 
 export async function startLlama(modelFile: string, template: string) {
   const port = await freePort();
-  const child = spawn(llamaProgram("llama-server"), [
-    ...["--model", modelFile, "--host", "127.0.0.1", "--port", `${port}`, "--offline", "--no-webui", "--no-warmup"],
-    ...["--parallel", "1", "--threads", process.env.LLAMA_ARG_THREADS ?? `${Math.min(8, availableParallelism())}`],
-    ...["--ctx-size", `${CONTEXT_WINDOW}`, "--override-kv", `llama.context_length=int:${CONTEXT_WINDOW}`],
-    ...["--jinja", "--chat-template", template],
-  ]);
+  const options = {
+    model: modelFile,
+    host: "127.0.0.1",
+    port,
+    parallel: 1,
+    threads: process.env.LLAMA_ARG_THREADS ?? Math.min(8, availableParallelism()),
+    "ctx-size": CONTEXT_WINDOW,
+    "override-kv": `llama.context_length=int:${CONTEXT_WINDOW}`,
+    "chat-template": template,
+  };
+  const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, `${value}`]);
+  const child = spawn(llamaProgram("llama-server"), ["--offline", "--no-webui", "--no-warmup", "--jinja", ...args]);
   process.once("exit", () => child.kill("SIGKILL"));
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log = (log + text).slice(-2000)));

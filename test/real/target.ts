@@ -43,6 +43,9 @@ const COMPAT = {
   maxTokensField: "max_tokens",
 };
 
+/** Without the bias, the small model opens many of its calls with a tag of its own making, and calls nothing. */
+const SAMPLING = { temperature: 0.3, parallel_tool_calls: false, logit_bias: [["tool", 2]] };
+
 const template = (name: string) => readFileSync(join(import.meta.dirname, `${name}.jinja`), "utf8");
 
 export async function localTarget(modelFile: string, strict: boolean): Promise<Target> {
@@ -56,7 +59,7 @@ export async function localTarget(modelFile: string, strict: boolean): Promise<T
     cost,
     contextWindow: CONTEXT_WINDOW,
     maxTokens: 128,
-    samplingParams: { temperature: 0.3, parallel_tool_calls: false },
+    samplingParams: SAMPLING,
   }));
   const local = { baseUrl: server.url, api: "openai-completions", apiKey: "none", compat: COMPAT, models };
   return {
@@ -71,12 +74,12 @@ export async function localTarget(modelFile: string, strict: boolean): Promise<T
 /** Borrows the user's credentials and model list. Their settings, extensions and sessions stay out of it. */
 export function ownTarget(model: string): Target {
   const own = (name: string) => join(getAgentDir(), name);
-  const { PI_CODING_AGENT_DIR, PI_CODING_AGENT_SESSION_DIR, ...env } = process.env as Record<string, string>;
+  const variables = Object.entries(process.env).filter(([name]) => !name.startsWith("PI_CODING_AGENT_"));
   const lists = ["models.json", "models-store.json"].filter((name) => existsSync(own(name)));
   return {
     title: model,
     models: { main: model, oracle: model, side: model },
-    env,
+    env: Object.fromEntries(variables) as Record<string, string>,
     install(agentDir) {
       const copies = Object.fromEntries(lists.map((name) => [name, readFileSync(own(name))]));
       writeFiles(agentDir, { "models.json": '{"providers": {}}', ...copies });
