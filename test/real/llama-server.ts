@@ -22,6 +22,10 @@ export async function startLlama(modelFile: string, template: string) {
     "ctx-size": CONTEXT_WINDOW,
     "override-kv": `llama.context_length=int:${CONTEXT_WINDOW}`,
     "chat-template": template,
+    // conda-forge builds for any x86-64, where the default 16-bit attention writes several times more slowly.
+    "flash-attn": "off",
+    "cache-type-k": "q8_0",
+    "cache-type-v": "f32",
   };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, `${value}`]);
   const child = spawn(llamaProgram("llama-server"), ["--offline", "--no-webui", "--no-warmup", "--jinja", ...args]);

@@ -58,7 +58,7 @@ export async function localTarget(modelFile: string, strict: boolean): Promise<T
     id,
     cost,
     contextWindow: CONTEXT_WINDOW,
-    maxTokens: 128,
+    maxTokens: 96,
     samplingParams: SAMPLING,
   }));
   const local = { baseUrl: server.url, api: "openai-completions", apiKey: "none", compat: COMPAT, models };
