@@ -6,7 +6,10 @@ import { type Findings, PROMISES } from "./findings.ts";
 
 type Flow = (pi: Driver, findings: Findings) => Promise<void>;
 
-const ORACLE_REQUESTS = 12;
+const ESCALATE_REQUESTS = 12;
+/** After each of /oracle's requests it may ask again twice, and after each of an audit's once. */
+const ORACLE_REQUESTS = 12 * 3;
+const AUDIT_REQUESTS = 30 * 2;
 /** Three rounds of refused tool calls, and an answer. */
 const SIDE_REQUESTS = 4;
 const GOAL_STOPPED = /^Goal (complete|paused|interrupted)/;
@@ -74,7 +77,7 @@ const oracle: Flow = async (pi, { achieved, promise }) => {
 const escalate: Flow = async (pi, { achieved, promise }) => {
   await pi.run("/escalate Why is the total in src/cart.js too low?", Infinity, { stopAfter: 4 });
   const requests = pi.requestsTo("oracle") ?? 0;
-  promise(PROMISES.bounded, requests <= ORACLE_REQUESTS, `/escalate made ${requests} requests to the oracle`);
+  promise(PROMISES.bounded, requests <= ESCALATE_REQUESTS, `/escalate made ${requests} requests to the oracle`);
   const reported = (await pi.entries()).some(({ customType }) => customType === "sidekicks:oracle");
   achieved("the main model called the oracle", reported || requests > 0);
   achieved("the oracle reported", reported || (requests > 0 ? false : undefined));
@@ -82,7 +85,7 @@ const escalate: Flow = async (pi, { achieved, promise }) => {
 
 const goal: Flow = async (pi, findings) => {
   const turns = 8;
-  const objective = "Write a file hello.txt with the content hello.";
+  const objective = "Use the write tool with path hello.txt and content hello. Then call update_goal.";
   await pi.type(`/goal --max-turns ${turns} --verify "grep -q hello hello.txt" ${objective}`);
   await pi.waitFor("/goal", 2, () => pi.events("turn_start").length > 0);
   await pi.type("/goal handoff");
@@ -96,10 +99,10 @@ const goal: Flow = async (pi, findings) => {
 };
 
 const plan: Flow = async (pi, findings) => {
-  const turns = 8;
-  const steps = "1. Write a file a.txt with the content one.\n2. Write a file b.txt with the content two.";
+  const turns = 6;
+  const steps = "1. Use the write tool with path a.txt and content one.\n2. Do the same with b.txt and two.";
   await pi.type(`/goal --max-turns ${turns} --verify "grep -q one a.txt" --audit Make two files.\n${steps}`);
-  await finishGoal(pi, findings, turns, ORACLE_REQUESTS + 1);
+  await finishGoal(pi, findings, turns, AUDIT_REQUESTS);
   const marked = pi.calls("goal_plan");
   findings.achieved("it updated the plan", ifAny(marked, succeeded));
   findings.achieved("it wrote both files", fileHas(pi, "a.txt", "one") && fileHas(pi, "b.txt", "two"));

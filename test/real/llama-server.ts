@@ -1,7 +1,7 @@
 // llama.cpp's server, behind a relay that passes every byte on unchanged and keeps a record.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer, request as forward, type Server } from "node:http";
+import { createServer, type IncomingMessage, request as forward, type Server, type ServerResponse } from "node:http";
 import { availableParallelism } from "node:os";
 import { buffer } from "node:stream/consumers";
 import { until } from "../support/until.ts";
@@ -40,7 +40,7 @@ export async function startLlama(modelFile: string, template: string) {
   await until(isUp, () => `llama-server:\n${log}`, 300_000);
 
   const exchanges: Exchange[] = [];
-  const relay = createServer(async (incoming, outgoing) => {
+  async function passOn(incoming: IncomingMessage, outgoing: ServerResponse) {
     const raw = await buffer(incoming).catch(() => undefined);
     if (!raw) return;
     const request = JSON.parse(raw.toString());
@@ -52,7 +52,9 @@ export async function startLlama(modelFile: string, template: string) {
       outgoing.writeHead(response.statusCode!, response.headers);
       response.on("data", (chunk) => chunks.push(chunk));
       // Pi may hang up once it has the last event, before the response has ended.
-      response.on("close", () => Object.assign(exchange, readReply(response.statusCode!, `${Buffer.concat(chunks)}`)));
+      response.on("close", () =>
+        Object.assign(exchange, readReply(response.statusCode!, Buffer.concat(chunks).toString())),
+      );
       response.pipe(outgoing);
     });
     upstream.on("error", ({ message }) => {
@@ -61,7 +63,8 @@ export async function startLlama(modelFile: string, template: string) {
     });
     outgoing.on("close", () => upstream.destroy());
     upstream.end(raw);
-  });
+  }
+  const relay = createServer((incoming, outgoing) => void passOn(incoming, outgoing));
   return {
     url: `http://127.0.0.1:${await listen(relay)}/v1`,
     exchanges,
