@@ -113,3 +113,14 @@ test("top-level keys are read as they were meant, or named", async () => {
     expect.stringMatching(/"escalate" .* "sidekicks": \{ "escalate": false \}/),
   ]);
 });
+
+test("help alone after a command shows its forms and sends nothing, and is text after --", async () => {
+  const { pi, server } = await usePi({ settings: codemode, agentFiles: oracle });
+  for (const command of ["/oracle", "/escalate", "/goal", "/scout", "/roles", "/btw", "/qq", "/qqro"]) {
+    await pi.send(`${command}  Help `);
+    expect(pi.notices.splice(0)).toEqual([expect.stringMatching(new RegExp(`^${command} .* \\w`, "m"))]);
+  }
+  expect(server.requests).toEqual([]);
+  for (const command of ["/oracle", "/btw", "/goal --max-turns 1"]) await pi.send(`${command} -- help`);
+  await expect.poll(() => server.requests.map(({ last }) => /\bhelp\b/.test(last.text))).toEqual([true, true, true]);
+});

@@ -26,7 +26,10 @@ export async function showOverview(pi: ExtensionAPI, session: Session, systems: 
     if (row === undefined) return;
     initial = row;
     const system = overview.systems[row];
-    if (system?.openView) return system.openView().then(() => {});
+    if (system?.openView) {
+      await system.openView();
+      return;
+    }
     if (system)
       await showHelp(session, system.name, Object.values((await systems.get(system.name)?.help?.get()) ?? {}));
     else await overview.findings[row - overview.systems.length]?.action?.apply();

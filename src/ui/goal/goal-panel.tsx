@@ -26,6 +26,8 @@ const KEYS: Record<PanelChoice, readonly [key: KeyId, label: string]> = {
   clear: ["c", "clear"],
 };
 
+const INDENT = "  ";
+
 export function GoalPanel({ store, onClose }: Props): ReactNode {
   const status = useStore(store);
   return status ? <Details status={status} onClose={onClose} /> : <NoGoal onClose={onClose} />;
@@ -90,7 +92,10 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
   const { verify, oracle, protect, consult } = goal.options;
 
   // An objective can be 64 KB, and the clock redraws the panel every second.
-  const objective = useMemo(() => paragraphRows(host, goal.objective, columns), [host, goal.objective, columns]);
+  const objective = useMemo(
+    () => paragraphRows(host, goal.objective, columns - INDENT.length),
+    [host, goal.objective, columns],
+  );
   const steps = useMemo(() => goal.plan.flatMap((step) => stepRows(host, step, columns)), [host, goal.plan, columns]);
 
   const budget = (label: string, key: Parameters<typeof figure>[0]): Labelled => {
@@ -119,6 +124,9 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
     ["Session", goal.sessionIndex > 1 ? `${goal.sessionIndex}` : ""],
     ["Consults", consult ? `${goal.consulted} of ${consult.times}` : ""],
   ];
+  const bar = columns >= 56;
+  // The steps follow in full, so the current one is not worth a cut.
+  const fits = host.measure(host.oneLine(`${mark} ${state} ${planLine(status)}`)) + (bar ? 11 : 0) <= columns;
   const heading = (
     <>
       <Span tone={tone} bold>
@@ -127,8 +135,8 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
       {goal.plan.length > 0 && (
         <>
           {" "}
-          {columns >= 56 && <PlanBar status={status} cells={10} />}
-          <Span>{planLine(status)}</Span>
+          {bar && <PlanBar status={status} cells={10} />}
+          <Span>{fits ? planLine(status) : `${status.progress.done}/${status.progress.total} steps`}</Span>
         </>
       )}
     </>
@@ -140,6 +148,6 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
     ...paragraphRows(host, status.reason, columns),
     ...(short ? objective : steps),
     ...labelledRows(host, facts, columns),
-    ...(short ? [] : [...paragraphRows(host, "Objective", columns, "muted"), ...objective]),
+    ...(short ? [] : [...paragraphRows(host, "Objective", columns, "muted"), ...objective.map((row) => [INDENT, row])]),
   ];
 }

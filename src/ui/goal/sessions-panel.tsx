@@ -3,6 +3,7 @@ import type { SessionRecord } from "../../engine/goal/sessions.ts";
 import { clip } from "../../text/plain.ts";
 import { useKeys } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
+import { paragraphRows } from "../kit/labelled.tsx";
 import { Panel, useHints, usePanelBody } from "../kit/panel.tsx";
 import { Choice, rowsAround, useSelection } from "../kit/selection.tsx";
 import { Rows, Span } from "../kit/text.tsx";
@@ -13,12 +14,16 @@ interface Props {
   onClose: (file?: string) => void;
 }
 
+/** Enough of a session's handoff notes to know it by. The report has them whole. */
+const NOTE_LENGTH = 120;
+
 export function GoalSessions({ sessions, onClose }: Props): ReactNode {
-  const { isAction } = useHost();
+  const host = useHost();
+  const { isAction } = host;
   const hint = useHints();
   const hints = [hint.move("select"), hint.confirm("open"), hint.cancel("back")];
   const body = usePanelBody(hints);
-  const { index } = useSelection(sessions.length, body.rows, sessions.length - 1);
+  const { index } = useSelection(sessions.length, Math.floor(body.rows / 3), sessions.length - 1);
   useKeys((data) => {
     if (isAction(data, "tui.select.confirm")) onClose(sessions[index]?.file);
     else if (isAction(data, "tui.select.cancel")) onClose();
@@ -27,8 +32,11 @@ export function GoalSessions({ sessions, onClose }: Props): ReactNode {
     <Fragment key={session.index}>
       <Choice selected={at === index}>{`Session ${session.index}`}</Choice>
       <Span tone="muted">{session.spent && `  ${session.spent}`}</Span>
-      <Span tone="dim">{session.notes && `  ${clip(session.notes, 4 * body.columns)}`}</Span>
     </Fragment>,
+    ...paragraphRows(host, clip(host.oneLine(session.notes ?? ""), NOTE_LENGTH), body.columns - 4, "dim").map((row) => [
+      "    ",
+      row,
+    ]),
   ]);
   const { visible, position } = rowsAround(items, index, body.rows);
   return (

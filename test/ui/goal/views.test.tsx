@@ -77,7 +77,7 @@ test("a session is chosen by its number, cost and notes", () => {
   const onClose = vi.fn();
   const sessions = [1, 2].map((index) => ({ index, file: `/s/uuid-${index}`, spent: "$1.00", notes: "Half done" }));
   const { text, press } = renderView(<GoalSessions sessions={sessions} onClose={onClose} />);
-  expect(text()).toContain("  Session 1  $1.00  Half done\n → Session 2");
+  expect(text()).toContain("  Session 1  $1.00\n     Half done\n → Session 2");
   press(KEY.up, KEY.enter);
   expect(onClose.mock.calls).toEqual([["/s/uuid-1"]]);
 });
