@@ -7,7 +7,7 @@ const PI_DEFAULT_TOOLS = ["read", "bash", "edit", "write"];
 export function switchedOffTools(pi: ExtensionAPI, session: Session): string[] {
   const active = pi.getActiveTools();
   // An extension that loads before the suite can switch a tool off before we have seen it on.
-  const expected = new Set([...session.neighbours.toolsSeenOn, ...startingTools(pi)]);
+  const expected = new Set([...session.neighbours.defaultTools, ...startingTools(pi)]);
   return pi
     .getAllTools()
     .map(({ name }) => name)
