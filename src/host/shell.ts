@@ -1,5 +1,7 @@
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, SessionEntry, SessionMessageEntry } from "@earendil-works/pi-coding-agent";
 import type { SessionBase } from "./session/base.ts";
+
+type ShellMessage = Extract<SessionMessageEntry["message"], { role: "bashExecution" }>;
 
 export interface ShellWatch {
   /** Whether one of the user's `!` commands is under way. True only of an idle Pi: a run delays the sign of its end. */
@@ -26,4 +28,12 @@ export function watchShell(pi: ExtensionAPI, session: SessionBase): ShellWatch {
     },
     forget: () => void (startedAt = undefined),
   };
+}
+
+/** The `!` commands that ended after the model's last response. Neither it nor the user has had time to read them. */
+export function unreadShellCommands(branch: readonly SessionEntry[]): ShellMessage[] {
+  const messages = branch.flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+  return messages
+    .slice(messages.findLastIndex((message) => message.role === "assistant" && message.content.length > 0) + 1)
+    .filter((message) => message.role === "bashExecution");
 }

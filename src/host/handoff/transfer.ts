@@ -2,6 +2,7 @@ import type { ImageContent, ModelThinkingLevel } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { errorText } from "../../text/plain.ts";
 import type { SessionBase } from "../session/base.ts";
+import { unreadShellCommands } from "../shell.ts";
 
 /** How one system takes its state from a session to the next. */
 export interface Carrier<State> {
@@ -117,6 +118,7 @@ export class Handoff {
     const { model } = ctx;
     const thinking = this.#pi.getThinkingLevel();
     const states = new Map([...this.#carriers].map(([name, carrier]) => [name, carrier.leave()]));
+    const commands = unreadShellCommands(ctx.sessionManager.getBranch());
     const ending = Promise.withResolvers<void>();
     const transfer: Transfer = (this.#transfer = { held: [], ended: ending.promise });
     let reason = "another extension cancelled it";
@@ -127,6 +129,7 @@ export class Handoff {
           expected.set(manager.getSessionId(), transfer);
           for (const [customType, data] of next.entries) manager.appendCustomEntry(customType, data);
           if (next.name) manager.appendSessionInfo(next.name);
+          for (const command of commands) manager.appendMessage(command);
         },
       });
       // Not in withSession, where an exception would end the TUI.

@@ -88,3 +88,46 @@ test.each([
   if (active) host.suite.pi.setActiveTools(active);
   expect((await start(host.suite).result).kind).toBe(kind);
 });
+
+test("tools that a mode had on for a while do not keep the session once the mode is left", async () => {
+  const { pi, host } = await useHost();
+  const usual = host.suite.pi.getActiveTools();
+  host.suite.pi.setActiveTools(["read", "grep", "find", "ls"]);
+  await pi.send("make a plan");
+  host.suite.pi.setActiveTools(usual);
+  expect(await start(host.suite).result).toEqual({ kind: "moved" });
+});
+
+test("nor do they when the session was loaded again in that mode", async () => {
+  const { pi, host } = await useHost();
+  const usual = host.suite.pi.getActiveTools();
+  host.suite.pi.setActiveTools(["read", "grep", "find", "ls"]);
+  await pi.send("make a plan");
+  await pi.session.reload();
+  await host.suite.session.started;
+  expect(host.suite.pi.getActiveTools()).toContain("grep");
+  host.suite.pi.setActiveTools(usual);
+  expect(await start(host.suite).result).toEqual({ kind: "moved" });
+});
+
+test("a tool that was registered late, and then switched off, keeps the session", async () => {
+  let neighbour;
+  const { pi, host } = await useHost({ extensions: [(api) => (neighbour = api)] });
+  const usual = neighbour.getActiveTools();
+  neighbour.registerTool({ name: "deploy", description: "Deploys", parameters: { type: "object" }, execute() {} });
+  await pi.send("hello");
+  neighbour.setActiveTools(usual);
+  expect(await start(host.suite).result).toMatchObject({ reason: expect.stringContaining("switched off deploy") });
+});
+
+test("the ! commands since the last response go along, and the model reads those that are meant for it", async () => {
+  const { pi, host, server } = await useHost();
+  await pi.session.executeBash("echo read-$((1))");
+  await pi.send("hello");
+  await pi.session.executeBash("echo unread-$((2))");
+  await pi.session.executeBash("echo private-$((3))", undefined, { excludeFromContext: true });
+  await start(host.suite).result;
+  expect(pi.session.messages).toMatchObject([{ output: "unread-2\n" }, { output: "private-3\n" }]);
+  await pi.send("go on");
+  expect(JSON.stringify(server.requests.at(-1)!.messages).match(/(read|unread|private)-\d/g)).toEqual(["unread-2"]);
+});
