@@ -27,7 +27,7 @@ export class Entries {
   /** Notes that Pi will append when its turn ends, each with the number of entries before it. */
   readonly #deferred = new Map<Note, number>();
   /**
-   * Notes that arrived during a turn. Pi would queue them, and if the disk then failed it would throw before it
+   * Notes that arrived during a run or its start. Pi would queue them, and if the disk then failed it would throw before it
    * settles, and stay busy for good.
    */
   readonly #waiting: Note[] = [];
@@ -39,7 +39,12 @@ export class Entries {
   constructor(pi: ExtensionAPI, session: SessionBase) {
     this.#pi = pi;
     this.#session = session;
-    pi.on("before_agent_start", () => this.#retry());
+    pi.on("before_agent_start", () => {
+      this.#running = true;
+      this.#retry();
+    });
+    // Registered this late, it follows the systems' hooks, which can take seconds. Pi puts these before the prompt.
+    pi.on("session_start", () => void pi.on("before_agent_start", () => void (this.failing || this.#sendWaiting())));
     pi.on("message_end", ({ message }) => {
       if (message.role === "assistant" && NO_ROOM.test(message.errorMessage ?? "")) this.#dropPartialLine();
     });
@@ -86,7 +91,7 @@ export class Entries {
 
   /** Adds a message without starting a turn, now or once the disk works. Systems use `coordinator.deliver`. */
   note(note: Note): Written {
-    if (!this.#running) return this.#send(note);
+    if (!this.#running || this.#session.ctx.isIdle()) return this.#send(note);
     // A turn_end hook makes Pi copy the branch, so there is one only while it is needed.
     if (this.#waiting.push(note) === 1) this.#stopAwaitingTurnEnd = this.#pi.on("turn_end", () => this.#sendWaiting());
     return { ok: true };

@@ -42,6 +42,23 @@ test("scout's pick joins its prompt, also after a restart and for /btw", async (
   expect(server.requests.slice(1).map((request) => extendsRequest(server.requests[0], request))).toEqual([true, true]);
 });
 
+test("the pick for a queued prompt joins that prompt, and not one that Pi is retrying", async () => {
+  const failure = Promise.withResolvers<void>();
+  const { pi, server } = await usePi({
+    skills,
+    script: inTurn(() => failure.promise.then(() => ({ status: 500 })), "ok"),
+    settings: { retry: { enabled: true, baseDelayMs: 5 } },
+  });
+  const work = pi.submit("hello");
+  await until(() => server.requests.length === 1);
+  await pi.submit("speed up this slow SQL query", { streamingBehavior: "steer" });
+  failure.resolve();
+  await work;
+  expect(roles(server.requests[1])).toBe("user assistant user");
+  expect(server.requests[1].last.text).toContain("sql-tuning");
+  expectOneGrowingPrefix(server.requests);
+});
+
 test("a fixed line stands between an oracle's report and the next prompt", async () => {
   const { pi, server } = await usePi({ ...withOracle, script: byModel({ oracle: () => "A report." }) });
   await pi.send("hello");

@@ -76,11 +76,11 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
     3,
     async (world) => {
       const open = world.inThread() && world.pi.session.isIdle;
-      const [notices, from] = [world.pi.notices.length, world.sent.length];
+      const [notices, from, words] = [world.pi.notices.length, world.sent.length, world.threadWords.length];
       type(world, "/nvm");
       await world.settle();
       if (!open || world.pi.notices.slice(notices).some((notice) => notice.includes("/nvm tries again"))) return;
-      for (const word of world.threadWords.splice(0)) dismiss(world, word, from);
+      for (const word of world.threadWords.splice(0, words)) dismiss(world, word, from);
       world.count("dismissals");
     },
   ],
@@ -179,6 +179,8 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
       const answers = session.sessionManager.getEntries().filter(({ message }: any) => message?.stopReason === "stop");
       if (!session.isIdle || answers.length === 0) return;
       world.treeMoves++;
+      // A thread that was only rewound is a branch that the user can return to.
+      world.dismissed = world.dismissed.filter(({ word, mayStay }) => !(mayStay && word.startsWith("SIDE")));
       world.threadWords = [];
       await session.navigateTree(answers[Math.floor(world.random() * answers.length)].id);
     },

@@ -45,7 +45,7 @@ export class World {
   readonly held = new Map<ModelRequest, () => void>();
   /** Words of the open side thread, and words that must not appear from a given request on. */
   threadWords: string[] = [];
-  readonly dismissed: { word: string; from: number; mayStay: boolean }[] = [];
+  dismissed: { word: string; from: number; mayStay: boolean }[] = [];
   /** Words by which commands have allowed so many investigations, or any number of audits. */
   readonly permits = new Map<string, number>();
   readonly audits = new Set<string>();
@@ -183,7 +183,8 @@ export class World {
     const state = () => `${this.#activity()} ${clock.pending().length}`;
     for (const end = clock.now() + ms; clock.now() < end;) {
       const before = state();
-      await clock.advance(Math.max(0, Math.min(end - clock.now(), ...clock.pending())));
+      // A longer jump could pass the deadline of a side call that has only just begun.
+      await clock.advance(Math.max(0, Math.min(1000, end - clock.now(), ...clock.pending())));
       if (state() !== before) await this.settle();
     }
   }

@@ -14,7 +14,7 @@ type Prompt = Extract<AgentMessage, { role: "user" | "custom" }>;
 
 /**
  * Gives `messages` alternating turns. A note joins the prompt that it was sent with, and any other gap gets a fixed
- * line. Nothing depends on later messages, so a request still extends the one before it, and ordering twice changes
+ * line. Nothing depends on later requests, so a request still extends the one before it, and ordering twice changes
  * nothing. A note whose type is in `standalone` arrives by itself, after a prompt that may have been sent already.
  */
 export function inValidOrder<M extends AgentMessage>(
@@ -28,14 +28,15 @@ export function inValidOrder<M extends AgentMessage>(
   let awaitsReply = false;
   /** The place of the last prompt, until a response shows that it has been sent. */
   let unsent: number | undefined;
-  for (const message of messages) {
+  const isAttachment = (message: M): boolean => message.role === "custom" && !standalone?.has(message.customType);
+  for (const message of afterTheirPrompts(messages, isAttachment)) {
     if (message.role === "assistant") {
       unsent = undefined;
       if (!reachesProvider(message)) continue;
       if (message.content.every(({ type }) => type !== "toolCall")) awaitsReply = false;
     } else if (message.role !== "system" && message.role !== "toolResult") {
       if (isBlank(message)) continue;
-      if (unsent !== undefined && message.role === "custom" && !standalone?.has(message.customType)) {
+      if (unsent !== undefined && message.role === "custom" && isAttachment(message)) {
         ordered[unsent] = joined(ordered[unsent] as M & Prompt, message);
         continue;
       }
@@ -46,6 +47,17 @@ export function inValidOrder<M extends AgentMessage>(
     ordered.push(message);
   }
   return ordered;
+}
+
+/** A note for a queued prompt is stored just before it, and is the younger of the two. */
+function afterTheirPrompts<M extends AgentMessage>(messages: M[], isAttachment: (message: M) => boolean): M[] {
+  const moved = [...messages];
+  for (const [index, note] of messages.entries()) {
+    const next = messages[index + 1];
+    if (isAttachment(note) && next?.role === "user" && next.timestamp < note.timestamp)
+      moved.splice(index, 2, next, note);
+  }
+  return moved;
 }
 
 /** Pi's providers leave out a response that failed, was aborted, or holds neither text nor a call. */

@@ -85,3 +85,18 @@ test("a disk that fails while a note waits for the turn's end does not leave Pi 
   await pi.advance(60_000);
   expect(pi.branch().filter(({ customType }) => customType === "report")).toHaveLength(1);
 });
+
+test.each([false, true])("a note that arrives as a run starts is kept (the disk fails: %s)", async (fails) => {
+  let duringStart = () => {};
+  const { pi, host } = await useHost({ setUp: (suite) => suite.pi.on("before_agent_start", () => duringStart()) });
+  await pi.send("hello");
+  let bringBack = () => {};
+  duringStart = () => {
+    host.suite.session.coordinator.deliver(REPORT);
+    if (fails) bringBack = takeFolderAway(pi);
+  };
+  await pi.submit("work").catch(() => {});
+  bringBack();
+  await pi.advance(60_000);
+  expect(pi.branch().at(fails ? -1 : -3)).toMatchObject(REPORT);
+});
