@@ -13,6 +13,7 @@ import { settingsFiles } from "../../host/settings.ts";
 import { invokedSkills } from "../../host/skills.ts";
 import type { Suite } from "../../host/suite.ts";
 import { errorText } from "../../text/plain.ts";
+import { compactionFailure } from "./failures.ts";
 import { createProof } from "./proof.ts";
 
 /** The goal's runtime, connected to one Pi session. */
@@ -68,7 +69,10 @@ function connect(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHo
     steer: (note) => pi.sendMessage(note, { deliverAs: "steer" }),
     compact: () =>
       new Promise((resolve) => {
-        ctx.compact({ onComplete: () => resolve(undefined), onError: (error) => resolve(errorText(error)) });
+        ctx.compact({
+          onComplete: () => resolve(undefined),
+          onError: (error) => resolve(compactionFailure(errorText(error), clock.now())),
+        });
       }),
     handOff: (request) =>
       handOff(suite, {

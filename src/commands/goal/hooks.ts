@@ -1,16 +1,14 @@
 import { contentText } from "@earendil-works/pi-ai";
-import type { RunEnd } from "../../engine/coordinator.ts";
 import { fullness } from "../../engine/goal/context.ts";
-import { asReason } from "../../engine/goal/goal.ts";
+import { isLive } from "../../engine/goal/goal.ts";
 import { STOP } from "../../engine/goal/machine.ts";
-import type { Failure } from "../../engine/goal/retry.ts";
 import { TREE_MOVE } from "../../engine/goal/runtime.ts";
+import { COMPACTION_MS } from "../../engine/goal/schedule.ts";
 import { guardsProof, mustStop } from "../../engine/goal/state.ts";
 import { READ_ONLY_TOOLS } from "../../engine/read-only/names.ts";
 import { asPlannedStop } from "../../host/planned-stop.ts";
-import { canRetry, describeFailure, readFailure } from "../../host/provider/failure.ts";
-import type { Session } from "../../host/suite.ts";
 import type { Driver } from "./driver.ts";
+import { runFailure } from "./failures.ts";
 
 const CLOSED = "Pi closed or reloaded the session";
 const NOT_KEPT_OPEN =
@@ -70,7 +68,7 @@ function followRuns(driver: Driver): void {
   coordinator.onSettled((end) => {
     driver.heardAt = undefined;
     if (!ctx.hasPendingMessages()) foreignPrompts.clear();
-    driver.dispatch({ type: "settled", outcome: end.outcome, failure: failureOf(end, session) });
+    driver.dispatch({ type: "settled", outcome: end.outcome, failure: runFailure(end, session) });
     // A follow-up that was queued before the wait began is a message too.
     const phase = driver.goal?.phase;
     if (phase?.kind === "waiting" && phase.cause === "model" && ctx.hasPendingMessages())
@@ -98,6 +96,7 @@ function followCompactions(driver: Driver): void {
   const { ctx, coordinator, scope } = session;
   /** Whether the run's latest response ended it. */
   let finished = false;
+  let cancelDeadline: (() => void) | undefined;
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") finished = message.stopReason !== "toolUse";
   });
@@ -108,14 +107,22 @@ function followCompactions(driver: Driver): void {
     if (reason === "manual") driver.dispatch({ type: "manual-compaction" });
     else if (isWasted(driver)) return { cancel: true };
     // In the TUI, Escape cancels only the compaction, and the goal would go on as if no key had been pressed.
-    const stop = (): void => (driver.state.run?.role === "serving" ? ctx.abort() : driver.dispatch(STOP));
-    signal.addEventListener("abort", scope.guard(stop));
+    const stop = scope.guard(() => (driver.state.run?.role === "serving" ? ctx.abort() : driver.dispatch(STOP)));
+    signal.addEventListener("abort", stop);
+    cancelDeadline?.();
+    cancelDeadline = scope.after(COMPACTION_MS, () => {
+      if (!isLive(driver.goal) && driver.state.run?.role !== "serving" && !driver.awaited) return;
+      signal.removeEventListener("abort", stop);
+      driver.dispatch({ type: "compaction-stalled" });
+    });
     return undefined;
   });
   pi.on("session_compact_failed", ({ reason, aborted }) => {
+    cancelDeadline?.();
     if (reason === "manual" && !aborted) driver.dispatch({ type: "manual-compaction" });
   });
   pi.on("session_compact", ({ reason, willRetry }) => {
+    cancelDeadline?.();
     driver.context.measure();
     const requestFollows = reason !== "manual" && !coordinator.current?.holdsGoal && (willRetry || !finished);
     driver.dispatch({ type: "compacted", requestFollows });
@@ -139,18 +146,6 @@ function followSession(driver: Driver): void {
     const exitsEarly = between && !ctx.hasUI && !driver.awaited;
     driver.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
   });
-}
-
-function failureOf({ outcome, response, error }: RunEnd, { clock, mainResponse }: Session): Failure | undefined {
-  if (outcome !== "error") return undefined;
-  if (!response) return { kind: "permanent", cause: "error", description: asReason(error ?? "the request failed") };
-  const failure = readFailure(response, clock.now(), mainResponse);
-  return {
-    kind: canRetry(failure) ? "passing" : failure.kind === "overflow" ? "overflow" : "permanent",
-    cause: failure.cause,
-    description: describeFailure(failure, clock.now()),
-    until: failure.kind === "limited" ? failure.until : undefined,
-  };
 }
 
 /** Whether an automatic compaction would be paid for with nothing gained: the run ends, or the session does. */

@@ -1,12 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
 import { duration } from "../../text/format.ts";
 import { spentBudget } from "./budget.ts";
-import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "./goal.ts";
+import {
+  asReason,
+  type Goal,
+  interruption,
+  isLive,
+  isUnfinished,
+  type Phase,
+  standingPhase,
+  withClaims,
+} from "./goal.ts";
 import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
 import { type Plan, withSteps } from "./plan.ts";
 import type { Step } from "./progress.ts";
 import { type Failure, nextRetry, withFailure } from "./retry.ts";
-import { halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
+import { COMPACTION_MS, halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
 import {
   enter,
   keepBudget,
@@ -46,7 +55,7 @@ export const BOUNDS = {
   waitSeconds: 3600,
   /** Responses in which the model can sum up after completing. */
   closingResponses: 3,
-  /** Stalled responses in a row that are asked for again even without `--retry`. */
+  /** Stalled requests in a row that are asked for again even without `--retry`. */
   stalls: 2,
 };
 
@@ -54,9 +63,14 @@ export const INITIAL: State = { briefing: "never", notices: [], streaks: NO_STRE
 const STOPPED = "you stopped it";
 export const STOP: Event = { type: "pause", cause: "user", reason: STOPPED };
 const STALLED: Failure = {
-  kind: "passing",
+  kind: "stalled",
   cause: "stalled response",
   description: `The provider's response brought nothing for ${duration(SILENCE_MS)}.`,
+};
+const STALLED_COMPACTION: Failure = {
+  kind: "stalled",
+  cause: "stalled compaction",
+  description: `Pi's compaction had not ended after ${duration(COMPACTION_MS)}.`,
 };
 
 export function transition(before: State, event: Event, facts: Facts): { state: State; effects: Effect[] } {
@@ -162,6 +176,8 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return keepBudget({ ...settle(state, event, facts), run: undefined }, facts);
     case "manual-compaction":
       return state.beforeAbort ? { ...enter(state, state.beforeAbort), beforeAbort: undefined } : state;
+    case "compaction-stalled":
+      return halt(failed(state, STALLED_COMPACTION, facts), "stopped");
     case "abort-stands":
       return { ...state, beforeAbort: undefined };
     case "compacted":
@@ -175,13 +191,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     case "handoff-refused":
       return goal?.phase.kind === "switching" ? enter(state, { kind: "compacting", reason: event.reason }) : state;
     case "compaction-ended":
-      if (goal?.phase.kind !== "compacting") return state;
-      if (!event.error || facts.context === "roomy") return enter(state, WORKING);
-      return pause(
-        state,
-        "error",
-        asReason(`it can neither hand off (${goal.phase.reason}) nor compact: ${event.error}`),
-      );
+      return compactionEnded(state, event.failure, facts);
     case "closing":
       if (event.successor) return enter(state, { kind: "moved", to: event.successor.file });
       if (!isLive(goal) && !state.beforeAbort) return state;
@@ -333,6 +343,14 @@ function compacted(before: State, requestFollows: boolean): Outcome {
   return requestFollows && serving && briefing !== "never" ? send("steer", state) : state;
 }
 
+function compactionEnded(state: State, failure: Failure | undefined, facts: Facts): State {
+  const phase = state.goal?.phase;
+  if (phase?.kind !== "compacting") return state;
+  if (!failure || facts.context === "roomy") return enter(state, WORKING);
+  const description = `it can neither hand off (${phase.reason}) nor compact. ${failure.description}`;
+  return failed(state, { ...failure, description }, facts);
+}
+
 function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): State {
   const { goal, run } = state;
   if (!goal || !isLive(goal) || run?.role === "apart") return state;
@@ -348,14 +366,23 @@ function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: F
 
 function failed(state: State, failure: Failure, facts: Facts): State {
   const { goal } = state;
-  if (!goal) return state;
-  if (failure.kind === "overflow" && goal.phase.kind === "handoff") return switchSession(state);
+  if (!goal || !isLive(goal)) return state;
+  const { phase, options } = goal;
+  // Pi has tried to compact by now, and a new session needs no request that fits.
+  const movesOn = phase.kind === "handoff" || (phase.kind === "working" && options.retry);
+  if (failure.kind === "overflow" && movesOn) return switchSession(state);
   const outage = withFailure(state.outage, facts.now);
-  const allowed = goal.options.retry || (failure === STALLED && outage.failures <= BOUNDS.stalls);
-  if (failure.kind !== "passing" || !allowed) return pause(state, "error", failure.description);
+  const passes = failure.kind === "passing" || failure.kind === "stalled";
+  const allowed = options.retry || (failure.kind === "stalled" && outage.failures <= BOUNDS.stalls);
+  if (!passes || !allowed) return pause(state, "error", failure.description);
   const retry = nextRetry(failure.until, outage, { ...facts, timeLeftMs: timeLeft(goal, facts) });
   if ("refusal" in retry) return pause(state, "error", `${retry.refusal}. ${failure.description}`);
-  // The request that failed may have been the one that asked for the handoff.
-  const next = goal.phase.kind === "handoff" ? { ...goal.phase, asked: Math.max(0, goal.phase.asked - 1) } : undefined;
+  const next = phaseToRetry(phase);
   return enter({ ...state, outage }, { kind: "waiting", cause: "retry", reason: failure.cause, until: retry.at, next });
+}
+
+function phaseToRetry(phase: Phase): Phase | undefined {
+  // The request that failed may have been the one that asked for the handoff.
+  if (phase.kind === "handoff") return { ...phase, asked: Math.max(0, phase.asked - 1) };
+  return phase.kind === "compacting" || phase.kind === "switching" ? phase : undefined;
 }

@@ -7,6 +7,7 @@ import type { ContextSource } from "./context-tracker.ts";
 import type { StateData } from "./entry.ts";
 import type { Surroundings } from "./prompts.ts";
 import type { Proof } from "./proof.ts";
+import type { Failure } from "./retry.ts";
 import type { GoalSettings } from "./settings.ts";
 
 /** The session's time and lifetime. Timers and tasks end with the session, and their errors are reported. */
@@ -50,8 +51,8 @@ export interface GoalHost extends Surroundings {
   abortRun(): void;
   /** Adds a note to the request that Pi is about to send. */
   steer(note: Note): void;
-  /** Resolves with Pi's error if it could not compact. */
-  compact(): Promise<string | undefined>;
+  /** Resolves with the failure if Pi could not compact. */
+  compact(): Promise<Failure | undefined>;
   handOff(request: HandoffRequest): Promise<HandoffResult>;
   /** Whether the goal is on its way from one session to the next. */
   isBetweenSessions(): boolean;

@@ -2,7 +2,8 @@ import { duration } from "../../text/format.ts";
 
 /** A failed request, as far as retrying it is concerned. */
 export interface Failure {
-  kind: "passing" | "overflow" | "permanent";
+  /** A `stalled` request never ended, and the goal aborted it. */
+  kind: "passing" | "stalled" | "overflow" | "permanent";
   /** A few words, such as "usage limit". */
   cause: string;
   /** All of it, in plain words. */

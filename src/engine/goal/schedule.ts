@@ -7,6 +7,8 @@ import { type Effect, type Facts, mustStop, type Run, type State, WORK, type Wor
 export const TICK_MS = 30_000;
 /** How long a response may bring nothing. Keep-alives defeat Pi's own time-out. */
 export const SILENCE_MS = 15 * 60_000;
+/** How long a compaction may take. Pi reports nothing while it runs, so a slow model has to fit in too. */
+export const COMPACTION_MS = 30 * 60_000;
 /** How long a step may outlast the time budget. A command that hangs would otherwise never let it be checked. */
 const OVERTIME_MS = 60_000;
 

@@ -97,6 +97,7 @@ export type Event =
   | { type: "step"; step: Step }
   | { type: "settled"; outcome: RunEnd["outcome"]; failure?: Failure }
   | { type: "manual-compaction" }
+  | { type: "compaction-stalled" }
   | { type: "abort-stands" }
   | { type: "compacted"; requestFollows: boolean }
   | { type: "context-read"; briefing: Briefing }
@@ -115,7 +116,7 @@ export type Event =
   | { type: "advised"; advice?: string }
   | { type: "handoff-waits"; what: string | undefined }
   | { type: "handoff-refused"; reason: string }
-  | { type: "compaction-ended"; error?: string }
+  | { type: "compaction-ended"; failure?: Failure }
   // From anywhere.
   | { type: "pause"; cause: PauseCause; reason: string };
 

@@ -121,7 +121,7 @@ async function compact(job: Job): Promise<void> {
   const { phase } = job.goal();
   if (phase.kind === "compacting")
     host.warn(`The goal stays in this session and compacts it, because ${phase.reason}.`);
-  job.report({ type: "compaction-ended", error: await host.compact() });
+  job.report({ type: "compaction-ended", failure: await host.compact() });
 }
 
 /** Pauses the goal before a side call that it cannot pay for. Such a call takes no turn, and ticks watch the time. */

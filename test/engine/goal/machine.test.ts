@@ -39,6 +39,7 @@ const events = fc.oneof(
     "claim",
     "advised",
     "compaction-ended",
+    "compaction-stalled",
   ].map((type) => kind(type)),
   { arbitrary: kind("due"), weight: 4 },
   kind("start", { goal: fc.uuid().map(goal) }),

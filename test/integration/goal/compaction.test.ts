@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { usePi } from "../../support/harness.ts";
+import { call, forever, inTurn, type ModelRequest, type Reply } from "../../support/model-server.ts";
+import { ERRORS } from "../../support/provider-errors.ts";
+import { until } from "../../support/until.ts";
+import { announced, complete, status, work } from "./support.ts";
+
+const MINUTE = 60_000;
+const stall = { until: forever };
+const huge = (reply: Reply, input = 198_000) => ({ ...reply, usage: { input, output: 10 } });
+const isSummary = ({ tools }: ModelRequest) => tools.length === 0;
+
+async function setUp(replies: (Reply | string)[], summaries: (Reply | string)[]) {
+  const [main, summary] = [inTurn(...replies, complete, "Done."), inTurn(...summaries)];
+  const { pi, server, workspace } = await usePi({
+    script: (request) => (isSummary(request) ? summary(request) : main(request)),
+    settings: { compaction: { keepRecentTokens: 1 } },
+    extensions: [(api) => api.registerCommand("ask", { handler: (_args, ctx) => void ctx.ui.confirm("Sure?", "") })],
+  });
+  return { pi, server, workspace, summaries: () => server.requests.filter(isSummary) };
+}
+
+/** An open dialog holds the handoff up, until the goal compacts instead. */
+async function compactInPlaceOfHandoff(flags: string, summaries: (Reply | string)[]) {
+  const world = await setUp([work(), huge(call("goal_handoff", { prompt: "Go on." }), 178_000)], summaries);
+  world.pi.confirm.answer = forever;
+  await world.pi.submit("/ask");
+  await world.pi.submit(`/goal ${flags} migrate`);
+  await expect.poll(() => status(world.pi)).toContain("the handoff waits");
+  await world.pi.clock.advance(16.1 * MINUTE);
+  await until(() => world.summaries().length > 0);
+  return world;
+}
+
+test.each([
+  ["inside a tool loop", work()],
+  ["at the end of a run", { text: "Huge step." }],
+])("a compaction that stalls %s is given up after 30 minutes, and the goal goes on", async (_name, reply) => {
+  const { pi, summaries } = await setUp([work(), huge(reply)], [stall, "Summary."]);
+  await pi.submit("/goal migrate");
+  await until(() => summaries().length > 0);
+  await pi.clock.advance(29 * MINUTE);
+  expect(summaries()[0].aborted).toBe(false);
+  await pi.clock.advance(1.1 * MINUTE);
+  expect(await announced(pi, "Goal waiting")).toContain("(stalled compaction)");
+  await pi.clock.advance(MINUTE);
+  await announced(pi, "Goal complete");
+});
+
+test("the goal's own compaction is tried again if it stalls, twice at most without --retry", async () => {
+  const { pi, server, summaries } = await compactInPlaceOfHandoff("", [stall]);
+  for (const attempt of [1, 2]) {
+    await pi.clock.advance(30.1 * MINUTE);
+    await announced(pi, "Goal waiting");
+    await pi.clock.advance(MINUTE);
+    await until(() => summaries().length > attempt);
+  }
+  await pi.clock.advance(30.1 * MINUTE);
+  await announced(pi, "Goal paused: Pi's compaction had not ended after 30m");
+  expect(server.requests.length - summaries().length).toBe(2);
+});
+
+test("--retry waits out a limit that the goal's own compaction meets", async () => {
+  const { pi } = await compactInPlaceOfHandoff("--retry", [ERRORS.chatGptWindow, "Summary."]);
+  expect(await announced(pi, "Goal waiting")).toContain("(usage limit)");
+  await pi.clock.advance(46 * MINUTE);
+  await announced(pi, "Goal complete");
+});
+
+test("under --retry, a context that overflows and cannot be compacted is handed off", async () => {
+  const { pi, workspace } = await setUp([work(), ERRORS.anthropicOverflow], [ERRORS.anthropicOverload]);
+  await pi.submit("/goal --retry migrate");
+  await announced(pi, "Goal complete");
+  expect(workspace.sessionFiles()).toHaveLength(2);
+});
+
+test("a compaction is left alone while the goal is paused", async () => {
+  const { pi, summaries } = await setUp([work(), call("goal_pause", { reason: "a break" })], [stall]);
+  await pi.submit("/goal migrate");
+  await announced(pi, "Goal paused");
+  pi.session.compact().catch(() => {});
+  await until(() => summaries().length > 0);
+  await pi.clock.advance(60 * MINUTE);
+  expect(pi.session.isCompacting).toBe(true);
+});
