@@ -43,11 +43,7 @@ export function renderView(element, { bindings = {}, rows = 25 } = {}) {
 }
 
 /** Mounts a view as Pi does, in a terminal of `rows` rows. */
-export function bridgeView(
-  View,
-  props,
-  { rows = 30, close = () => {}, mountWith = mount, isCovered = () => false } = {},
-) {
+export function bridgeView(View, props, { rows = 30, close = () => {}, mountWith = mount, isCovered }: any = {}) {
   const tui = { requestRender: () => {}, terminal: { columns: 80, rows } };
   const keys = new KeybindingsManager(TUI_KEYBINDINGS);
   const component = inkComponent((...rest) => mountWith(View, props, ...rest), { tui, theme, keys, close, isCovered });
