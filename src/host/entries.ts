@@ -44,7 +44,9 @@ export class Entries {
       this.#retry();
     });
     // Registered this late, it follows the systems' hooks, which can take seconds. Pi puts these before the prompt.
-    pi.on("session_start", () => void pi.on("before_agent_start", () => void (this.failing || this.#sendWaiting())));
+    pi.on("session_start", () => {
+      pi.on("before_agent_start", () => (this.failing ? undefined : this.#sendWaiting()));
+    });
     pi.on("message_end", ({ message }) => {
       if (message.role === "assistant" && NO_ROOM.test(message.errorMessage ?? "")) this.#dropPartialLine();
     });

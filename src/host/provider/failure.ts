@@ -44,7 +44,7 @@ const BAD_KEY =
 const NEVER_ALLOWED = /\blimit: 0\b|is not available on the .* plan|usage_not_included|request too large for/i;
 const CONNECTION = /connect|network|socket|fetch failed|ENOTFOUND|EAI_AGAIN|EPIPE|terminated|stream|ended/i;
 /** Pi ends a response with the error of its own write to the session. */
-const FILE_ERROR = /^E(?:NOENT|NOSPC|DQUOT|FBIG|ACCES|PERM|ROFS|IO|ISDIR): /;
+const FILE_ERROR = /^E(?:NOENT|NOTDIR|NOSPC|DQUOT|FBIG|ACCES|PERM|ROFS|IO|ISDIR): /;
 const DETAIL_CHARS = 300;
 /** A reset that has only just passed, or a clock that runs ahead, must not cause retries without a pause. */
 const LEAST_WAIT_MS = 1000;
