@@ -27,6 +27,8 @@ function followRuns(driver: Driver): void {
   const { ctx, coordinator, clock, scope } = session;
   /** Prompts that other extensions have sent in the user's name, and that have yet to reach the model. */
   const foreignPrompts = new Set<string>();
+  /** The user's own prompts, on their way into the run that overtook them. */
+  const resent = new Set<string>();
   /** Whether the run's first prompt is still to come, and is the goal's own. */
   let opening = false;
 
@@ -40,8 +42,15 @@ function followRuns(driver: Driver): void {
   };
   if (coordinator.current) runBegan();
   pi.on("agent_start", runBegan);
-  pi.on("input", ({ text, source }) => {
-    if (source === "extension" && !session.handoff.isHeldInput(text)) foreignPrompts.add(text);
+  pi.on("input", async ({ text, images = [], source, streamingBehavior }) => {
+    if (source === "extension" && !session.handoff.isHeldInput(text) && !resent.delete(text)) foreignPrompts.add(text);
+    // The TUI submits what was typed during /goal as if Pi were idle, and Pi would then refuse it as busy.
+    if (source !== "interactive" || streamingBehavior || !driver.ownsRun()) return undefined;
+    while (driver.ownsRun() && !driver.state.run) await scope.wait(driver.nextEvent());
+    if (ctx.isIdle()) return undefined;
+    resent.add(text);
+    pi.sendUserMessage([{ type: "text", text }, ...images], { deliverAs: "steer", expandPromptTemplates: true });
+    return { action: "handled" };
   });
   // The last hook before a request. Unlike turn_end, it does not make Pi copy the branch.
   pi.on("turn_start", () => {

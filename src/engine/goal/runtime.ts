@@ -141,6 +141,12 @@ export class GoalRuntime {
     return () => void this.#listeners.delete(listener);
   }
 
+  nextEvent(): Promise<void> {
+    return new Promise((resolve) => {
+      const stop = this.onEvent(() => resolve(stop()));
+    });
+  }
+
   /** Hears once of each stop, wait and move to a later session. */
   onStop(listener: (status: GoalStatus) => void): void {
     let announced: Phase | undefined = this.goal?.phase;
@@ -163,9 +169,7 @@ export class GoalRuntime {
     let handoff = this.#work?.result;
     while (isLive(this.goal) || this.#state.beforeAbort) {
       handoff = this.#work?.result;
-      await new Promise<void>((resolve) => {
-        const stop = this.onEvent(() => resolve(stop()));
-      });
+      await this.nextEvent();
     }
     if (this.goal?.phase.kind !== "moved") return scope.wait(coordinator.atRest().then(() => this));
     await handoff;

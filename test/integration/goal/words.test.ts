@@ -37,6 +37,16 @@ test("the exchange before the goal and what the user types reach every later ses
   expect(third).toContain(workspace.sessionFiles()[1]);
 });
 
+test("a message that is typed while the goal starts reaches the model, and lasts", async () => {
+  const { pi, server } = await usePi({ script: inTurn(work(), handoff, complete, "Done.") });
+  // The terminal UI keeps such a message until the command returns, and then submits it as to an idle Pi.
+  await pi.submit("/goal port it", { source: "interactive" });
+  await pi.submit("USE-TABS", { source: "interactive" });
+  await announced(pi, "Goal complete");
+  expect(occurrences(server.requests[1], "USE-TABS")).toBe(1);
+  expect(server.requests[2].last.text).toMatch(/now in session 2.*USE-TABS/s);
+});
+
 test.each([
   ["as its reply", [], 2],
   ["as its reply, and points to it in the call", call("goal_handoff", { prompt: "See above." }).tools, 2],
