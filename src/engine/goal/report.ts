@@ -3,6 +3,7 @@ import { oneLine, plainText } from "../../text/plain.ts";
 import type { Changes, CheckResult, Claim, FileChange } from "./evidence.ts";
 import type { Goal } from "./goal.ts";
 import { type PlanStep, planProgress } from "./plan.ts";
+import { FAILED, PASSED } from "./proof/output-digest.ts";
 import { sessionsOf } from "./sessions.ts";
 import { describeSpend, describeState, type GoalStatus } from "./status.ts";
 
@@ -152,10 +153,16 @@ function dateTime(at: number): string {
   return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
 }
 
-/** Evidence names its failures first, and sums up last. */
+/** Keeps the first failure and what follows it, apart from passes, and the summary at the end. */
 function shortened(evidence: string): string {
   const lines = plainText(evidence).split("\n");
-  return (lines.length > 16 ? [...lines.slice(0, 10), "…", ...lines.slice(-5)] : lines).join("\n");
+  if (lines.length <= 16) return lines.join("\n");
+  const body = lines.slice(0, -5).filter((line) => !PASSED.test(line));
+  const first = Math.max(
+    0,
+    body.findIndex((line) => FAILED.test(line)),
+  );
+  return [...body.slice(first, first + 10), "…", ...lines.slice(-5)].join("\n");
 }
 
 // Foreign text cannot add a heading, a link or an image to the report through any of these.

@@ -97,10 +97,9 @@ function fitFacts(
     tone,
   });
   const distant = goal.options.limits.turns >= DISTANT_TURNS && figure("turns").tone !== "warning";
-  const [turns, time] = [
-    against({ ...figure("turns"), ...(distant && { limit: "" }) }, " turns"),
-    against(figure("ms")),
-  ];
+  const responses = { ...figure("turns"), ...(distant && { limit: "" }) };
+  const turns = against(responses, totals.turns === 1 && !responses.limit ? " turn" : " turns");
+  const time = against(figure("ms"));
   const [cost, tokens] = [against(figure("cost")), against(figure("tokens"), " tokens")];
   const session: Fact[] = goal.sessionIndex > 1 ? [{ text: `session ${goal.sessionIndex}`, tone: "muted" }] : [];
   const share: Fact[] = context ? [{ text: `context ${contextShare(context)}`, tone: "muted" }] : [];

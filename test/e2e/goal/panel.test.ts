@@ -61,3 +61,33 @@ test("the panel edits steps, shows the report and opens sessions, and a new Pi p
   await third.see("Steps: 1 of 1 done, 1 dropped");
   expect(workspace.server.requests[2].last.text).toContain("lexer in Rust");
 });
+
+test("opening an earlier session asks before it interrupts a running goal, which can then be resumed", async () => {
+  const wait = call("goal_pause", { reason: "CI", waitSeconds: 1200 });
+  const workspace = await useWorkspace({
+    script: inTurn(handoff, wait, call("update_goal", { status: "complete" }), "Ported."),
+  });
+  const pi = await startTerminal(workspace);
+  const choose = async (session: string) => {
+    await pi.see("o open session");
+    await pi.press("o");
+    await pi.see(`→ ${session}`);
+    await pi.press("Enter");
+  };
+  await pi.submit("/goal port it");
+  await pi.see("Goal waiting");
+  await pi.submit("/goal status");
+  await choose("Session 1");
+  await pi.see("The goal is running. Leave it?");
+  await pi.press("Escape");
+  await choose("Session 1");
+  await pi.see("The goal is running. Leave it?");
+  await pi.press("Enter");
+  await pi.see("Goal handed off");
+  await pi.submit("/goal status");
+  await choose("Session 2");
+  await pi.see("Goal interrupted");
+  expect(workspace.server.requests).toHaveLength(2);
+  await pi.submit("/goal resume");
+  await pi.see("Goal complete");
+});

@@ -24,6 +24,13 @@ test("an audit without a summary leaves no loose comma", () => {
   expect(goalReport({ ...status, goal }, CHANGES)).toContain("\nAudit: passed\n");
 });
 
+test("the report names a failure from the middle of the evidence", () => {
+  const status = spent("now");
+  const evidence = Array.from({ length: 62 }, (_, index) => `${index === 30 ? "✖" : "✔"} case ${index}`).join("\n");
+  const goal = { ...status.goal, claims: [], checks: { verify: { passed: false, summary: "failed", evidence } } };
+  expect(goalReport({ ...status, goal }, CHANGES)).toMatch(/```\n✖ case 30\n…\n✔ case 57\n/);
+});
+
 test("the end of a long output begins with a whole line", () => {
   const digest = new OutputDigest();
   for (let line = 10_000; line < 13_000; line++) digest.add(`at ${line}`);

@@ -6,8 +6,8 @@ const FAILURES_LENGTH = 2400;
 const LONGEST_LINE = 200;
 const DETAIL_LINES = 6;
 const MOST_FAILURES = 100;
-const PASSED = /^\s*(?:ok\b|[✓✔√]|PASS|--- PASS|=== RUN|# Subtest)|(?:\bPASSED\b|\.\.\. ok$)/;
-const FAILED =
+export const PASSED = /^\s*(?:ok\b|[✓✔√]|PASS|--- PASS|=== RUN|# Subtest)|(?:\bPASSED\b|\.\.\. ok$)/;
+export const FAILED =
   /^\s*(?:not ok\b|[✗✖✘×❌●]|\d+\) |[Ff]ail(?:ed|ure)?\b|(?:ERROR|[Ee]rror)[:[])|\bFAIL(?:ED|URE)?\b|: error\b|\.\.\. ERROR$/u;
 
 /** Keeps what a model needs from a test run of any length: the lines that name a failure, and the end. */
