@@ -92,6 +92,9 @@ export async function loadDraw(screen: Screen): Promise<Draw> {
     fitFrame(ink.draw(viewOf(ink, name), props, host, { columns: Math.max(1, width), rows: 1 }), width);
 }
 
+/** A status is drawn once, and the terminal may grow afterwards. */
+const STATUS_COLUMNS = 400;
+
 export interface StatusLine {
   /** `plain` is what an RPC client gets. */
   show<N extends ViewName>(name: N, props: PropsOf<N>, plain: string): void;
@@ -116,7 +119,7 @@ export function statusLine(screen: Screen, key: string): StatusLine {
       const turn = ++latest;
       if (screen.scope.signal.aborted) return;
       if (screen.ctx.mode !== "tui") return set(oneLine(plain), turn);
-      screen.scope.task(async () => set((await loadDraw(screen))(name, props, process.stdout.columns || 80)[0], turn));
+      screen.scope.task(async () => set((await loadDraw(screen))(name, props, STATUS_COLUMNS)[0], turn));
     },
     clear: () => set(undefined, ++latest),
   };

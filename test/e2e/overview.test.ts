@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { SKILLS } from "../../demo/skills.ts";
 import { useWorkspace } from "../support/harness.ts";
 import { startTerminal } from "../support/pi-terminal.ts";
 
@@ -42,4 +43,14 @@ test("help after a command sends nothing, and pages in fullscreen mode", async (
   await pi.press("Escape");
   await pi.lose("esc close");
   expect(workspace.server.requests).toEqual([]);
+});
+
+test("a status that was set in a narrow terminal is whole once there is room", async () => {
+  const name = "a-skill-with-a-name-that-is-longer-than-the-terminal";
+  const workspace = await useWorkspace({ skills: { ...SKILLS, [name]: "Calibrate a theremin's antenna." } });
+  const pi = await startTerminal(workspace, { columns: 40, rows: 20 });
+  await pi.submit("calibrate the theremin antenna");
+  await pi.see("scout: a-skill");
+  await pi.resize(120, 40);
+  await pi.see(`scout: ${name}`);
 });

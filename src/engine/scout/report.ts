@@ -64,7 +64,8 @@ export const MODULE_LABELS: Record<ModuleName, string> = {
 };
 
 export const SCOUTING: Status = { kind: "working", mark: "…", text: "scouting" };
-const STATUS_NAME_CHARS = 24;
+/** The longest name that Pi takes without a warning. */
+const STATUS_NAME_CHARS = 64;
 
 /** The model comes first, since a narrow footer cuts the end. */
 export function statusOf({ decision, routing, routesSkills }: Outcome): Status {

@@ -61,7 +61,7 @@ export async function judgeClaim(goal: Goal, run: CheckRun, deps: ProofDeps): Pr
     const output = digest.text();
     checks.verify = { passed: !failed, summary: failed ?? "exited with code 0", evidence: failed ? output : "" };
     if (failed) {
-      const advice = `this command failed.\n${asData("command", verify)}`;
+      const advice = `the verify command failed.\n${asData("command", verify)}`;
       return reject(`the verify command ${failed}`, advice, `${failed}\n${output}`);
     }
     verified = { command: verify, output };
