@@ -64,7 +64,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
       exposure: "model-only",
       // A claim of completion is checked after the edits that come with it, not beside them.
       executionMode: "sequential",
-      prepareArguments: (input) => ((name === "goal_plan" && system.loaded?.tidyPlanInput(input)) || input) as never,
+      prepareArguments: (input) => (system.loaded?.tidyInput(name, input) ?? input) as never,
       renderCall: (input, theme, { expanded }) =>
         onceLoaded(() => system.loaded?.drawCall(name, input, theme, expanded), name),
       renderResult: (result, { expanded }, theme, { isError }) =>

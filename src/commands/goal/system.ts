@@ -1,7 +1,7 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Auditor } from "../../engine/audit.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
-import { tidyPlanInput } from "../../engine/goal/plan-input.ts";
+import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/tool-input.ts";
 import { mustStop } from "../../engine/goal/state.ts";
 import { describeState } from "../../engine/goal/status.ts";
 import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
@@ -22,7 +22,8 @@ export interface GoalSystem {
   callTool(name: keyof GoalTools, input: unknown, signal?: AbortSignal): Promise<AgentToolResult<undefined>>;
   drawCall: typeof drawCall;
   drawResult: typeof drawResult;
-  tidyPlanInput: typeof tidyPlanInput;
+  /** Throws what the model is told if a call cannot be meant as it is. */
+  tidyInput(name: keyof GoalTools, input: unknown): unknown;
   report(): SystemReport;
 }
 
@@ -45,7 +46,10 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
     }),
     drawCall,
     drawResult,
-    tidyPlanInput,
+    tidyInput: (name, input) => {
+      if (name === "update_goal") return tidyClaimInput(input, driver.host.hasTool("goal_pause"));
+      return name === "goal_plan" ? tidyPlanInput(input) : input;
+    },
     report: () => {
       const status = driver.status.get();
       const { tokens, cost } = status ? driver.totals() : NOTHING;

@@ -136,6 +136,11 @@ export function asReason(text: string): string {
   return clip(oneLine(text).trim(), 300);
 }
 
+/** Why the model is blocked. The user has to answer it, so a question gets room for its choices. */
+export function asBlock(text: string): string {
+  return `blocked: ${clip(oneLine(text).trim(), 2000) || "no reason given"}`;
+}
+
 export function sessionName(objective: string, sessionIndex: number): string {
   return `goal: ${clip(oneLine(objective).replace(/ +/g, " "), 52)}${sessionIndex > 1 ? ` (${sessionIndex})` : ""}`;
 }

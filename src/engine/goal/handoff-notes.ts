@@ -13,7 +13,9 @@ const SECTION_LENGTH = 2500;
 /** `remarks` is what the model said once it was asked for a handoff. `entries` are the goal's in this session. */
 export function handoffNotes(goal: Goal, remarks: readonly string[], entries: readonly SessionEntry[]): string {
   const { handoff } = goal;
-  const written = [...new Set(remarks)].filter((text) => text.length >= WRITTEN_HANDOFF && !handoff?.includes(text));
+  // A short handoff may only point to what was said beside it.
+  const least = handoff !== undefined && handoff.length < WRITTEN_HANDOFF ? 0 : WRITTEN_HANDOFF;
+  const written = [...new Set(remarks)].filter((text) => text.length >= least && !handoff?.includes(text));
   const asText = clip(written.join("\n\n"), 2 * MAX_HANDOFF_BYTES);
   return [asText, handoff].filter(Boolean).join("\n\n") || fallbackHandoff(goal, entries);
 }

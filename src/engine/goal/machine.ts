@@ -12,7 +12,7 @@ import {
   withClaims,
 } from "./goal.ts";
 import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
-import { type Plan, withSteps } from "./plan.ts";
+import { type Plan, reopenedSteps, withSteps } from "./plan.ts";
 import type { Step } from "./progress.ts";
 import { type Failure, nextRetry, withFailure } from "./retry.ts";
 import { COMPACTION_MS, halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
@@ -137,10 +137,8 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
     }
     case "edit":
       return edit(state, event.objective, event.steps ?? []);
-    case "steps-changed": {
-      const notices = state.notices.filter(({ kind }) => kind !== "plan");
-      return changeSteps({ ...state, notices: [...notices, { kind: "plan" }] }, event.steps);
-    }
+    case "steps-changed":
+      return changeStepsAndTell(state, event.steps);
     case "planned":
       return pauseIfBlocked(changeSteps(state, event.steps));
     case "pause":
@@ -218,7 +216,12 @@ function resume(state: State): State {
   const { goal } = state;
   if (!goal || (goal.phase.kind !== "paused" && goal.phase.kind !== "waiting")) return state;
   const fresh = freshStart({ ...state, outage: undefined, beforeAbort: undefined });
-  return enter(fresh, goal.handoff === undefined ? WORKING : { kind: "switching" });
+  // Otherwise the next change to the plan would pause the goal again, for what the user has just dealt with.
+  const reopened = goal.phase.cause === "blocked" ? reopenedSteps(goal.plan) : [];
+  return enter(
+    reopened.length > 0 ? changeStepsAndTell(fresh, reopened) : fresh,
+    goal.handoff === undefined ? WORKING : { kind: "switching" },
+  );
 }
 
 function edit(before: State, objective: string, steps: Plan): Outcome {
@@ -230,6 +233,11 @@ function edit(before: State, objective: string, steps: Plan): Outcome {
 
 function changeSteps(state: State, steps: Plan): State {
   return state.goal ? withGoal(state, { plan: withSteps(state.goal.plan, steps) }) : state;
+}
+
+function changeStepsAndTell(state: State, steps: Plan): State {
+  const notices = state.notices.filter(({ kind }) => kind !== "plan");
+  return changeSteps({ ...state, notices: [...notices, { kind: "plan" }] }, steps);
 }
 
 function runBegan(state: State, origin: Origin): Outcome {
@@ -257,12 +265,14 @@ function userSpoke(before: State, text: string | undefined, facts: Facts): Outco
   let state = before;
   if (goal && text && isUnfinished(goal)) {
     // A message that was queued before the model asked is no answer.
-    const answered =
-      before.awaitsAnswer && run.role === "bystander" && goal.phase.kind === "paused" && goal.phase.reason;
-    const quotes = [...(answered ? [quote("question", answered)] : []), quote("message", text)];
+    const { phase, words } = goal;
+    const question = run.role === "bystander" && phase.kind === "paused" && phase.cause === "blocked" && phase.reason;
+    const answered = before.awaitsAnswer && question;
+    const unquoted = question && question !== words.quotes.findLast(({ kind }) => kind === "question")?.text;
+    const quotes = [...(unquoted ? [quote("question", question)] : []), quote("message", text)];
     state = withGoal(
       { ...state, awaitsAnswer: before.awaitsAnswer && !answered },
-      { words: withQuotes(goal.words, quotes) },
+      { words: withQuotes(words, quotes) },
     );
     if (answered && !spentBudget(goal.options.limits, facts.totals))
       return brief(attend(withRun(resume(state), { role: "serving" })));
@@ -374,7 +384,8 @@ function failed(state: State, failure: Failure, facts: Facts): State {
   const outage = withFailure(state.outage, facts.now);
   const passes = failure.kind === "passing" || failure.kind === "stalled";
   const allowed = options.retry || (failure.kind === "stalled" && outage.failures <= BOUNDS.stalls);
-  if (!passes || !allowed) return pause(state, "error", failure.description);
+  if (!passes) return pause(state, "error", failure.description);
+  if (!allowed) return pause(state, "error", `${failure.description} With --retry, the goal would wait and go on.`);
   const retry = nextRetry(failure.until, outage, { ...facts, timeLeftMs: timeLeft(goal, facts) });
   if ("refusal" in retry) return pause(state, "error", `${retry.refusal}. ${failure.description}`);
   const next = phaseToRetry(phase);

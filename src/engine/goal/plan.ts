@@ -52,6 +52,14 @@ export function isBlocked(plan: Plan): boolean {
   return open.length > 0 && open.every(({ status }) => status === "blocked");
 }
 
+/** The blocked steps as steps to do, for when the user may have removed what blocked them. */
+export function reopenedSteps(plan: Plan): Plan {
+  return plan.flatMap((step): Plan => {
+    if (step.status !== "blocked") return [];
+    return [{ ...step, status: "todo", ...(step.note && { note: stepText(`was blocked: ${step.note}`) }) }];
+  });
+}
+
 /** One item of a `goal_plan` call. */
 export interface StepUpdate {
   id?: number;

@@ -1,5 +1,5 @@
 // The machine's rules for a model that gets nowhere: it is told so once, or advised, and then the goal pauses.
-import { asReason } from "./goal.ts";
+import { asBlock } from "./goal.ts";
 import { isBlocked, openSteps } from "./plan.ts";
 import { enter, NO_STREAKS, pause, tally, withGoal, withStreaks, WORKING } from "./state-changes.ts";
 import type { State } from "./state.ts";
@@ -59,7 +59,7 @@ export function pauseIfBlocked(state: State): State {
   const plan = state.goal?.plan ?? [];
   if (!isBlocked(plan)) return state;
   const steps = openSteps(plan).map(({ id, text, note }) => `step ${id}: ${note ?? text}`);
-  return pause(state, "blocked", asReason(`blocked: ${steps.join("; ")}`));
+  return pause(state, "blocked", asBlock(steps.join("; ")));
 }
 
 function warn(state: State): State {

@@ -1,6 +1,6 @@
 import { asData, withoutEscapes } from "../../text/plain.ts";
 import { claimCompletion } from "./completion-check.ts";
-import { asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "./goal.ts";
+import { asBlock, asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "./goal.ts";
 import { MAX_HANDOFF_BYTES } from "./handoff-notes.ts";
 import { describePlan, openSteps, type StepUpdate, updateSteps } from "./plan.ts";
 import { rules } from "./prompts.ts";
@@ -87,7 +87,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       if (seconds && seconds < 0) throw new Error("waitSeconds must be more than 0.");
       const reason = asReason(given) || "no reason given";
       runtime.dispatch(
-        seconds ? { type: "wait", reason, seconds } : { type: "pause", cause: "blocked", reason: `blocked: ${reason}` },
+        seconds ? { type: "wait", reason, seconds } : { type: "pause", cause: "blocked", reason: asBlock(given) },
       );
       return stateSentence(runtime.goal);
     },

@@ -114,7 +114,7 @@ test("the tools refuse without a goal, and update_goal takes no other status", a
   server.script = inTurn(call("update_goal", { status: "paused" }), call("goal_pause", { reason: "no key" }));
   await pi.submit("/goal deploy");
   await announced(pi, "Goal paused: blocked: no key");
-  expect(server.requests.at(-1)!.last.text).toContain("Validation failed");
+  expect(server.requests.at(-1)!.last.text).toContain("only for a goal that is complete");
 });
 
 test("a model that keeps calling tools after completing is stopped", async () => {

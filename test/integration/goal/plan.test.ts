@@ -108,11 +108,22 @@ test("steps that are written a little differently are read as meant", async () =
   expect(server.requests[2].last.text).toBe("Noted. Open steps: 2.");
 });
 
-test("a resumed goal whose steps stay blocked pauses as blocked again", async () => {
+test("a resume opens the blocked steps again, and the goal pauses only if the model blocks one anew", async () => {
   const stuck = plan(...[1, 2, 3].map((id) => ({ id, status: "blocked", note: "no key" })));
-  const { pi } = await usePi({ script: inTurn(stuck, "I still have no key.") });
+  const { pi, server } = await usePi({
+    script: inTurn(stuck, done(1), done(2), plan({ id: 3, status: "blocked", note: "no ink" })),
+  });
   await pi.submit(`/goal ${PARTS}`);
   await announced(pi, "Goal paused");
   await pi.submit("/goal resume");
-  expect(await announced(pi, "Goal paused")).toContain("step 1: no key");
+  expect(await announced(pi, "Goal paused")).toContain("blocked: step 3: no ink");
+  expect(server.requests[1].last.text).toContain("1. [todo] parse (was blocked: no key)");
+});
+
+test("a model that reports a block to update_goal is pointed to goal_pause", async () => {
+  const claims = ["blocked", "Completed"].map((status) => call("update_goal", { status }));
+  const { pi, server } = await usePi({ script: inTurn(...claims, "Done.") });
+  await pi.submit("/goal ship it");
+  await announced(pi, "Goal complete");
+  expect(server.requests[1].last.text).toContain("call goal_pause");
 });

@@ -39,6 +39,15 @@ test.each([
   expect(server.requests).toHaveLength(1);
 });
 
+test.each([
+  ["anthropicWindow", true],
+  ["anthropicBadKey", false],
+])("without --retry, a pause for %s names the flag only if it would help", async (error, helps) => {
+  const { pi } = await usePi({ script: () => ERRORS[error] });
+  await pi.submit("/goal deploy");
+  expect((await announced(pi, "Goal paused")).includes("--retry")).toBe(helps);
+});
+
 test("a response that stalls is asked for again, twice at most without --retry", async () => {
   const { pi, server } = await usePi({ script: () => ({ until: forever }) });
   await pi.submit("/goal deploy");

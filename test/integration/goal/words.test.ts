@@ -87,3 +87,27 @@ test.each([
   await until(() => server.requests.length === 2);
   expect(server.requests[1].raw).toMatch(/paint it red.*no longer holds/);
 });
+
+test("a long question reaches the user whole, and goes to the next session once, with its answers", async () => {
+  const reason = `${"There is much to weigh. ".repeat(30)}A: keep it, or B: DROP-IT?`;
+  const script = inTurn(call("goal_pause", { reason }), "Noted.", "Noted.", handoff, complete, "Done.");
+  const { pi, server } = await usePi({ script });
+  await pi.submit("/goal migrate");
+  expect(await announced(pi, "Goal paused")).toContain(reason);
+  await pi.send("B");
+  await pi.send("but back it up");
+  await pi.submit("/goal resume");
+  await announced(pi, "Goal complete");
+  expect(server.requests[4].last.text.split("DROP-IT?")).toEqual([
+    expect.stringContaining("The model paused"),
+    expect.stringMatching(/\nB\n.*back it up/s),
+  ]);
+});
+
+test("short notes that a handoff only points to go along with it", async () => {
+  const reply = { text: "The parser is done. NEXT: the printer.", ...call("goal_handoff", { prompt: "See above." }) };
+  const { pi, server } = await usePi({ script: inTurn(reply, complete, "Done.") });
+  await pi.submit("/goal port it");
+  await announced(pi, "Goal complete");
+  expect(server.requests[1].last.text).toContain(reply.text);
+});

@@ -11,6 +11,14 @@ const STATUS_WORDS = new Map([
   ["completed", "done"],
 ]);
 
+/** Reads an `update_goal` call before Pi validates it. Pi's own error would only urge a blocked model to complete. */
+export function tidyClaimInput(input: unknown, canPause: boolean): unknown {
+  if (!isObject(input) || typeof input.status !== "string") return input;
+  if (/^\s*(?:completed?|done)\s*$/i.test(input.status)) return { ...input, status: "complete" };
+  const otherwise = canPause ? "If you are blocked or must wait, call goal_pause." : "If you are blocked, say why.";
+  throw new Error(`Nothing was changed. update_goal is only for a goal that is complete. ${otherwise}`);
+}
+
 /** Brings a `goal_plan` call whose meaning is plain into the declared form, before Pi validates it. */
 export function tidyPlanInput(input: unknown): unknown {
   if (!isObject(input)) return input;
