@@ -34,6 +34,7 @@ export function coordinatorHost(
 export function reportRuns(pi: ExtensionAPI, coordinator: Coordinator): void {
   let response: AssistantMessage | undefined;
   let signal: AbortSignal | undefined;
+  let ended = true;
   pi.on("input", ({ text, source }) =>
     coordinator.inputArrived(text, source === "extension") ? undefined : { action: "handled" },
   );
@@ -45,12 +46,16 @@ export function reportRuns(pi: ExtensionAPI, coordinator: Coordinator): void {
   pi.on("agent_start", (_event, ctx) => {
     coordinator.runBegan({});
     signal = ctx.signal;
+    ended = false;
     if (coordinator.unwanted) ctx.abort();
   });
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") response = message;
   });
-  pi.on("agent_settled", (event) => {
+  pi.on("agent_end", () => void (ended = true));
+  pi.on("agent_settled", (event, ctx) => {
+    // After a failed write Pi skips agent_end, and would show "Working" until the next run.
+    if (!ended) for (const visible of [false, true]) ctx.ui.setWorkingVisible(visible);
     const last = response;
     // Before 1.1, Pi does not say whether the run was aborted.
     const aborted = event.aborted || signal?.aborted || last?.stopReason === "aborted";
