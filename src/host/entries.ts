@@ -70,6 +70,11 @@ export class Entries {
     return this.#outage !== undefined;
   }
 
+  /** Whether an append can succeed, as far as can be told without one. Pi cannot start a run otherwise. */
+  canWrite(): boolean {
+    return this.attempt(() => this.#checkDisk()).ok;
+  }
+
   /** Appends a custom entry. After a failure the caller writes what is then true, in `onRecovery`. */
   append(customType: string, data: unknown): Written {
     return this.attempt(() => this.#pi.appendEntry(customType, data));
@@ -153,7 +158,7 @@ export class Entries {
 
   #retry(): void {
     const outage = this.#outage;
-    if (!outage || !this.attempt(() => this.#checkDisk()).ok) return;
+    if (!outage || !this.canWrite()) return;
     outage.failedAgain = false;
     for (const write of this.#backlog.splice(0)) write();
     for (const listener of this.#recoveryListeners) this.#session.scope.task(listener);
@@ -166,10 +171,11 @@ export class Entries {
   #checkDisk(): void {
     const { sessionManager } = this.#session.ctx;
     const file = sessionManager.getSessionFile();
-    const spoken = sessionManager
-      .getEntries()
-      .some((entry) => entry.type === "message" && ["user", "assistant"].includes(entry.message.role));
-    if (!file || !(spoken || existsSync(file))) return;
+    const spoken = (): boolean =>
+      sessionManager
+        .getEntries()
+        .some((entry) => entry.type === "message" && ["user", "assistant"].includes(entry.message.role));
+    if (!file || !(existsSync(file) || spoken())) return;
     accessSync(file, constants.W_OK);
     const { blocks, bfree } = statfsSync(file);
     if (blocks > 0 && bfree === 0) throw new Error("the disk is full");

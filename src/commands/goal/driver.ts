@@ -63,6 +63,7 @@ function connect(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHo
     hasTool: (name) => pi.getActiveTools().includes(name),
     skillsIn: (objective) => invokedSkills(pi, objective),
     append: (data) => entries.append(STATE_ENTRY, stamped(data)).ok,
+    canWrite: () => entries.canWrite(),
     warn: (text) => say(ctx, text, "warning"),
     abortRun: () => ctx.abort(),
     // Pi has already added the notes for this request, but still takes steering.

@@ -47,6 +47,8 @@ export interface GoalHost extends Surroundings {
   now(): number;
   /** Returns whether the entry was written. */
   append(data: StateData): boolean;
+  /** Whether the session file takes writes. */
+  canWrite(): boolean;
   warn(text: string): void;
   abortRun(): void;
   /** Adds a note to the request that Pi is about to send. */

@@ -1,4 +1,5 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
+import { duration } from "../../text/format.ts";
 import type { Note, RunTraits } from "../coordinator.ts";
 import { createStore } from "../store.ts";
 import { blindBudgetWarning } from "./blind-budget.ts";
@@ -22,6 +23,9 @@ import { type GoalStatus, headline, type Hold, standingOf } from "./status.ts";
 import { doWork } from "./work.ts";
 
 export const TREE_MOVE = "you moved in the session tree";
+
+const DISK_WAIT_MS = 16 * 60_000;
+const DISK_POLL_MS = 5000;
 
 /** What the next session needs besides its first entry. */
 export interface HandoffPayload {
@@ -53,6 +57,8 @@ export class GoalRuntime {
   #ownership: { goalId: string; release(): void } | undefined;
   #cancelTick: (() => void) | undefined;
   #cancelDue: (() => void) | undefined;
+  /** Since when a run has been due that the disk could not record. */
+  #diskFailedAt: number | undefined;
   #work: { cancel: AbortController; result: Promise<Judgement | void> } | undefined;
   #warnings = new Set<string>();
   #left = false;
@@ -307,6 +313,7 @@ export class GoalRuntime {
     if (arriving && this.host.isBetweenSessions()) return "arrival";
     if (!isLive(goal)) return undefined;
     if (coordinator.held) return { reason: "a side thread is open" };
+    if (this.#diskFailedAt !== undefined) return { reason: "the session file cannot be written" };
     if (run?.role === "apart") return { reason: `${coordinator.current?.label ?? "other work"} is running` };
     return run?.role === "bystander" ? { reason: "your own prompt is running" } : undefined;
   }
@@ -372,18 +379,33 @@ export class GoalRuntime {
   }
 
   #schedule(due: boolean, tickInMs: number | undefined): void {
-    const { scope, coordinator } = this.host;
+    const { scope } = this.host;
     this.#cancelTick?.();
     this.#cancelTick =
       tickInMs === undefined ? undefined : scope.after(tickInMs, () => this.dispatch({ type: "tick" }));
     if (due === (this.#cancelDue !== undefined)) return;
     this.#cancelDue?.();
-    const serve = (): void => {
-      this.#readExchange();
-      this.#cancelDue = undefined;
-      this.dispatch({ type: "due" });
-    };
-    this.#cancelDue = due ? coordinator.offer("continuation", serve) : undefined;
+    this.#cancelDue = this.#diskFailedAt = undefined;
+    if (due) this.#offerRun();
+  }
+
+  #offerRun(): void {
+    this.#cancelDue = this.host.coordinator.offer("continuation", () => this.#serve());
+  }
+
+  /** A run that Pi cannot record fails at once, so the goal waits for a disk that is away. */
+  #serve(): void {
+    const { host } = this;
+    const failedAt = host.canWrite() ? undefined : (this.#diskFailedAt ?? host.now());
+    if (failedAt !== undefined && host.now() - failedAt < DISK_WAIT_MS) {
+      this.#diskFailedAt = failedAt;
+      this.#cancelDue = host.scope.after(DISK_POLL_MS, () => this.#offerRun());
+      return this.publish();
+    }
+    this.#readExchange();
+    this.#cancelDue = this.#diskFailedAt = undefined;
+    const reason = `the session file could not be written for ${duration(DISK_WAIT_MS)}`;
+    this.dispatch(failedAt === undefined ? { type: "due" } : { type: "pause", cause: "error", reason });
   }
 
   async #open(goal: Goal, message: Message): Promise<void> {

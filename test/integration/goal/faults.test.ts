@@ -56,6 +56,35 @@ test.each([
   expect(await status(await restart())).toContain("Goal complete");
 });
 
+test("a run that is due while the disk is away waits for it, and the goal then goes on by itself", async () => {
+  const { pi, server } = await usePi({ script: inTurn(wait, complete, "Done.") });
+  await pi.submit("/goal deploy");
+  await announced(pi, "Goal waiting");
+  await pi.idle();
+  const plugIn = takeFolderAway(pi);
+  await pi.advance(1_260_000);
+  expect(pi.notices).toEqual([expect.stringContaining("Could not write")]);
+  expect(await status(pi)).toContain("Goal held: the session file cannot be written");
+  expect(server.requests).toHaveLength(1);
+  plugIn();
+  await pi.advance(10_000);
+  await announced(pi, "Goal complete");
+});
+
+test("a disk that stays away for 16 minutes pauses the goal", async () => {
+  const { pi, server } = await usePi({ script: () => wait });
+  await pi.submit("/goal deploy");
+  await announced(pi, "Goal waiting");
+  await pi.idle();
+  const plugIn = takeFolderAway(pi);
+  await pi.advance(1_260_000);
+  await pi.advance(16 * 60_000);
+  await announced(pi, "Goal paused: the session file could not be written for 16m");
+  plugIn();
+  await pi.advance(60_000);
+  expect(server.requests).toHaveLength(1);
+});
+
 test("a disk that fails as the old session ends does not stop the handoff", async () => {
   let plugIn;
   const flicker = (api) => {
