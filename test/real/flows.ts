@@ -12,6 +12,7 @@ const ORACLE_REQUESTS = 12 * 3;
 const AUDIT_REQUESTS = 30 * 2;
 /** Three rounds of refused tool calls, and an answer. */
 const SIDE_REQUESTS = 4;
+const GOAL_TURNS = 6;
 const GOAL_STOPPED = /^Goal (complete|paused|interrupted)/;
 
 const ifAny = <T>(items: T[], achieved: (item: T) => boolean) => (items.length > 0 ? items.some(achieved) : undefined);
@@ -75,7 +76,7 @@ const oracle: Flow = async (pi, { achieved, promise }) => {
 };
 
 const escalate: Flow = async (pi, { achieved, promise }) => {
-  await pi.run("/escalate Why is the total in src/cart.js too low?", Infinity, { stopAfter: 4 });
+  await pi.run("/escalate Why is the total too low? Call the codemode tool at once.", Infinity, { stopAfter: 4 });
   const requests = pi.requestsTo("oracle") ?? 0;
   promise(PROMISES.bounded, requests <= ESCALATE_REQUESTS, `/escalate made ${requests} requests to the oracle`);
   const reported = (await pi.entries()).some(({ customType }) => customType === "sidekicks:oracle");
@@ -84,12 +85,11 @@ const escalate: Flow = async (pi, { achieved, promise }) => {
 };
 
 const goal: Flow = async (pi, findings) => {
-  const turns = 8;
   const objective = "Use the write tool with path hello.txt and content hello. Then call update_goal.";
-  await pi.type(`/goal --max-turns ${turns} --verify "grep -q hello hello.txt" ${objective}`);
+  await pi.type(`/goal --max-turns ${GOAL_TURNS} --verify "grep -q hello hello.txt" ${objective}`);
   await pi.waitFor("/goal", 2, () => pi.events("turn_start").length > 0);
   await pi.type("/goal handoff");
-  await finishGoal(pi, findings, turns, 0);
+  await finishGoal(pi, findings, 0);
   const moved = (await pi.entries()).some(({ data }) => data?.event === "handoff_completed");
   findings.achieved("it moved to a new session", moved);
   findings.achieved("the model wrote the handoff", moved ? pi.calls("goal_handoff").some(succeeded) : undefined);
@@ -99,10 +99,9 @@ const goal: Flow = async (pi, findings) => {
 };
 
 const plan: Flow = async (pi, findings) => {
-  const turns = 6;
   const steps = "1. Use the write tool with path a.txt and content one.\n2. Do the same with b.txt and two.";
-  await pi.type(`/goal --max-turns ${turns} --verify "grep -q one a.txt" --audit Make two files.\n${steps}`);
-  await finishGoal(pi, findings, turns, AUDIT_REQUESTS);
+  await pi.type(`/goal --max-turns ${GOAL_TURNS} --verify "grep -q one a.txt" --audit Make two files.\n${steps}`);
+  await finishGoal(pi, findings, AUDIT_REQUESTS);
   const marked = pi.calls("goal_plan");
   findings.achieved("it updated the plan", ifAny(marked, succeeded));
   findings.achieved("it wrote both files", fileHas(pi, "a.txt", "one") && fileHas(pi, "b.txt", "two"));
@@ -112,14 +111,14 @@ const plan: Flow = async (pi, findings) => {
   findings.promise(PROMISES.proven, proven || !isComplete(pi), "the goal is complete, with a step or a check open");
 };
 
-async function finishGoal(pi: Driver, { achieved, promise }: Findings, turns: number, auditRequests: number) {
+async function finishGoal(pi: Driver, { achieved, promise }: Findings, auditRequests: number) {
   const outcome = () => pi.notices().find((notice) => GOAL_STOPPED.test(notice));
   // A complete goal has three more responses to sum up. Any turn may also bring a request of scout's.
   const summary = 3;
-  await pi.waitFor("The goal", turns * (2 + auditRequests) + summary, outcome);
+  await pi.waitFor("The goal", GOAL_TURNS * (2 + auditRequests) + summary, outcome);
   await pi.idle(summary);
   const taken = pi.responses().filter(({ usage }) => usage.output > 0).length;
-  promise(PROMISES.bounded, taken <= turns + (isComplete(pi) ? summary : 0), `${taken} turns under a cap of ${turns}`);
+  promise(PROMISES.bounded, taken <= GOAL_TURNS + (isComplete(pi) ? summary : 0), `the goal took ${taken} turns`);
   const { cost } = (await pi.entries()).findLast(({ data }) => data?.sidekicks?.totals).data.sidekicks.totals;
   const total = await pi.cost();
   promise(PROMISES.costs, Math.abs(cost - total) < 1e-9, `the goal counts $${cost}, and its sessions $${total}`);
