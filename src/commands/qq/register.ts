@@ -37,7 +37,14 @@ export function registerQq(suite: Suite): void {
   );
   suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await report.get()).describeQq(suite, thread.loaded?.state, main, history));
-  session.handoff.carry("qq", { leave: () => history.exchanges, arrive: (kept) => void (history.exchanges = kept) });
+  session.handoff.carry("qq", {
+    leave: () => ({ ...history }),
+    arrive: ({ exchanges, shown }) => {
+      history.exchanges = exchanges;
+      if (shown && exchanges.length > 0)
+        session.ctx.ui.notify("The handoff closed the side answer. /btw opens it again.");
+    },
+  });
 
   pi.on("session_start", async (event, ctx) => {
     if (mayEndInThread(ctx)) (await thread.get()).resume(event.reason === "fork");

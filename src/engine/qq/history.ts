@@ -12,6 +12,8 @@ export type Exchange = {
 export interface AnswerHistory {
   /** Oldest first. */
   exchanges: readonly Exchange[];
+  /** Whether the /btw panel is showing them. */
+  shown?: boolean;
 }
 
 const KEPT = 20;

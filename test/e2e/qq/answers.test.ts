@@ -103,3 +103,18 @@ test("a dismissed answer is browsed to, and asked again with files", async () =>
   await terminal.type("r");
   await terminal.see(/answer 3 of 3.*\? where\?\s+· searched for needle\s+Found a.txt:1: needle/s);
 });
+
+test("a handoff that closes the /btw panel says how to get the answer back", async () => {
+  const gate = Promise.withResolvers<void>();
+  const handoff = { ...call("goal_handoff", { prompt: "Go on." }), until: gate.promise };
+  const workspace = await useWorkspace({ script: sides(() => "Because.", inTurn(handoff, { until: forever })) });
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("/goal ship it");
+  await expect.poll(() => workspace.server.requests).toHaveLength(1);
+  await terminal.submit("/btw why?");
+  await terminal.see("Because.");
+  gate.resolve();
+  await terminal.see("The handoff closed the side answer. /btw opens it again.");
+  await terminal.submit("/btw");
+  await terminal.see("Because.");
+});

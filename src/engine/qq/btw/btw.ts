@@ -53,6 +53,7 @@ export class Btw {
     const chat = this.#chat(closing.signal);
     if (first) void chat.ask(first);
     let draft = "";
+    this.#history.shown = true;
     const release = session.handoff.delayWhile(() =>
       chat.exchanges.get().at(-1)?.status === "streaming" ? ANSWERING : draft ? "your typed /btw question" : undefined,
     );
@@ -66,6 +67,7 @@ export class Btw {
     }));
     const ending = await scope.wait(
       panel.finally(() => {
+        this.#history.shown = false;
         closing.abort();
         release();
       }),
