@@ -96,6 +96,13 @@ test("the auditor gets the diff, the verify result and what was flagged", async 
     expect(server.to("oracle")[0].last.text).toContain(part);
 });
 
+test("an objective that only mentions a check starts, with a warning", async () => {
+  const { pi } = await usePi({ script: inTurn(complete, "Done.") });
+  await pi.submit("/goal implement --verify mode");
+  await announced(pi, "Goal complete");
+  expect(pi.notices[0]).toContain("--verify is part of the objective");
+});
+
 test("a mistyped verify command is pointed out at the start, and a pattern that matches nothing is refused", async () => {
   const { pi, server } = await usePi({ script: () => call("goal_pause", { reason: "stop" }) });
   await pi.send("/goal --protect tset/a fix it");
