@@ -106,6 +106,12 @@ function followCompactions(driver: Driver): void {
   /** Whether the run's latest response ended it. */
   let finished = false;
   let cancelDeadline: (() => void) | undefined;
+  /** Pi also compacts on its way into a run. That run still starts, aborted, and must not pass for the user's stop. */
+  let stalledBeforeRun = false;
+  pi.on("agent_start", () => {
+    if (stalledBeforeRun) driver.dispatch({ type: "compaction-stalled" });
+    stalledBeforeRun = false;
+  });
   pi.on("message_end", ({ message }) => {
     if (message.role === "assistant") finished = message.stopReason !== "toolUse";
   });
@@ -122,7 +128,9 @@ function followCompactions(driver: Driver): void {
     cancelDeadline = scope.after(COMPACTION_MS, () => {
       if (!isLive(driver.goal) && driver.state.run?.role !== "serving" && !driver.awaited) return;
       signal.removeEventListener("abort", stop);
-      driver.dispatch({ type: "compaction-stalled" });
+      stalledBeforeRun = reason !== "manual" && !driver.state.run;
+      if (stalledBeforeRun) ctx.abort();
+      else driver.dispatch({ type: "compaction-stalled" });
     });
     return undefined;
   });

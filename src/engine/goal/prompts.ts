@@ -146,7 +146,7 @@ function stuckText(advice: string | undefined, pi: Surroundings): string {
 }
 
 function askText(ask: Ask, pi: Surroundings): string {
-  const how = pi.hasTool("goal_handoff") ? "call goal_handoff" : "reply with notes for it";
+  const how = pi.hasTool("goal_handoff") ? "call goal_handoff" : "reply with your notes for the next session";
   if (ask === "reminder")
     return `Now ${how}, and use no other tool. Otherwise the new session starts without your notes.`;
   return (

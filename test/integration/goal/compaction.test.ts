@@ -47,6 +47,19 @@ test.each([
   await announced(pi, "Goal complete");
 });
 
+test("a compaction that stalls on the way into a run is tried again too", async () => {
+  const { pi, server, summaries } = await setUp([work(), huge({ text: "Huge step." })], [stall, stall, "Summary."]);
+  await pi.submit("/goal migrate");
+  for (const attempt of [1, 2]) {
+    await until(() => summaries().length === attempt);
+    await pi.clock.advance(30.1 * MINUTE);
+    await announced(pi, "Goal waiting");
+    await pi.clock.advance(MINUTE);
+  }
+  await announced(pi, "Goal complete");
+  expect(server.requests.at(-2)!.raw).toContain("<objective>");
+});
+
 test("the goal's own compaction is tried again if it stalls, twice at most without --retry", async () => {
   const { pi, server, summaries } = await compactInPlaceOfHandoff("", [stall]);
   for (const attempt of [1, 2]) {
