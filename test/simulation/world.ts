@@ -73,6 +73,7 @@ export class World {
   toggled = false;
   #compactions = 0;
   #refusedWhenMended = 0;
+  #betweenSessions = false;
   #words = 0;
   #seed: number;
   readonly sabotage;
@@ -150,6 +151,7 @@ export class World {
       for (const hook of HANDOFF_HOOKS) {
         pi.on(hook, async ({ reason }) => {
           if (reason !== "new") return;
+          this.#betweenSessions = hook === "session_shutdown";
           if (hook === "session_start" && this.goalStatus()) this.count("handoffs");
           const { interruption } = this;
           if (interruption?.hook !== hook) return;
@@ -242,8 +244,10 @@ export class World {
 
   /** The first line of /goal status. */
   async goalState() {
+    const seen = this.pi.notices.length;
     await this.pi.submit("/goal status");
-    return this.pi.notices.at(-1)!.split("\n")[0];
+    // A handoff that has just begun holds the command back.
+    return this.pi.notices.slice(seen).at(-1)?.split("\n")[0] ?? "";
   }
 
   goalWord() {
@@ -280,7 +284,8 @@ export class World {
       async () => {
         const before = this.#activity();
         for (let turn = 0; turn < 8; turn++) await sleep(1);
-        const working = process.getActiveResourcesInfo().some((name) => /^(FSReq|ProcessWrap)/.test(name));
+        const working =
+          this.#betweenSessions || process.getActiveResourcesInfo().some((name) => /^(FSReq|ProcessWrap)/.test(name));
         return !working && this.#activity() === before && (this.pi.session.isIdle || this.waiting().length > 0);
       },
       () => "Pi to come to rest",
