@@ -91,7 +91,12 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
   async function dispatch(grant: Grant, typed: string): Promise<void> {
     const message = { customType: DISPATCH_TYPE, content: dispatchMessage(grant), display: false };
     const hooks = [
-      pi.on("input", (input) => advance({ kind: "input", text: input.text })),
+      pi.on("input", ({ text, source, streamingBehavior }) => {
+        // The TUI submits what was typed during the command as if Pi were idle, and Pi would then refuse it as busy.
+        if (source !== "interactive" || streamingBehavior) return advance({ kind: "input", text });
+        refuse(session.ctx, "The escalation was starting. Your message is back in the editor.", text);
+        return { action: "handled" };
+      }),
       pi.on("before_agent_start", () => (coordinator.current === RUN ? { message } : undefined)),
       pi.on("tool_result", withReport),
       pi.on("session_tree", () => advance({ kind: "revoke" })),

@@ -247,3 +247,14 @@ test("unused, the system adds at most 100 bytes to a request", async () => {
   expect(added).toBeGreaterThan(0);
   expect(added).toBeLessThanOrEqual(100);
 });
+
+test("a message that is typed while /escalate starts goes back to the editor, and the escalation runs", async () => {
+  const { pi, server } = await useOracle({ main: mainCalls(escalate({ question: "Why?" })) });
+  // The terminal UI keeps such a message until the command returns, and then submits it as to an idle Pi.
+  await pi.submit("/escalate min why");
+  await pi.submit("TOO-EARLY", { source: "interactive" });
+  await expect.poll(() => server.to("oracle")).toHaveLength(1);
+  await pi.idle();
+  expect(pi.notices).toContainEqual(expect.stringContaining("Your message is back in the editor"));
+  expect(server.requests.filter(({ raw }) => raw.includes("TOO-EARLY"))).toEqual([]);
+});
