@@ -19,7 +19,8 @@ export function isSearchPath(path: string): boolean {
 
 /** What the model is told with a read-only question. `tools` are those that it both has and may use. */
 export function readingInstruction(tools: readonly string[]): string {
-  const direct = tools.filter((name) => name !== "codemode");
+  // A small model that is told of find_skills searches the project with it.
+  const direct = tools.filter((name) => name !== "codemode" && name !== "find_skills");
   if (direct.length === 0) return NO_TOOLS;
   const readStandsFor = (tool: string): boolean => tools.includes("read") && !tools.includes(tool);
   return [

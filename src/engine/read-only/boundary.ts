@@ -72,7 +72,10 @@ export function contains(folder: string, path: string): boolean {
 /** As `locate`, for a tool. A missing path and a denied one fail alike, which tells nothing about the outside. */
 export async function enter(boundary: Boundary, written = "."): Promise<Place> {
   const place = await boundary.locate(written);
-  if (!place) throw new Error(`${written} does not exist, or is outside the working directory.`);
+  if (!place) {
+    const hint = isAbsolute(written) ? " Give a path relative to it." : "";
+    throw new Error(`${written} does not exist, or is outside the working directory.${hint}`);
+  }
   // Opening a FIFO or a device can block for ever.
   if (!place.stats.isFile() && !place.stats.isDirectory()) throw new Error(`${written} is not a regular file.`);
   return place;

@@ -50,8 +50,8 @@ export function sideCall(
     roles?.current && `The current role is ${oneLine(roles.current)}.`,
     previous && asData("previous_request", previous),
     asData("request", prompt),
-    // A small model would otherwise answer the request, which it has read last.
-    "Reply with the JSON alone.",
+    // A small model would otherwise answer the request, which it has read last, or make up keys of its own.
+    'Reply with the JSON alone, with the keys "skills", "role" and "reasoning".',
   ];
   return {
     model,

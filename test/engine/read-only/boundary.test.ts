@@ -8,7 +8,7 @@ import { commitAll } from "../../support/git.ts";
 import { writeFiles } from "../../support/workspace.ts";
 import { toolsAt, useTree } from "./support.ts";
 
-const DENIED = /^ERROR .* does not exist, or is outside the working directory\.$/;
+const DENIED = /^ERROR .* does not exist, or is outside the working directory\.( Give a path relative to it\.)?$/;
 
 test("every spelling of a path inside the root reads the same file, also through a linked working directory", async () => {
   const { home, root } = useTree({ "src/a b.ts": "inside" }, { alias: "src", "../door": "project" });
@@ -27,6 +27,11 @@ test("every spelling of a path inside the root reads the same file, also through
   ]) {
     expect(await run("read", { path }), path).toBe("1: inside");
   }
+});
+
+test("a path with a stray leading slash is denied with the way to write it", async () => {
+  const { run } = await toolsAt(useTree({ "src/a.ts": "inside" }, {}).root);
+  expect(await run("read", { path: "/src/a.ts" })).toMatch(/Give a path relative to it\.$/);
 });
 
 test("every tool denies a sibling with a similar name, a link that leads out, the home folder and a file URL", async () => {

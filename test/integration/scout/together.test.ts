@@ -19,8 +19,8 @@ test("a goal's objective is routed once, and the next goal's too", async () => {
     await pi.idle();
   }
   expect(server.to("small").map(({ last }) => last.text)).toEqual([
-    "<request>\nfill in every form\n</request>\nReply with the JSON alone.",
-    "<request>\ntune every query\n</request>\nReply with the JSON alone.",
+    expect.stringMatching(/^<request>\nfill in every form\n<\/request>\nReply with the JSON/),
+    expect.stringMatching(/^<request>\ntune every query\n<\/request>\nReply with the JSON/),
   ]);
   expectOnePrefix(server.to("main"));
   expect(offered(server.to("main").at(-1))).toEqual(["pdf-forms", "sql-tuning"]);
