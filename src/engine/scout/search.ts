@@ -28,6 +28,8 @@ export interface Match<T> {
   terms: string[];
   /** Whether it is much closer to the prompt in meaning than chance would have it. */
   isClose: boolean;
+  /** Whether it shows that the prompt is about a skill at all. Other matches are offered only beside such a one. */
+  isTelling: boolean;
   /** Whether it matched the previous prompt, and not this one. */
   inherited?: boolean;
 }
@@ -70,8 +72,14 @@ const CHANCE_STANDING = 1.3;
 const CLOSE = 1.4;
 /** Puts the margin of a ranking by words and meaning, a difference of strengths, on the scale of the gate. */
 const FUSED_MARGIN = 3.8;
-/** What a shared word says for a skill, in its name or description and in its body. A match needs 1 in all. */
-const SUPPORT = { specific: [1, 0.5], everyday: [0.3, 0.15] } as const;
+/** What a shared word says for a skill, up to 1: by where the skill first has it, and for each further time. */
+const SUPPORT = { name: 1, description: 0.5, body: 0.25, again: 0.15 };
+/** A skill of fewer terms than this has no room to repeat a word, so each says twice as much. */
+const TERSE_TERMS = 60;
+/** An everyday word says this share of that. */
+const EVERYDAY_SUPPORT = 0.3;
+/** A match needs support of 1 in all. This much makes it telling, as a name or a rare word with full support does. */
+const TELLING_SUPPORT = 1.3;
 const RARE_IN_SKILLS = 2;
 /** The folders of a path say where the project lives, not what is asked. */
 const FOLDERS = /(?<![\w.@~/-])(?:[\w.@~-]*\/){2,}(?=[\w.-])/g;
@@ -121,7 +129,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
     const order = leaders(scores, most + 1);
     const scoreAt = (rank: number): number => scores[order[rank] ?? -1] ?? 0;
     const top = order.slice(0, most).filter((position) => scores[position]! >= WEAKEST_PICK * scoreAt(0));
-    const own = top.flatMap(
+    const matches = top.flatMap(
       (position) =>
         this.#match(words, position, {
           strength: scores[position]! / unit - meaningWeight * CHANCE_STANDING,
@@ -129,6 +137,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
           isClose: (closeness?.overSmallTalk[position] ?? 0) >= CLOSE,
         }) ?? [],
     );
+    const own = matches.some(({ isTelling }) => isTelling) ? matches : [];
     // The spread of word scores grows with their size, roughly as its root.
     const spread = closeness ? unit / FUSED_MARGIN : Math.sqrt(scoreAt(0));
     const margin = own.length > 0 ? (scoreAt(0) - scoreAt(most)) / spread : 0;
@@ -153,24 +162,25 @@ export class SkillIndex<T extends { name: string; description: string }> {
   }
 
   /** The skill at `position`, if the prompt gives real evidence for it. */
-  #match(words: readonly string[], position: number, scored: Omit<Match<T>, "skill" | "terms">): Match<T> | undefined {
+  #match(
+    words: readonly string[],
+    position: number,
+    scored: Pick<Match<T>, "strength" | "sure" | "isClose">,
+  ): Match<T> | undefined {
+    const skill = this.#skills[position]!;
     const distinct = [...new Set(words)];
     const shared = distinct
       .flatMap((term) => this.#shared(term, position) ?? [])
       .sort((a, b) => b.support - a.support || a.skills - b.skills);
-    const supported = shared.reduce((sum, { support }) => sum + support, 0) >= 1 || this.#isNamed(words, position);
-    // A skill that has every word of the prompt fits, however low it scores, unless many merely mention them.
-    const hasEveryWord =
-      shared.length === distinct.length &&
-      (supported || shared.some(({ term, skills }) => skills <= RARE_IN_SKILLS && !isEveryday(term)));
+    const support = sum(shared.map((word) => word.support));
+    const ofRareWord = Math.max(0, ...shared.map((word) => (word.skills <= RARE_IN_SKILLS ? word.support : 0)));
+    const named = isNamed(words, skill.name);
+    const supported = named || support >= 1;
+    // A skill that has every word of the prompt fits, however low it scores, unless it merely mentions them.
+    const hasEveryWord = shared.length === distinct.length && (supported || ofRareWord >= SUPPORT.description);
     if (!scored.isClose && !hasEveryWord && !(supported && scored.strength >= this.#tuning.floor)) return undefined;
-    return { ...scored, skill: this.#skills[position]!, terms: shared.map(({ term }) => term) };
-  }
-
-  /** Whether two neighbouring words of the prompt are also neighbours in the skill's name. */
-  #isNamed(words: readonly string[], position: number): boolean {
-    const inPrompt = pairs(words);
-    return pairs(terms(this.#skills[position]!.name)).some((pair) => inPrompt.includes(pair));
+    const isTelling = scored.isClose || named || hasEveryWord || ofRareWord >= 1 || support >= TELLING_SUPPORT;
+    return { ...scored, skill, isTelling, terms: shared.map(({ term }) => term) };
   }
 
   /** If the skill has the term: what that says for it, and how many skills have it. */
@@ -179,8 +189,12 @@ export class SkillIndex<T extends { name: string; description: string }> {
     let at = 0;
     while (at < posting.length && posting[at]! < position) at += 4;
     if (posting[at] !== position) return undefined;
-    const [inHeading, inBody] = SUPPORT[isEveryday(term) ? "everyday" : "specific"];
-    return { term, support: posting[at + 1] || posting[at + 2] ? inHeading : inBody, skills: posting.length / 4 };
+    const counts = posting.slice(at + 1, at + 4);
+    const first = SUPPORT[FIELDS[counts.findIndex((count) => count > 0)]!];
+    // A skill repeats the words of its subject, and has any other word once or twice.
+    const length = sum(this.#lengths.slice(position * FIELDS.length, (position + 1) * FIELDS.length));
+    const support = Math.min(1, (first + SUPPORT.again * (sum(counts) - 1)) * (length < TERSE_TERMS ? 2 : 1));
+    return { term, support: support * (isEveryday(term) ? EVERYDAY_SUPPORT : 1), skills: posting.length / 4 };
   }
 
   #at(positions: readonly number[]): T[] {
@@ -237,6 +251,18 @@ export class SkillIndex<T extends { name: string; description: string }> {
 
 function queryTerms(prompt: string): string[] {
   return terms(ends(prompt, QUERY_CHARS).replace(FOLDERS, " "));
+}
+
+/** Whether the prompt has two neighbouring words of the name, or half of it in words that are not everyday ones. */
+function isNamed(words: readonly string[], name: string): boolean {
+  const inName = terms(name);
+  const inPrompt = pairs(words);
+  const said = inName.filter((term) => words.includes(term) && !isEveryday(term));
+  return pairs(inName).some((pair) => inPrompt.includes(pair)) || said.length / inName.length >= 0.5;
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((a, b) => a + b, 0);
 }
 
 /** BM25's inverse document frequency, for a term that `spread` skills of `total` have. */

@@ -42,6 +42,27 @@ test.each(["what is 17 times 23?", "looks good, continue", "rename tmp to total"
   (prompt) => expect(best(prompt)).toEqual([]),
 );
 
+test.each([
+  ["sorry, my mistake", []],
+  ["hmm, shorter", []],
+  ["swap the arguments", []],
+  ["raise the limit for the uploader", []],
+  ["where is the changelog", ["releases"]],
+  ["the uploader needs a changelog", ["releases"]],
+  ["does terraform know the uploader", ["terraform"]],
+])("of skills with long prose, %j is about %j", (prompt, skills) => {
+  const wordy = new SkillIndex();
+  const prose = Array.from({ length: 200 }, (_, number) => `filler${number}`).join(" ");
+  for (const [name, description, body = ""] of [
+    ...Array.from({ length: 30 }, (_, number) => [`chore-${number}`, "Tidy a room of the house"]),
+    ["releases", "Write the changelog", "A changelog has a limit. Date each changelog, sign the changelog and keep the changelog."],
+    ["terraform", "Plan infrastructure within a limit", "A common mistake is to swap arguments. Shorter is better."],
+  ]) {
+    wordy.add({ name, description }, `${body} ${prose}`);
+  }
+  expect(wordy.rank(prompt, "", 5).best.map(({ skill }) => skill.name)).toEqual(skills);
+});
+
 test("a short prompt's own match comes before the previous prompt's", () => {
   expect(best("is the database odd today", "define the design tokens")).toEqual(["sql-backups", "design-tokens"]);
   expect(best("now commit this", "define the design tokens for our colours")[0]).toBe("git-commit");
