@@ -91,7 +91,7 @@ export async function run(paths: string[]): Promise<void> {
   await realSession(readPrompts(given ?? join(folder, "session.jsonl")), skills);
 }
 
-async function replay(prompts: string[], skills: Skill[], bare: boolean): Promise<ModelRequest[]> {
+async function replay(prompts: string[], skills: Skill[], bare: boolean) {
   const files = skills.map(({ name, description, body }) => [
     `skills/${name}/SKILL.md`,
     `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n\n${body}\n`,
@@ -105,9 +105,13 @@ async function replay(prompts: string[], skills: Skill[], bare: boolean): Promis
     const pi = await startSession(workspace, { bare, extensions: model ? [provider] : [] });
     if (model && !bare)
       await until(async () => (await pi.send("/scout"), pi.notices.at(-1)!.includes(`embed/${model}\n`)));
-    for (const prompt of prompts) await pi.send(prompt);
+    let picked = 0;
+    for (const prompt of prompts) {
+      await pi.send(prompt);
+      if (!/no skills|skipped/.test(pi.statuses.get("sidekicks:scout") ?? "no skills")) picked++;
+    }
     if (pi.errors.length > 0) throw new Error(pi.errors.join("\n"));
-    return workspace.server.to("main");
+    return { requests: workspace.server.to("main"), picked };
   } finally {
     await workspace.close();
   }
@@ -119,7 +123,8 @@ async function realSession(prompts: string[], all: Skill[]): Promise<void> {
   for (const size of [30, 200]) {
     for (let seed = 0; seed < CATALOGUES; seed++) {
       const skills = shuffled(all, `${seed}`).slice(0, size);
-      const [bare, routed] = [await replay(prompts, skills, true), await replay(prompts, skills, false)];
+      const { requests: bare } = await replay(prompts, skills, true);
+      const { requests: routed, picked } = await replay(prompts, skills, false);
       const section = ({ system }: ModelRequest) => Buffer.byteLength(/<skills>[^]*<\/skills>/.exec(system)?.[0] ?? "");
       const last = routed.at(-1)!;
       const notes = last.messages.filter(({ text }) => text.startsWith("<skills>")).map(({ text }) => text);
@@ -128,13 +133,14 @@ async function realSession(prompts: string[], all: Skill[]): Promise<void> {
       const offered = new Set(notes.join("\n").match(/\/\S+\/SKILL\.md/g));
       const described = notes.join("\n").match(/SKILL\.md\): /g)?.length ?? 0;
       const share = `${Math.round((100 * sent) / section(bare.at(-1)!))}%`;
-      rows.push([size, offered.size, described, share, `${(mainInput(routed) / mainInput(bare)).toFixed(2)}x`]);
+      rows.push([size, picked, offered.size, described, share, `${(mainInput(routed) / mainInput(bare)).toFixed(2)}x`]);
     }
   }
   console.log(`\nA session of ${prompts.length} prompts:\n`);
   printTable(
     [
       "Skills",
+      "Prompts with a pick",
       "Offered",
       "With a description",
       "Skill text in the last request, against Pi's list",

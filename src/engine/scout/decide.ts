@@ -30,8 +30,8 @@ export interface SkillPick {
   skill: SkillCard;
   /** Whether it is worth its description. */
   sure: boolean;
-  /** Whether its description is sent only while the conversation has few such. */
-  rationed?: boolean;
+  /** If set, its description is sent only until the conversation holds this share of all the descriptions. */
+  ration?: number;
   /** For the user. The side model gives one reason for all its picks, which is the decision's. */
   why: string;
   /** Whether it was picked for the previous prompt's sake. */
@@ -60,6 +60,8 @@ const PROMPT_CHARS = 2000;
 const PREVIOUS_CHARS = 500;
 /** While less than this share of the skills is in another language than the prompt, they just join the shortlist. */
 const FEW_FOREIGN = 0.1;
+/** For the search's picks. A description is billed again with every later request, and a path costs a fraction. */
+const RATION = { standOut: 0.5, other: 0.1 };
 const WORDS_SHOWN = 4;
 
 /** The decision for a prompt that needs neither a search nor a model, if it is one. */
@@ -83,7 +85,7 @@ export async function decide(
     foreignSkills.length > all.length / 2 && (!namesFit(all) || catalogue?.isInOtherScript(turn.prompt) === true);
   const matches = ranking?.best.map((match, rank) => ({
     ...pickOf(match, turn),
-    rationed: rank > 0 || !ranking.confident,
+    ration: rank === 0 && ranking.confident ? RATION.standOut : RATION.other,
   }));
   const local = { picks: matches ?? [], wholeList };
   if (!ask) {

@@ -9,8 +9,8 @@ import type { SkillPick } from "./decide.ts";
 import { PICK_DESCRIPTION_CHARS, pickEntries, wholeList } from "./skill-text.ts";
 
 const NOTE_TYPE = "sidekicks:scout";
-/** Rationed descriptions may fill this share of all the descriptions, and at least this many characters. */
-const RATION = { share: 0.1, chars: 900 };
+/** However small its share, a ration has room for a few descriptions. */
+const LEAST_RATION_CHARS = 900;
 
 interface Details {
   /** The files of the picks that came with their descriptions. A skill that has moved is sent again. */
@@ -20,7 +20,7 @@ interface Details {
   wholeList?: boolean;
 }
 
-type Offer = Pick<SkillPick, "skill" | "sure" | "rationed">;
+type Offer = Pick<SkillPick, "skill" | "sure" | "ration">;
 
 /** Whether an offer would tell the model anything that it does not have in `context`. */
 function isNewTo(context: readonly AgentMessage[]): (offer: Offer) => boolean {
@@ -75,11 +75,12 @@ function withinRation(offers: readonly Offer[], all: readonly SkillCard[], sent:
   const size = ({ description }: SkillCard): number => Math.min(description.length, PICK_DESCRIPTION_CHARS);
   const total = (skills: readonly SkillCard[]): number => skills.reduce((sum, skill) => sum + size(skill), 0);
   const described = new Set(sent.flatMap(({ paths }) => paths ?? []));
-  let left =
-    Math.max(RATION.chars, RATION.share * total(all)) - total(all.filter(({ filePath }) => described.has(filePath)));
+  const whole = total(all);
+  let used = total(all.filter(({ filePath }) => described.has(filePath)));
   return offers.map((offer) => {
-    const sure = offer.sure && (!offer.rationed || size(offer.skill) <= left);
-    if (sure) left -= size(offer.skill);
+    const room = offer.ration === undefined ? Infinity : Math.max(LEAST_RATION_CHARS, offer.ration * whole);
+    const sure = offer.sure && used + size(offer.skill) <= room;
+    if (sure) used += size(offer.skill);
     return { ...offer, sure };
   });
 }

@@ -123,11 +123,27 @@ test("likely picks get descriptions only until a conversation has had its share,
   const all = fillers(30, "word ".repeat(60));
   const context = [];
   const described = all.slice(0, 6).map((skill, turn) => {
-    const note = picksNote([{ skill, sure: true, rationed: turn < 5 }], all, false, context);
+    const note = picksNote([{ skill, sure: true, ration: turn < 5 ? 0.1 : undefined }], all, false, context);
     context.push({ role: "custom", ...note });
     return note.content.includes("word");
   });
   expect(described).toEqual([true, true, true, false, false, true]);
+});
+
+test("even matches that stand out bring at most half of all the descriptions", async () => {
+  const all = Array.from({ length: 10 }, (_, number) => ({
+    name: `topic${number}-task${number}`,
+    description: "word ".repeat(60),
+    filePath: `/skills/topic${number}/SKILL.md`,
+  }));
+  const catalogue = await buildCatalogue(all, new AbortController().signal);
+  const context = [];
+  for (const { name } of all) {
+    const { picks } = await decide(turn(name), { settings: parseSettings({}, []), catalogue });
+    context.push({ role: "custom", ...picksNote(picks, all, false, context) });
+  }
+  expect(context.map(({ details }) => details.paths.length)).toEqual([1, 1, 1, 1, 1, 0, 0, 0, 0, 0]);
+  expect(context.at(-1).content).toContain("/skills/topic9/SKILL.md");
 });
 
 test("a cancelled call is no failure, and one failure after a rest starts another", () => {

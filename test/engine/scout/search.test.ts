@@ -55,7 +55,11 @@ test.each([
   const prose = Array.from({ length: 200 }, (_, number) => `filler${number}`).join(" ");
   for (const [name, description, body = ""] of [
     ...Array.from({ length: 30 }, (_, number) => [`chore-${number}`, "Tidy a room of the house"]),
-    ["releases", "Write the changelog", "A changelog has a limit. Date each changelog, sign the changelog and keep the changelog."],
+    [
+      "releases",
+      "Write the changelog",
+      "A changelog has a limit. Date each changelog, sign the changelog and keep the changelog.",
+    ],
     ["terraform", "Plan infrastructure within a limit", "A common mistake is to swap arguments. Shorter is better."],
   ]) {
     wordy.add({ name, description }, `${body} ${prose}`);
