@@ -171,7 +171,8 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
       return undefined;
     }),
   ],
-  compact: [3, (world) => world.fire(world.pi.session.compact())],
+  // Pi 1.10.0 throws a TypeError when a second compaction begins during the first.
+  compact: [3, (world) => world.pi.session.isCompacting || world.fire(world.pi.session.compact())],
   tree: [
     3,
     async (world) => {

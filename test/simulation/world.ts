@@ -170,6 +170,8 @@ export class World {
   async openSecond() {
     const observer = (pi) => pi.on("before_provider_request", () => void (this.strays.second += 1));
     this.second = await startSession(this.workspace, { resume: this.pi.session.sessionFile, extensions: [observer] });
+    // A reload of the first Pi would otherwise take up the second one's clock.
+    globalThis.sidekicksTestClock = this.pi.clock;
     this.errors.push(this.second.errors);
     this.count("second Pis");
   }
