@@ -100,7 +100,7 @@ function classify(
 ): Cause {
   const text = response.errorMessage ?? "";
   const waitFor = (cause: string): Cause => (until ? { kind: "limited", cause, until } : { kind: "passing", cause });
-  if (FILE_ERROR.test(text)) return { kind: "permanent", cause: "file error" };
+  if (FILE_ERROR.test(text)) return { kind: "passing", cause: "file error" };
   if (status !== 429 && isContextOverflow(response)) return { kind: "overflow", cause: "context overflow" };
   if (NEVER_ALLOWED.test(text)) return { kind: "permanent", cause: "request rejected" };
   if (status === 402 || (NO_CREDIT.test(text) && !until)) return { kind: "out-of-credit", cause: "out of credit" };

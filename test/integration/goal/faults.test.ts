@@ -56,6 +56,22 @@ test.each([
   expect(await status(await restart())).toContain("Goal complete");
 });
 
+test("under --retry, a disk that fails in the middle of a run costs only a wait", async () => {
+  const gate = Promise.withResolvers<void>();
+  const { pi, server } = await usePi({ script: inTurn(work(), { until: gate.promise, ...work() }, complete, "Done.") });
+  await pi.submit("/goal --retry deploy");
+  await until(() => server.requests.length === 2);
+  const plugIn = takeFolderAway(pi);
+  gate.resolve();
+  await announced(pi, "Goal waiting");
+  await pi.advance(300_000);
+  expect(server.requests).toHaveLength(2);
+  expect(pi.errors.splice(0).filter((error) => !error.includes("ENOENT"))).toEqual([]);
+  plugIn();
+  await pi.advance(300_000);
+  await announced(pi, "Goal complete");
+});
+
 test("a run that is due while the disk is away waits for it, and the goal then goes on by itself", async () => {
   const { pi, server } = await usePi({ script: inTurn(wait, complete, "Done.") });
   await pi.submit("/goal deploy");
