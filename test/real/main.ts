@@ -75,16 +75,16 @@ async function main() {
   const { flows, model, strict, large, yes, help } = readArguments();
   if (help) return console.log(USAGE);
   rmSync(TRANSCRIPTS, { recursive: true, force: true });
-  try {
-    if (model) return await runPass(ownTarget(model), flows, (pi) => confirmCost(pi, yes));
-    const file = await setUp(large ? LOCAL_MODELS.large : LOCAL_MODELS.small);
-    for (const isStrict of strict ? [true] : [false, true]) await runPass(await localTarget(file, isStrict), flows);
-  } finally {
-    if (report.hasBegun()) console.log(`\n${report.text()}\n\nThe transcripts are in .real/transcripts/.`);
-  }
+  if (model) return runPass(ownTarget(model), flows, (pi) => confirmCost(pi, yes));
+  const file = await setUp(large ? LOCAL_MODELS.large : LOCAL_MODELS.small);
+  for (const isStrict of strict ? [true] : [false, true]) await runPass(await localTarget(file, isStrict), flows);
 }
 
-// The exit handlers end llama-server and Pi.
+// A run that fails or is stopped still shows what it has found.
+process.once("exit", () => {
+  if (report.hasBegun()) console.log(`\n${report.text()}\n\nThe transcripts are in .real/transcripts/.`);
+});
+// Other exit handlers end llama-server and Pi.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(130));
 await main().catch((error) => {
   console.error(error.message);
