@@ -134,9 +134,13 @@ export const RULES: Record<string, (world: World) => unknown> = {
     return Math.abs(counted - world.workspace.bill()) > 1e-9 && `counted ${counted}, billed ${world.workspace.bill()}`;
   },
 
-  "no extension error is raised": ({ errors, pi }) =>
-    // Pi reports a message of its own that the disk refused as an error of the extension that sent it.
-    errors.flat().find((error) => !/^send_\w*message: .*(ENOTDIR|EEXIST)/.test(error)) ??
+  "no extension error is raised": ({ errors, pi, stopped }) =>
+    errors
+      .flat()
+      // Pi reports a message of its own that the disk refused as an error of the extension that sent it.
+      .filter((error) => !/^send_\w*message: .*(ENOTDIR|EEXIST)/.test(error))
+      // Pi's own codemode throws when Pi quits just as a run is being prepared.
+      .find((error) => !(stopped && error.startsWith("prepare_loadout: Error: This extension ctx is stale"))) ??
     pi.notices.find((notice) => notice.includes("hit a bug")),
 
   "no timer is left behind": (world) => {
