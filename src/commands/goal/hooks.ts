@@ -1,14 +1,11 @@
 import { contentText } from "@earendil-works/pi-ai";
-import { fullness } from "../../engine/goal/context.ts";
-import { isLive } from "../../engine/goal/goal.ts";
-import { STOP } from "../../engine/goal/machine.ts";
 import { TREE_MOVE } from "../../engine/goal/runtime.ts";
-import { COMPACTION_MS } from "../../engine/goal/schedule.ts";
-import { guardsProof, mustStop } from "../../engine/goal/state.ts";
+import { guardsProof } from "../../engine/goal/state.ts";
 import { READ_ONLY_TOOLS } from "../../engine/read-only/names.ts";
 import { asPlannedStop } from "../../host/planned-stop.ts";
-import type { Driver } from "./driver.ts";
-import { runFailure } from "./failures.ts";
+import { followCompactions } from "../../engine/goal/driver/compactions.ts";
+import type { Driver } from "../../engine/goal/driver/driver.ts";
+import { runFailure } from "../../engine/goal/driver/failures.ts";
 
 const CLOSED = "Pi closed or reloaded the session";
 const NOT_KEPT_OPEN =
@@ -100,52 +97,6 @@ function followTools(driver: Driver): void {
   });
 }
 
-function followCompactions(driver: Driver): void {
-  const { pi, session } = driver.suite;
-  const { ctx, coordinator, scope } = session;
-  /** Whether the run's latest response ended it. */
-  let finished = false;
-  let cancelDeadline: (() => void) | undefined;
-  /** Pi also compacts on its way into a run. That run still starts, aborted, and must not pass for the user's stop. */
-  let stalledBeforeRun = false;
-  pi.on("agent_start", () => {
-    if (stalledBeforeRun) driver.dispatch({ type: "compaction-stalled" });
-    stalledBeforeRun = false;
-  });
-  pi.on("message_end", ({ message }) => {
-    if (message.role === "assistant") finished = message.stopReason !== "toolUse";
-  });
-  coordinator.onSettled(() => void (finished = false));
-
-  pi.on("session_before_compact", ({ reason, signal }) => {
-    if (coordinator.held || driver.state.run?.role === "apart") return undefined;
-    if (reason === "manual") driver.dispatch({ type: "manual-compaction" });
-    else if (isWasted(driver)) return { cancel: true };
-    // In the TUI, Escape cancels only the compaction, and the goal would go on as if no key had been pressed.
-    const stop = scope.guard(() => (driver.state.run?.role === "serving" ? ctx.abort() : driver.dispatch(STOP)));
-    signal.addEventListener("abort", stop);
-    cancelDeadline?.();
-    cancelDeadline = scope.after(COMPACTION_MS, () => {
-      if (!isLive(driver.goal) && driver.state.run?.role !== "serving" && !driver.awaited) return;
-      signal.removeEventListener("abort", stop);
-      stalledBeforeRun = reason !== "manual" && !driver.state.run;
-      if (stalledBeforeRun) ctx.abort();
-      else driver.dispatch({ type: "compaction-stalled" });
-    });
-    return undefined;
-  });
-  pi.on("session_compact_failed", ({ reason, aborted }) => {
-    cancelDeadline?.();
-    if (reason === "manual" && !aborted) driver.dispatch({ type: "manual-compaction" });
-  });
-  pi.on("session_compact", ({ reason, willRetry }) => {
-    cancelDeadline?.();
-    driver.context.measure();
-    const requestFollows = reason !== "manual" && !coordinator.current?.holdsGoal && (willRetry || !finished);
-    driver.dispatch({ type: "compacted", requestFollows });
-  });
-}
-
 function followSession(driver: Driver): void {
   const { pi, session } = driver.suite;
   const { ctx, coordinator, entries } = session;
@@ -163,11 +114,4 @@ function followSession(driver: Driver): void {
     const exitsEarly = between && !ctx.hasUI && !driver.awaited;
     driver.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
   });
-}
-
-/** Whether an automatic compaction would be paid for with nothing gained: the run ends, or the session does. */
-function isWasted({ state, context, suite }: Driver): boolean {
-  if (state.run?.role === "serving" && (state.run.halted || suite.session.ctx.signal?.aborted)) return true;
-  if (mustStop(state)) return state.run?.grace === 0;
-  return state.goal?.phase.kind === "handoff" && fullness(context.use) !== "cramped";
 }

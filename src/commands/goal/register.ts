@@ -46,7 +46,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
   const { pi, session } = suite;
   const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor));
   const grammar = session.lazy(() => import("../../engine/goal/arguments.ts"));
-  const reminders = session.lazy(() => import("./reminders.ts"));
+  const reminders = session.lazy(() => import("../../engine/goal/driver/reminders.ts"));
 
   pi.registerCommand("goal", {
     description: "Work on an objective until it is done: /goal [flags] <objective>",

@@ -8,12 +8,12 @@ import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
 import type { SystemReport } from "../../engine/systems.ts";
 import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
-import { keepWidget } from "./display.ts";
-import { Driver } from "./driver.ts";
+import { keepWidget } from "../../engine/goal/driver/widget.ts";
+import { Driver } from "../../engine/goal/driver/driver.ts";
 import { followPi } from "./hooks.ts";
-import { followKeys } from "./keys.ts";
-import { keepReminders } from "./reminders.ts";
-import { announceStops } from "./stops.ts";
+import { followKeys } from "../../engine/goal/driver/keys.ts";
+import { keepReminders } from "../../engine/goal/driver/reminders.ts";
+import { announceStops } from "../../engine/goal/driver/stops.ts";
 import { drawCall, drawResult } from "./tool-rows.ts";
 
 export interface GoalSystem {

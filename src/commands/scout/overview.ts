@@ -3,7 +3,7 @@ import type { Scout } from "../../engine/scout/scout.ts";
 import type { Finding, SystemReport } from "../../engine/systems.ts";
 import { isBilledTo, spendOf } from "../../engine/usage.ts";
 import type { Session } from "../../host/suite.ts";
-import { chooseModel } from "./roles.ts";
+import { chooseModel } from "../../engine/scout/role-choice.ts";
 import { showScout } from "./scout.ts";
 
 /** Scout's part of /sidekicks. */

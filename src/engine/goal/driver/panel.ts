@@ -1,14 +1,14 @@
 // The goal's panel, and the views that open from it.
 import { existsSync } from "node:fs";
 import { copyToClipboard } from "@earendil-works/pi-coding-agent";
-import { isLive, isUnfinished } from "../../engine/goal/goal.ts";
-import type { PlanStep } from "../../engine/goal/plan.ts";
-import { goalReport } from "../../engine/goal/report.ts";
-import { otherSessions } from "../../engine/goal/sessions.ts";
-import { type GoalStatus, type PanelChoice } from "../../engine/goal/status.ts";
-import { say, showText } from "../../host/output.ts";
-import { openPanel, type PropsOf, type ViewName } from "../../host/show.ts";
-import { oneLine } from "../../text/plain.ts";
+import { isLive, isUnfinished } from "../goal.ts";
+import type { PlanStep } from "../plan.ts";
+import { goalReport } from "../report.ts";
+import { otherSessions } from "../sessions.ts";
+import { type GoalStatus, type PanelChoice } from "../status.ts";
+import { say, showText } from "../../../host/output.ts";
+import { openPanel, type PropsOf, type ViewName } from "../../../host/show.ts";
+import { oneLine } from "../../../text/plain.ts";
 import type { Driver } from "./driver.ts";
 
 /** Resolves with the arguments of the /goal command that the user chose, if any. `obstacle` says why the goal must not be changed. */

@@ -1,12 +1,12 @@
-import type { Auditor } from "../../engine/audit.ts";
-import { prepareResume, prepareStart } from "../../engine/goal/options.ts";
-import type { Proof } from "../../engine/goal/proof.ts";
-import { changesSince } from "../../engine/goal/proof/baseline.ts";
-import { ChangeTracker } from "../../engine/goal/proof/change-tracker.ts";
-import { judgeClaim, reviewClaim } from "../../engine/goal/proof/judge.ts";
-import type { GoalSettings } from "../../engine/goal/settings.ts";
-import { openShell } from "../../host/shell-command.ts";
-import type { Suite } from "../../host/suite.ts";
+import type { Auditor } from "../../audit.ts";
+import { prepareResume, prepareStart } from "../options.ts";
+import type { Proof } from "../proof.ts";
+import { changesSince } from "../proof/baseline.ts";
+import { ChangeTracker } from "../proof/change-tracker.ts";
+import { judgeClaim, reviewClaim } from "../proof/judge.ts";
+import type { GoalSettings } from "../settings.ts";
+import { openShell } from "../../../host/shell-command.ts";
+import type { Suite } from "../../../host/suite.ts";
 
 export function createProof(suite: Suite, settings: GoalSettings, auditor: Auditor): Proof {
   const { cwd, sessionManager } = suite.session.ctx;

@@ -1,10 +1,10 @@
 // Tells the user that a goal has stopped: on the screen, through the terminal, and through their own command.
-import { outcomeOf } from "../../engine/goal/outcome.ts";
-import { completionNotice, headlessEnding } from "../../engine/goal/report.ts";
-import { describeState, exitCode, type GoalStatus } from "../../engine/goal/status.ts";
-import { notifyTerminal } from "../../host/notification.ts";
-import { say } from "../../host/output.ts";
-import { openShell } from "../../host/shell-command.ts";
+import { outcomeOf } from "../outcome.ts";
+import { completionNotice, headlessEnding } from "../report.ts";
+import { describeState, exitCode, type GoalStatus } from "../status.ts";
+import { notifyTerminal } from "../../../host/notification.ts";
+import { say } from "../../../host/output.ts";
+import { openShell } from "../../../host/shell-command.ts";
 import type { Driver } from "./driver.ts";
 
 const ON_STOP_SECONDS = 30;

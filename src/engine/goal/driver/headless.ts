@@ -1,8 +1,8 @@
 import { contentText } from "@earendil-works/pi-ai";
-import { outcomeOf } from "../../engine/goal/outcome.ts";
-import { headlessEnding } from "../../engine/goal/report.ts";
-import { exitCode } from "../../engine/goal/status.ts";
-import { printResult } from "../../host/output.ts";
+import { outcomeOf } from "../outcome.ts";
+import { headlessEnding } from "../report.ts";
+import { exitCode } from "../status.ts";
+import { printResult } from "../../../host/output.ts";
 import type { Driver } from "./driver.ts";
 
 /** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */

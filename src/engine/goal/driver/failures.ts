@@ -1,10 +1,10 @@
 // A failed run or compaction, as the goal's machine takes it.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import type { RunEnd } from "../../engine/coordinator.ts";
-import { asReason } from "../../engine/goal/goal.ts";
-import type { Failure } from "../../engine/goal/retry.ts";
-import { canRetry, describeFailure, type ProviderFailure, readFailure } from "../../host/provider/failure.ts";
-import type { Session } from "../../host/suite.ts";
+import type { RunEnd } from "../../coordinator.ts";
+import { asReason } from "../goal.ts";
+import type { Failure } from "../retry.ts";
+import { canRetry, describeFailure, type ProviderFailure, readFailure } from "../../../host/provider/failure.ts";
+import type { Session } from "../../../host/suite.ts";
 
 export function runFailure({ outcome, response, error }: RunEnd, session: Session): Failure | undefined {
   if (outcome !== "error") return undefined;

@@ -1,17 +1,17 @@
 // Lets a new Pi say that its folder has an unfinished goal.
 import { join } from "node:path";
-import { raiseCommand } from "../../engine/goal/budget.ts";
-import { isLive, isUnfinished } from "../../engine/goal/goal.ts";
-import { keepReminder, takeReminders } from "../../engine/goal/reminders.ts";
-import { describeState, headline } from "../../engine/goal/status.ts";
-import { say } from "../../host/output.ts";
-import type { Suite } from "../../host/suite.ts";
-import { clip, oneLine } from "../../text/plain.ts";
+import { raiseCommand } from "../budget.ts";
+import { isLive, isUnfinished } from "../goal.ts";
+import { keepReminder, takeReminders } from "../reminders.ts";
+import { describeState, headline } from "../status.ts";
+import { say } from "../../../host/output.ts";
+import type { Suite } from "../../../host/suite.ts";
+import { clip, oneLine } from "../../../text/plain.ts";
 import type { Driver } from "./driver.ts";
 
 const MOST_NAMED = 3;
 
-/** register.ts looks for this folder by name. */
+/** commands/goal/register.ts looks for this folder by name. */
 function folderOf({ session }: Suite): string {
   return join(session.ctx.sessionManager.getSessionDir(), "unfinished-goals");
 }
