@@ -145,10 +145,15 @@ function isAlive(pid: number, file: string): boolean {
   const bootedAt = Date.now() - uptime() * 1000;
   if ((statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) < bootedAt - 60_000) return false;
   try {
-    return process.kill(pid, 0);
+    return process.kill(pid, 0) && !isZombie(pid);
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
+}
+
+/** An ended process takes signals until its parent waits for it, which tmux or a container's first process may never do. */
+function isZombie(pid: number): boolean {
+  return existsSync("/proc/self/status") && /^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, "utf8"));
 }
 
 function isJson(line: string): boolean {

@@ -207,7 +207,7 @@ export class GoalRuntime {
   restore(reason: string): void {
     const stored = this.stored();
     const rival = stored && this.host.otherOwner(stored.goal.id);
-    const goal = stored && asOpened(stored.goal, rival ? `it is running in ${rival}` : reason);
+    const goal = stored && asOpened(stored.goal, rival ? `it was running in ${rival} when opened here` : reason);
     const totals = stored?.totals ?? NOTHING;
     this.#totals.reset(totals, this.host.now());
     this.#journal.adopt(goal, isLive(stored?.goal) ? undefined : totals);

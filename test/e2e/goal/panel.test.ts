@@ -37,7 +37,7 @@ test("the panel edits steps, shows the report and opens sessions, and a new Pi p
   await first.press("Escape");
   await first.see("o open session");
   await first.press("o");
-  await first.see(/→ Session 1 .*The lexer is ported/);
+  await first.see(/→ Session 1 .*\n +The lexer is ported/);
   await first.press("Enter");
   await first.see("Goal handed off");
   expect(notifications()).toEqual([expect.stringContaining("Goal paused: the budget of 2 turns")]);

@@ -1,6 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { startRpc } from "../../support/pi-process.ts";
 import { takeFolderAway, useHost } from "./support.ts";
 
@@ -20,6 +22,24 @@ test("a second Pi is seen while it lives, asleep too, and what it wrote is notic
   await pi.stop();
   expect(readdirSync(dirname(file))).toHaveLength(1);
 });
+
+test.runIf(process.platform === "linux")(
+  "a killed owner's claim is free before its parent has waited for it",
+  async () => {
+    const { pi, host } = await useHost();
+    await pi.send("hello");
+    const { claims } = host.suite.session;
+    const parent = spawn("sh", ["-c", "sleep 600 & echo $!; exec sleep 600"]);
+    onTestFinished(() => void parent.kill());
+    const owner = Number(await once(parent.stdout, "data"));
+    const folder = dirname(pi.session.sessionFile!);
+    const own = readdirSync(folder).find((name) => name.startsWith(".sidekicks."))!;
+    writeFileSync(`${folder}/${own.replace(`.${process.pid}.`, `.${owner}.`)}`, "");
+    expect(claims.otherPi()?.pid).toBe(owner);
+    process.kill(owner, "SIGKILL");
+    await expect.poll(() => claims.otherPi()).toBeUndefined();
+  },
+);
 
 test("a claim from another host holds, and its message names the file to delete", async () => {
   const { pi, host } = await useHost();
