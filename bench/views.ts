@@ -52,7 +52,8 @@ async function heapOverOpenings(terminal: PiTerminal, stopwatch: Stopwatch): Pro
   const readings: string[] = [];
   for (let opened = 1; opened <= OPENINGS; opened++) {
     await stopwatch.time("/sidekicks Enter", "Sidekicks");
-    await stopwatch.time("Escape", "─");
+    await terminal.press("Escape");
+    await terminal.lose("Sidekicks");
     if (opened % (OPENINGS / 4) !== 0) continue;
     await terminal.submit("/heap");
     const reading = new RegExp(`heap ${readings.length + 1} is (\\d+) bytes`);
