@@ -19,6 +19,8 @@ export interface Flags {
   /** Empty after `--no-verify`. */
   verify?: string;
   consult?: number;
+  /** Models as `provider/model`, in the order to try them. Empty after `--no-fallback`. */
+  fallback?: string[];
   /** Added to the earlier patterns. */
   protect?: string[];
   /** Whether the earlier patterns go. */
@@ -42,6 +44,7 @@ export const FLAGS = {
   "--audit": { description: "Have the oracle check the result", negatable: true },
   "--consult": valued("2", "Ask the oracle, up to this many times, when the model is stuck"),
   "--retry": { description: "Wait out rate limits and server errors", negatable: true },
+  "--fallback": valued("provider/a,provider/b", "Go on with these models when the goal's is out of quota or failing"),
   "--no-plan": { description: "Keep no list of steps" },
   "--plan": { description: "Keep a list of steps, despite a standing --no-plan" },
 };
@@ -115,6 +118,11 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>): string | void {
     if (!/^\d*$/.test(value) || Number(value) > MOST_CONSULTATIONS)
       return `--consult needs a number up to ${MOST_CONSULTATIONS}, such as 2.`;
     flags.consult = Number(value);
+  } else if (name === "--fallback") {
+    const models = negated ? [] : value.split(",").map((model) => model.trim());
+    if (!models.every((model) => /^[^/]+\/./.test(model)) || /^\s*,/.test(rest))
+      return "--fallback needs models such as provider/a,provider/b, with no space between them.";
+    flags.fallback = negated ? [] : [...new Set([...(flags.fallback ?? []), ...models])];
   } else if (name === "--retry") flags.retry = !negated;
   else if (name === "--audit") flags.audit = !negated;
   else flags.plan = name === "--plan";

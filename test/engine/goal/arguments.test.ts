@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { completeFrom } from "../../../src/commands/complete.ts";
 import { completions, parseArguments } from "../../../src/engine/goal/arguments.ts";
 import { raiseCommand } from "../../../src/engine/goal/budget.ts";
-import { readGoalSettings } from "../../../src/engine/goal/settings.ts";
+import { mergeFlags } from "../../../src/engine/goal/flags.ts";
+import { readGoalSettings, standingFlags } from "../../../src/engine/goal/settings.ts";
 
 test.each([
   ["", "status"],
@@ -51,6 +52,9 @@ test.each([
   ["--consult 2 --no-plan", { consult: 2, plan: false }],
   ["--no-retry --no-audit --no-verify --no-consult", { retry: false, audit: false, verify: "", consult: 0 }],
   ["--no-max-cost --no-protect --plan", { limits: { cost: 0 }, protect: [], unprotect: true, plan: true }],
+  ["--fallback a/b,c/d/E:free", { fallback: ["a/b", "c/d/E:free"] }],
+  ['--fallback " a/b , c/d" --fallback=e/f,a/b', { fallback: ["a/b", "c/d", "e/f"] }],
+  ["--fallback a/b --no-fallback", { fallback: [] }],
   ["--verify pytest", { verify: "pytest" }],
   ["--verify ./check.sh", { verify: "./check.sh" }],
 ])("%s is read", (flags, expected) => {
@@ -138,6 +142,12 @@ test.each([
   ['verify="npm test" fix it', "Put --verify before"],
   ["--protect a.js tests/** fix it", "Repeat the flag"],
   ["--consult fix it", "needs a number"],
+  ["--fallback fix it", "needs models"],
+  ["--fallback --retry fix it", "needs a value"],
+  ["--fallback a/b,,c/d fix it", "needs models"],
+  ["--fallback a/b, c/d fix it", "needs models"],
+  ["--fallback a/b , c/d fix it", "needs models"],
+  ["--fallback a/ fix it", "needs models"],
   ["fix it --audit", "before the objective"],
   ["fix it --verify ./check.sh", "before the objective"],
   ["fix it —max-cost  5", "before the objective"],
@@ -188,6 +198,15 @@ test("a setting that cannot be used is named, and a project cannot set a command
   expect(settings).toMatchObject({ onStop: undefined, defaultFlags: "--retry" });
   const named = findings.map(({ problem }) => /"(.*?)"/.exec(problem)![1]);
   expect(named).toEqual(["goal.handoffPercent", "goal.onStop", "goal.defaultFlags"]);
+});
+
+test.each([
+  ["--retry", ["a/b", "c/d"]],
+  ["--fallback e/f", ["e/f"]],
+  ["--no-fallback", []],
+])("with standing fallback models, %s leaves %j", (typed, fallback) => {
+  const standing = standingFlags("--fallback a/b,c/d");
+  expect(mergeFlags(standing, parseArguments(`${typed} fix it`).flags).fallback).toEqual(fallback);
 });
 
 test.each("history list report show diff continue next help History? logs".split(" "))(
