@@ -21,6 +21,8 @@ export interface TypedFlag<Name extends string> {
   /** Empty if there is none. */
   value: string;
   quoted: boolean;
+  /** Whether "=" joins the value to the name. */
+  attached: boolean;
   /** What follows on the line. */
   rest: string;
 }
@@ -73,7 +75,7 @@ export function readFlags<Name extends string>(
     const attached = rest.startsWith("=");
     if (attached && (negated || !example)) return invalid(`${word} takes no value.`);
     if (negated || !example || (optional && !attached)) {
-      flags.push({ name, negated, value: "", quoted: false, rest });
+      flags.push({ name, negated, value: "", quoted: false, attached, rest });
       continue;
     }
     const [all = "", escaped, ...others] = VALUE.exec(rest.slice(0, MAX_VALUE_LENGTH)) ?? [];
@@ -83,7 +85,7 @@ export function readFlags<Name extends string>(
     if (!repeatable && flags.some((flag) => flag.name === name && flag.value))
       return invalid(`${name} can be given only once.`);
     rest = rest.slice(all.length);
-    flags.push({ name, negated, value, quoted: others.at(-1) === undefined, rest });
+    flags.push({ name, negated, value, quoted: others.at(-1) === undefined, attached, rest });
   }
   const literal = /^--(\s|$)/.test(rest);
   return { kind: "flags", flags, text: literal ? rest.slice(2).trimStart() : rest, literal };

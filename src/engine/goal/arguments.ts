@@ -1,7 +1,8 @@
 import { flagCompletions, leadingFlag } from "../../text/flags.ts";
 import { isOneTypoFrom } from "../../text/typo.ts";
-import { FLAGS, type Flags, isProgram, readGoalFlags } from "./flags.ts";
+import { FLAGS, type Flags, readGoalFlags } from "./flags.ts";
 import { MAX_OBJECTIVE_BYTES, objectiveProblem } from "./goal.ts";
+import { doubtfulFlag, lostFlag } from "./stray-flags.ts";
 
 export const SUBCOMMANDS = {
   status: "Show the goal and its plan",
@@ -34,51 +35,39 @@ const SYNONYMS: [meant: string, words: RegExp][] = [
   ["help", /^(?:help|usage|flags|)$/],
 ];
 
-/**
- * A flag typed after the objective, or without its dashes, would be read as prose, and the goal would run without it.
- * An objective may also be about such a flag, so a misspelt one counts only at either end.
- */
-const STRAY_FLAGS = [
-  /(?<!\S)[-–—]{1,4}max-(?:cost|tokens|turns|time)(?=[\s=]+\$?\.?\d)/i,
-  /(?<=^|^resume )max-(?:cost|tokens|turns|time)(?=[\s=:]+\$?\.?\d)/i,
-  /(?<!\S)(?:max-(?=\w+=)|[-–—]{1,4}max_?)(?:cost|tokens|turns|time)(?=[ =]\$?\.?\d\S*$)/i,
-  /(?<!\S)(?:--|[–—]{1,2})(?:verify|protect)(?==\S|\s+(?:["'“‘`]|\.?\/))/i,
-  /(?<!\S)(?:--|[–—]{1,2})protect(?= +(?:tests?\b|\S*[*/]|[\w-]*\.\w))/i,
-  /(?<!\S)(?:--|[–—]{1,2})(?:consult(?=[ =]\d+$)|(?:audit|retry|no-plan)$)/i,
-  /^(?:verify|protect|consult)(?==)/i,
-];
-const LATE_VERIFY = /(?<!\S)(?:--|[–—]{1,2})verify +(\S{1,200})/gi;
-
 export function parseArguments(typed: string): Request {
-  const text = typed.trim();
+  const text = typed.trim().replace(/^(?:\/goal(?:\s+|$)){1,9}/i, "");
   // No flags make up for this much, so the line is not worth reading.
   const oversized = text.length > 2 * MAX_OBJECTIVE_BYTES && objectiveProblem(text);
   if (oversized) return { kind: "invalid", problem: oversized };
   const word = /^\S*/.exec(text)?.[0] ?? "";
   const name = word.toLowerCase() || "status";
   const after = text.slice(word.length).trimStart();
-  if (isSubcommand(name) && (!after || leadingFlag(after))) return parseSubcommand(name, after);
+  // As a verb, "log" can have a flag for its object: "log --json output to a file".
+  const isVerb = name === "log" && /\s\p{L}/u.test(after);
+  if (isSubcommand(name) && !isVerb && (!after || leadingFlag(after))) return parseSubcommand(name, after);
 
   const line = readGoalFlags(text);
   if (line.kind === "invalid") return misuse(line.problem);
-  const { text: objective, literal, flags } = line;
+  const { text: objective, literal, flags, warning } = line;
   if (!objective) return misuse("The objective is missing.");
   const problem = objectiveProblem(objective);
   if (problem) return { kind: "invalid", problem };
-  if (literal) return { kind: "start", objective, flags };
+  if (literal) return { kind: "start", objective, flags, warning };
   if (isSubcommand(objective.toLowerCase())) return misuse(`Put "${objective}" first.`);
   const meant = meantSubcommand(objective.toLowerCase().replace(/[.?!]{1,3}$/, ""));
   if (meant) return misuse(`Did you mean /goal ${meant}? To make "${objective}" the objective, put "--" before it.`);
-  // What stands in backticks is quoted code.
-  const prose = objective.replace(/`[^`]+`/g, "`code`");
-  const stray = strayFlag(prose);
-  if (stray) return misuse(`Put --${stray} before the objective, or start the objective with "--" to keep it as text.`);
-  const check = (["verify", "protect", "audit"] as const).find(
-    (key) => !flags[key] && new RegExp(String.raw`\s--${key}\s`).test(prose),
-  );
-  const warning =
-    check && `--${check} is part of the objective here, and checks nothing. Flags go before the objective.`;
-  return { kind: "start", objective, flags, warning };
+  const lost = lostFlag(objective);
+  if (lost) return misuse(`Put ${lost} before the objective, or start the objective with "--" to keep it as text.`);
+  const doubtful = doubtfulFlag(objective, flags);
+  const asText =
+    doubtful && `${doubtful} is part of the objective here, and sets nothing. Flags go before the objective.`;
+  return {
+    kind: "start",
+    objective,
+    flags,
+    warning: warning && asText ? `${warning}\n${asText}` : (warning ?? asText),
+  };
 }
 
 function isSubcommand(word: string): word is Subcommand {
@@ -92,13 +81,6 @@ function meantSubcommand(word: string): string | undefined {
   return (
     synonym ?? ["status", "pause", "resume", "handoff"].find((name) => word !== "parse" && isOneTypoFrom(word, name))
   );
-}
-
-/** The flag's name, without dashes. */
-function strayFlag(prose: string): string | undefined {
-  if ([...prose.matchAll(LATE_VERIFY)].some(([, word = ""]) => isProgram(word))) return "verify";
-  const found = STRAY_FLAGS.map((pattern) => pattern.exec(prose)?.[0]).find(Boolean);
-  return found?.replace(/^[-–—]+/, "").replace(/^max[-_]?/i, "max-");
 }
 
 function parseSubcommand(name: Subcommand, text: string): Request {

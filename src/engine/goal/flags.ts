@@ -1,14 +1,8 @@
 // The flags of /goal, and what they mean.
-import {
-  type FlagLine,
-  type FlagProblem,
-  type FlagTable,
-  leadingFlag,
-  readFlags,
-  type TypedFlag,
-} from "../../text/flags.ts";
+import { type FlagLine, type FlagProblem, type FlagTable, readFlags, type TypedFlag } from "../../text/flags.ts";
 import { BUDGETS } from "./budget.ts";
 import type { Totals } from "./goal.ts";
+import { isCutShort, mayBeCutShort } from "./unquoted-command.ts";
 
 /** What is missing was not given. */
 export interface Flags {
@@ -56,25 +50,15 @@ const MOST_CONSULTATIONS = 20;
 /** What is more likely the rest of a value, as in `2 m` or `1h 30m`, than the start of the objective. */
 const REST_OF_AMOUNT =
   /^\s+(?:\d+ ?[smhd]|[kmb]|cents?|dollars?|usd|thousand|million|tokens|turns|(?:\d+ ?)?min(?:ute)?s?)(?:\s|$)/i;
-/** The same for a command without quotes: `--verify make test` would run only `make`, and that may well pass. */
-const REST_OF_COMMAND =
-  /^\s+(?:tests?|(?:type-?)?check|run|build|lint|ci|vet|clippy|exec|verify|\.|(?:\.|tests?)\/\S*|\S+\.(?:sh|py|[cm]?[jt]s))(?:\s|$)/;
-const SHELL_OPERATOR = /^[ \t]*(?:[&|;]|< |\d?>)/;
-/** Alone, these check nothing, and several of them exit with 0. */
-const NEEDS_ARGUMENTS =
-  /(?:^|\/)(?:(?:ba|z|da)?sh|node|deno|bunx?|tsx|python[\d.]*|ruby|perl|php|np[mx]|pnpm|yarn|uvx?|poetry|bundle|go|cargo|dotnet|docker|git|env|cd|time|timeout|sudo|\w+=\S*)$/;
-/** These may stand alone, but any word can be one of their targets. */
-const TAKES_TARGETS = /(?:^|\/)(?:make|just|task|rake|ninja|mvnw?|gradlew?|mix|composer)$/;
-const TARGET = /^\s+(?:unit|e2e|integration|smoke|coverage|\S*(?:test|check|lint)s?(?:[:_-]\S*)?|\w+[:_]\S+)\s/;
-/** One more word stands before the verb with which the objective begins. */
-const WORD_BEFORE_VERB =
-  /^\s+(?!please\s)[a-z]\S*\s+(?:fix|add|make|get|implement|write|port|refactor|finish|remove|rename|migrate|create|update)\s/;
-const CHECKS_ALONE =
-  /^(?:pytest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|tsc|mypy|ruff|eslint|\S+\.(?:sh|py|[cm]?[jt]s))$/;
 /** A second path after `--protect` would go unprotected. */
 const SECOND_PATTERN = /^\s+(?:["'“‘`]?[^\s*]*\*[^\s*]*[./]|\S*\/\*|[\w.-]+\/(?:\s|$))/;
 
-export function readGoalFlags(typed: string): (Omit<FlagLine<Name>, "flags"> & { flags: Flags }) | FlagProblem {
+interface GoalLine extends Omit<FlagLine<Name>, "flags"> {
+  flags: Flags;
+  warning?: string;
+}
+
+export function readGoalFlags(typed: string): GoalLine | FlagProblem {
   const line = readFlags(typed, FLAGS, "refuse");
   if (line.kind === "invalid") {
     // In `--verify node --test`, the stranger belongs to the command.
@@ -84,10 +68,13 @@ export function readGoalFlags(typed: string): (Omit<FlagLine<Name>, "flags"> & {
   }
   const flags: Flags = { limits: {} };
   for (const flag of line.flags) {
-    const problem = addFlag(flags, flag);
+    const problem = addFlag(flags, flag, line.literal);
     if (problem) return { kind: "invalid", problem };
   }
-  return { ...line, flags };
+  const verify = line.flags.findLast(({ name }) => name === "--verify");
+  if (!verify?.value || !mayBeCutShort(verify)) return { ...line, flags };
+  const warning = `The check will run \`${verify.value}\`. For a longer command, use /goal resume --verify "…".`;
+  return { ...line, flags, warning };
 }
 
 /** `later` wins, flag by flag. */
@@ -99,7 +86,7 @@ export function mergeFlags(earlier: Flags, later: Flags): Flags {
 const UNQUOTED = '--verify needs a command in quotes, such as "npm test". Put all of it in one pair of quotes.';
 
 /** Returns what is wrong with the flag, if anything is. */
-function addFlag(flags: Flags, flag: TypedFlag<Name>): string | void {
+function addFlag(flags: Flags, flag: TypedFlag<Name>, literal: boolean): string | void {
   const { name, negated, value, rest } = flag;
   const budget = BUDGETS.find((candidate) => candidate.flag === name);
   if (budget) {
@@ -108,7 +95,7 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>): string | void {
       return `${name} needs a value such as ${budget.example}, in one word.`;
     flags.limits[budget.key] = amount;
   } else if (name === "--verify") {
-    if (!negated && isCutShort(flag)) return UNQUOTED;
+    if (!negated && isCutShort(flag, literal)) return UNQUOTED;
     if (!negated && flags.verify) return "--verify takes one command. Join several with &&.";
     flags.verify = value;
   } else if (name === "--protect") {
@@ -126,19 +113,4 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>): string | void {
   } else if (name === "--retry") flags.retry = !negated;
   else if (name === "--audit") flags.audit = !negated;
   else flags.plan = name === "--plan";
-}
-
-function isCutShort({ value, quoted, rest }: TypedFlag<Name>): boolean {
-  if (SHELL_OPERATOR.test(rest)) return true;
-  if (quoted) return false;
-  if (NEEDS_ARGUMENTS.test(value) || /[&|;]$/.test(value)) return true;
-  if (!rest.trim() || leadingFlag(rest.trimStart()) || /^\s+--(?:\s|$)/.test(rest)) return false;
-  if (TAKES_TARGETS.test(value)) return [REST_OF_COMMAND, TARGET, WORD_BEFORE_VERB].some((sign) => sign.test(rest));
-  // A script of the project's own is mostly a whole command.
-  return REST_OF_COMMAND.test(rest) && (/^[\w-]+$/.test(value) || WORD_BEFORE_VERB.test(rest));
-}
-
-/** Whether a command plainly begins with this word. */
-export function isProgram(word: string): boolean {
-  return [NEEDS_ARGUMENTS, TAKES_TARGETS, CHECKS_ALONE].some((pattern) => pattern.test(word));
 }

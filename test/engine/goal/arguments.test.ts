@@ -28,6 +28,9 @@ test.each([
   "use `git rev-parse --verify HEAD`",
   "set max_tokens=5 in the client",
   "log the errors",
+  "log --json output to a file",
+  "log --retry attempts",
+  "/goals returns 404",
   "document --max-cost in the help",
 ])("%j is an objective, kept as typed", (objective) => {
   expect(parseArguments(objective)).toEqual({ kind: "start", objective, flags: { limits: {} } });
@@ -47,7 +50,7 @@ test.each([
   ["--verify='a && b'", { verify: "a && b" }],
   ["--verify “npm test”", { verify: "npm test" }],
   ["--verify `npm test`", { verify: "npm test" }],
-  ["--verify make", { verify: "make" }],
+  ['--verify "make"', { verify: "make" }],
   ['--protect "tests/**" --protect=a.lock', { protect: ["tests/**", "a.lock"] }],
   ["--consult 2 --no-plan", { consult: 2, plan: false }],
   ["--no-retry --no-audit --no-verify --no-consult", { retry: false, audit: false, verify: "", consult: 0 }],
@@ -93,6 +96,51 @@ test.each([
   expect(parseArguments(`--verify ${verify} ${objective}`)).toMatchObject({ objective, flags: { verify } });
 });
 
+test.each([
+  ["--verify=pytest", "run the migration", "pytest"],
+  ["--verify yarn --", "fix the build", "yarn"],
+  ["--verify yarn --retry --", "fix the build", "yarn"],
+  ["--verify make", "all speed it up", "make"],
+  ["--verify make", "all fix it", "make"],
+  ["--verify make", "parse_date is slow", "make"],
+  ["--verify make", "latest build fails", "make"],
+  ["--verify ./run", "test fix it", "./run"],
+  ["--verify pytest", "tests/unit fix it", "pytest"],
+])("%s %s starts, and says which command will run", (flags, objective, verify) => {
+  const warning = expect.stringContaining(`will run \`${verify}\``);
+  expect(parseArguments(`${flags} ${objective}`)).toMatchObject({ objective, flags: { verify }, warning });
+});
+
+test.each(["--verify make -- all done", "--verify make --retry fix it", "--verify pytest fix it"])(
+  "%s leaves no doubt about the command, and gets no warning",
+  (typed) => {
+    expect(parseArguments(typed)).toMatchObject({ kind: "start", warning: undefined });
+  },
+);
+
+test.each([
+  ["call vllm with --max_tokens=512", "--max_tokens"],
+  ["set the client to max-tokens=512", "max-tokens"],
+  ["run the tool with -max-time 5 and compare", "-max-time"],
+  ["explain why --verify pytest fails on Windows", "--verify"],
+  ["explain why --verify npm test fails", "--verify"],
+  ["make --verify=strict the default", "--verify"],
+  ["make --verify ./key.pem accept a folder", "--verify"],
+  ["make --protect src/** the default", "--protect"],
+  ["verify=False hides bad certificates", "verify"],
+  ["fix it --no-plan", "--no-plan"],
+  ["fix it --consult 2", "--consult"],
+  ["fix it --fallback a/b", "--fallback"],
+])("%j starts, with a warning that %s is only text", (objective, word) => {
+  const warning = expect.stringMatching(`^${word} is part of the objective`);
+  expect(parseArguments(objective)).toEqual({ kind: "start", objective, flags: { limits: {} }, warning });
+});
+
+test.each(["fix it", "--max-cost 5 fix it", "pause", ""])("a doubled /goal before %j is dropped", (typed) => {
+  expect(parseArguments(`/goal ${typed}`)).toEqual(parseArguments(typed));
+  expect(parseArguments(` /Goal /goal\n${typed}`)).toEqual(parseArguments(typed));
+});
+
 test("a check that may have been meant, and is read as text, gets a warning", () => {
   const warning = expect.stringContaining("--verify is part of the objective");
   expect(parseArguments("fix it --verify mycheck")).toMatchObject({ kind: "start", warning });
@@ -121,20 +169,23 @@ test.each([
   ["--verify bash ./check fix it", "in quotes"],
   ["--verify yarn typecheck fix it", "in quotes"],
   ["--verify make unit fix it", "in quotes"],
-  ["--verify ./run test fix it", "in quotes"],
-  ["--verify make all fix it", "in quotes"],
+  ["--verify=make test fix it", "in quotes"],
+  ["--verify=yarn typecheck fix it", "in quotes"],
+  ["--verify bash --audit fix it", "in quotes"],
+  ["--verify swift test fix it", "in quotes"],
+  ["fix it --verify npm run test", "Put --verify before"],
+  ["log --json", "takes no flags"],
+  ["log -n 5", "takes no flags"],
   ["--verify make test-fast speed it up", "in quotes"],
   ["--verify ./gradlew test speed it up", "in quotes"],
   ["fix it --verify pytest", "Put --verify before"],
   ["fix it --verify=mycheck", "Put --verify before"],
   ["fix it max-cost=5", "Put --max-cost before"],
   ["fix it --max_cost 5", "Put --max-cost before"],
-  ["--verify pytest tests/unit fix it", "in quotes"],
   ["--verify CI=1 pytest fix it", "in quotes"],
   ['--verify "true" && "bash ./check" fix it', "one pair of quotes"],
   ["fix it --verify bash check", "Put --verify before"],
   ["fix it --protect tests", "Put --protect before"],
-  ["fix it --no-plan", "before the objective"],
   ["fix it ——max-cost 5", "Put --max-cost before"],
   ["——max-cost 5 fix it", "two plain dashes"],
   ["max-cost=5 fix it", "Put --max-cost before"],
