@@ -1,4 +1,4 @@
-// Pi's settings.json, for Pi 0.99.1 to 1.10.0. Pi gives an extension the merged settings, and no way to save one.
+// Pi's settings.json, for Pi 0.99.1 to 1.11.0. Pi gives an extension the merged settings, and no way to save one.
 import { accessSync, constants, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -10,7 +10,7 @@ import {
 } from "@earendil-works/pi-coding-agent";
 import { saveFile } from "../engine/save-file.ts";
 import { type Edit, editSettings } from "../engine/settings/edit.ts";
-import { type Read, readBlock, type Setting } from "../engine/settings/schema.ts";
+import { type Read, readBlock, type Setting, type SettingsFiles } from "../engine/settings/schema.ts";
 import { errorText } from "../text/plain.ts";
 
 /** `problem` is a full message for the user. */
@@ -30,9 +30,22 @@ export function readSettings<T>(pi: ExtensionAPI, name: string, setting: Setting
 }
 
 /** The two files apart, as they are on disk now. Read `global` for what no project may set. */
-export function settingsFiles(ctx: ExtensionContext): { global: object; project: object } {
-  const files = SettingsManager.create(ctx.cwd, getAgentDir(), { projectTrusted: ctx.isProjectTrusted() });
-  return { global: files.getGlobalSettings(), project: files.getProjectSettings() };
+export function settingsFiles(ctx: ExtensionContext): SettingsFiles {
+  const manager = SettingsManager.create(ctx.cwd, getAgentDir(), { projectTrusted: ctx.isProjectTrusted() });
+  const files = { global: manager.getGlobalSettings(), project: manager.getProjectSettings() };
+  const failure = manager.drainErrors().find(({ scope }) => scope === "global");
+  if (!failure) return files;
+  const path = join(getAgentDir(), "settings.json");
+  return { ...files, unreadable: { path, cause: errorText(failure.error), mayHold: (key) => mayHold(path, key) } };
+}
+
+function mayHold(path: string, key: string): boolean {
+  try {
+    // In UTF-16, which Pi cannot read, a zero byte stands beside each letter.
+    return readFileSync(path, "utf8").replaceAll("\0", "").toLowerCase().includes(key.toLowerCase());
+  } catch {
+    return true;
+  }
 }
 
 /** Edits the global settings under Pi's own lock. Pi itself sees the change at the next /reload. */

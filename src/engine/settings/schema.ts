@@ -19,6 +19,13 @@ export interface Read<T> {
   findings: SettingFinding[];
 }
 
+export interface SettingsFiles {
+  global: object;
+  project: object;
+  /** Set if Pi could not read the global file, which then counts as empty. */
+  unreadable?: { path: string; cause: string; mayHold(key: string): boolean };
+}
+
 /** Reads the key `name` of a settings file. */
 export function readBlock<T>(file: unknown, name: string, setting: Setting<T>): Read<T> {
   const findings: SettingFinding[] = [];
