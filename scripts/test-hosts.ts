@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 
 const PACKAGE = "@earendil-works/pi-coding-agent";
-const versions = process.argv.length > 2 ? process.argv.slice(2) : ["0.99.1", "1.0.3", "1.5.2", "1.10.0"];
+const versions = process.argv.length > 2 ? process.argv.slice(2) : ["0.99.1", "1.0.3", "1.5.2", "1.10.0", "1.11.0"];
 
 function succeeds(command: string, args: string[], env = process.env): boolean {
   return spawnSync(command, args, { stdio: "inherit", env }).status === 0;
