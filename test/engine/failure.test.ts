@@ -33,6 +33,9 @@ describe.each(WIRES.map(({ api }) => api))("through Pi's %s", (api) => {
     ["geminiMinute", { kind: "limited", cause: "rate limit", until: NOW + 15_003 }],
     ["openRouterPassing", { kind: "passing", cause: "rate limit" }],
     ["openRouterPermanent", { kind: "permanent", detail: "The tool schema is not valid." }],
+    ["openRouterInFlight", { kind: "limited", cause: "rate limit", until: NOW + 20_000 }],
+    ["openRouterNoCredit", { kind: "out-of-credit" }],
+    ["groqBadCall", { kind: "passing", cause: "invalid tool call" }],
     ["proxyPage", { kind: "passing", cause: "server error", detail: "" }],
   ])("%s is read rightly, and told without JSON", async (name, expected) => {
     const failure = await refusedWith(api, ERRORS[name]);
@@ -53,8 +56,31 @@ test.each([
   ["500 Jinja Exception: roles must alternate", { kind: "permanent" }],
   ["Connection error. (connect ECONNREFUSED)", { kind: "passing", cause: "connection failed" }],
   ["Provider finish_reason: content_filter", { kind: "permanent", status: undefined }],
+  ['402 {"error":{"metadata":{"reason":"in_flight_budget_exhausted"}}}', { kind: "passing", cause: "rate limit" }],
+  ["Provider stopped with: SAFETY", { kind: "permanent" }],
+  ["400 Invalid tool call id in messages[3]", { kind: "permanent" }],
   ["400 \x1b]0;title\x07bad\nfield", { detail: "bad field" }],
 ])("%j is read from its text alone", (text, expected) => expect(fromText(text)).toMatchObject(expected));
+
+test.each([
+  "Provider stopped with: MALFORMED_FUNCTION_CALL",
+  "Provider stopped with: UNEXPECTED_TOOL_CALL",
+  "Provider stopped with: TOO_MANY_TOOL_CALLS",
+  "Provider stopped with: malformed_tool_use",
+  "Provider stopped with: malformed_model_output",
+  "Provider finish_reason: error (native_finish_reason: MALFORMED_FUNCTION_CALL)",
+  "Tool call validation failed: parameters for tool read did not match schema",
+  "Model produced invalid sequence as part of ToolUse.",
+  "500 error parsing tool call: unexpected end of JSON input",
+  '400 {"error":{"code":"tool_use_failed","failed_generation":"echo insufficient funds; prompt is too long"}}',
+])("%j is the model's slip, and passes", (text) => {
+  expect(fromText(text)).toMatchObject({ kind: "passing", cause: "invalid tool call" });
+});
+
+test("an empty balance is out of credit even if the provider names a time to try again", () => {
+  const http = { status: 402, headers: { "retry-after": "60" } };
+  expect(fromText("402 Insufficient credits.", http).kind).toBe("out-of-credit");
+});
 
 test("a date in retry-after counts, and the headers of a stream that began well do not", () => {
   const headers = { "retry-after": new Date(NOW + 60_000).toUTCString() };

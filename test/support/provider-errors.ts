@@ -36,5 +36,19 @@ export const ERRORS = {
   },
   openRouterPassing: openRouter(429, "The model is temporarily rate-limited upstream."),
   openRouterPermanent: openRouter(400, JSON.stringify({ error: { message: "The tool schema is not valid." } })),
+  /** 20 seconds. Requests that are still running have reserved the balance. */
+  openRouterInFlight: {
+    status: 402,
+    headers: { "retry-after": "20" },
+    body: {
+      error: {
+        code: 402,
+        message: "This request would exceed your available credits given your current in-flight requests.",
+        metadata: { reason: "in_flight_budget_exhausted" },
+      },
+    },
+  },
+  openRouterNoCredit: { status: 402, body: { error: { code: 402, message: "Insufficient credits." } } },
+  groqBadCall: openAi(400, "tool_use_failed", "Failed to call a function. Please adjust your prompt."),
   proxyPage: { status: 502, body: "<html><body><h1>502 Bad Gateway</h1></body></html>" },
 } satisfies Record<string, Reply>;

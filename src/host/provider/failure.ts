@@ -27,6 +27,7 @@ const SUMMARIES: Record<string, string> = {
   "server error": "The provider had a server error",
   "connection failed": "The connection to the provider failed",
   "timed out": "The provider did not answer in time",
+  "invalid tool call": "The model wrote a tool call that the provider could not use",
   "out of credit": "The account with the provider is out of credit",
   "not authorised": "The provider did not accept the credentials",
   "context overflow": "The request does not fit the model's context window",
@@ -38,6 +39,11 @@ const USAGE_LIMIT = /usage.?limit|(?:daily|weekly|monthly|today's) .*(?:limit|al
 const RATE_LIMIT = /rate.?limit|too many requests|throttl|resource.?exhausted|quota exceeded/i;
 const NO_CREDIT =
   /insufficient.?(?:quota|credit|balance|funds)|credit balance|(?:out of|more|no|enough) (?:credits?|budget)|payment required/i;
+/** OpenRouter's 402 while running requests have reserved the balance. It is free again when they end. */
+const CREDIT_RESERVED = /in.flight.(?:budget|requests)/i;
+/** The request was sound, and the model's next attempt may be too. Some providers send this as a 400. */
+const INVALID_CALL =
+  /malformed_(?:function|tool|model|response)|(?:unexpected|too_many)_tool_call|tool_use_failed|tool call validation failed|failed to call a function|(?:error parsing|failed to parse) tool call|model produced invalid/i;
 const BAD_KEY =
   /(?:invalid|incorrect|missing|no|expired).{0,12}(?:api.?key|access token|credentials)|api.?key.{0,12}(?:invalid|not valid|expired)|unauthori[sz]ed|authentication.?(?:error|failed)|invalid_grant/i;
 /** These come as a 429, but no wait helps. */
@@ -101,8 +107,11 @@ function classify(
   const text = response.errorMessage ?? "";
   const waitFor = (cause: string): Cause => (until ? { kind: "limited", cause, until } : { kind: "passing", cause });
   if (FILE_ERROR.test(text)) return { kind: "passing", cause: "file error" };
+  // This comes early, because the error may quote whatever the model wrote.
+  if (INVALID_CALL.test(text)) return { kind: "passing", cause: "invalid tool call" };
   if (status !== 429 && isContextOverflow(response)) return { kind: "overflow", cause: "context overflow" };
   if (NEVER_ALLOWED.test(text)) return { kind: "permanent", cause: "request rejected" };
+  if (CREDIT_RESERVED.test(text)) return waitFor("rate limit");
   if (status === 402 || (NO_CREDIT.test(text) && !until)) return { kind: "out-of-credit", cause: "out of credit" };
   if (USAGE_LIMIT.test(text)) return waitFor("usage limit");
   if (status === 429) return waitFor(until && until - now > LONGEST_RATE_LIMIT_MS ? "usage limit" : "rate limit");
