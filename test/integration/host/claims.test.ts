@@ -1,9 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { readdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { startRpc } from "../../support/pi-process.ts";
+import { call, inTurn } from "../../support/model-server.ts";
+import { useWorkspace } from "../../support/harness.ts";
+import { until } from "../../support/until.ts";
+import { runPi, startRpc } from "../../support/pi-process.ts";
 import { takeFolderAway, useHost } from "./support.ts";
 
 test("a second Pi is seen while it lives, asleep too, and what it wrote is noticed", async () => {
@@ -24,7 +27,7 @@ test("a second Pi is seen while it lives, asleep too, and what it wrote is notic
 });
 
 test.runIf(process.platform === "linux")(
-  "a killed owner's claim is free before its parent has waited for it",
+  "a killed owner's lock is free before its parent has waited for it",
   async () => {
     const { pi, host } = await useHost();
     await pi.send("hello");
@@ -41,33 +44,48 @@ test.runIf(process.platform === "linux")(
   },
 );
 
-test("a claim from another host holds, and its message names the file to delete", async () => {
+test("a lock from another host holds, and its message names the file to delete", async () => {
   const { pi, host } = await useHost();
   await pi.send("hello");
   const { claims } = host.suite.session;
   const folder = dirname(pi.session.sessionFile!);
   const before = readdirSync(folder);
-  const claim = claims.take("goal");
+  const lock = claims.take("goal");
   const name = readdirSync(folder).find((each) => !before.includes(each))!;
-  claim.release();
-  const foreign = `${folder}/${name.split(".").slice(0, 5).join(".")}.laptop.local`;
+  lock.release();
+  const foreign = `${folder}/${name.split(".").slice(0, 4).join(".")}.0123456789ab.laptop.local`;
   writeFileSync(foreign, "");
   expect(claims.take("goal").holder.label).toContain(`on laptop.local; if it has ended, delete ${foreign}`);
   expect(claims.take("another goal").ok).toBe(true);
 });
 
-test("a claim that the disk refused is written once it works", async () => {
+test("a lock that the disk refused is written once it works", async () => {
   const { pi, host } = await useHost();
   await pi.send("hello");
   const folder = dirname(pi.session.sessionFile!);
-  const claimFiles = () => readdirSync(folder).filter((name) => name.startsWith(".sidekicks.")).length;
-  const before = claimFiles();
+  const lockFiles = () => readdirSync(folder).filter((name) => name.startsWith(".sidekicks.")).length;
+  const before = lockFiles();
   const bringBack = takeFolderAway(pi);
-  const claim = host.suite.session.claims.take("goal");
+  const lock = host.suite.session.claims.take("goal");
   await pi.advance(60_000);
   bringBack();
   await pi.advance(60_000);
-  expect(claimFiles()).toBe(before + 1);
-  claim.release();
-  expect([claimFiles(), pi.clock.pending()]).toEqual([before, []]);
+  expect(lockFiles()).toBe(before + 1);
+  lock.release();
+  expect([lockFiles(), pi.clock.pending()]).toEqual([before, []]);
+});
+
+test("a killed Pi's goal resumes after the host's name has changed", async () => {
+  const never = { text: "", until: new Promise(() => {}) };
+  const script = inTurn(call("ls"), never, call("update_goal", { status: "complete" }), "Done.");
+  const workspace = await useWorkspace({ script });
+  const killed = await startRpc(workspace);
+  await killed.prompt("/goal port it");
+  await until(() => workspace.server.requests.length === 2);
+  await killed.kill();
+  const locks = readdirSync(workspace.home, { recursive: true }).filter((path) => path.includes("/.sidekicks."));
+  expect(locks).not.toEqual([]);
+  for (const lock of locks) renameSync(join(workspace.home, lock), join(workspace.home, `${lock}.other-network`));
+  const { code } = await runPi(workspace, ["--continue", "-p", "/goal resume"]);
+  expect([code, workspace.server.requests.length]).toEqual([0, 4]);
 });
