@@ -1,20 +1,25 @@
+// Whether a response got the goal further. Work always does, and is one of these:
+// - a call that was not made before changes files, acts with success, or shows the model text that it has not seen
+// - a call that was made before changes files, and succeeds with a new result
+// - the model opens a file for the first time, or finishes a step of a plan that it does not keep adding to
+// Anything else that is new, such as another poll or a rewritten test report, counts only for a while after work.
 import { hash } from "node:crypto";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { contentText, type ToolCall, type ToolResultMessage } from "@earendil-works/pi-ai";
 import { clip } from "../../text/plain.ts";
 import { READ_ONLY_TOOLS } from "../read-only/names.ts";
 import { GOAL_TOOLS } from "./goal.ts";
+import type { StepUpdate } from "./plan.ts";
+import { actionOf } from "./shell-command.ts";
 import { timelessInput, timelessOutput } from "./timeless.ts";
-import { filesNamedIn, newestChange, onlyLooks } from "./work-files.ts";
+import { filesNamedIn, newestChange } from "./work-files.ts";
 
 const EDITING_TOOLS = new Set(["edit", "write"]);
 
 /** Less unseen text than this is no more than a status line. */
 const LEAST_READING = 120;
-/** The same call that keeps finding unseen text while no file changes is polling. */
-const READINGS_OF_ONE_CALL = 3;
-/** A call that is merely new may be work that we cannot see. It counts for this many responses after clear progress. */
-const UNCLEAR_RESPONSES = 16;
+/** For so many responses after work, what is merely new counts too. It may be work that we cannot see. */
+const RESPONSES_AFTER_WORK = 10;
 const KEPT_LINES = 100_000;
 const KEPT_CALLS = 12;
 
@@ -37,8 +42,9 @@ export interface Execution {
 
 /** What the goal has met so far. It crosses a handoff. */
 export interface Memory {
+  /** Calls together with their results. */
   calls: Set<string>;
-  /** Files, states of the work tree and finished steps. */
+  /** Calls, files, states of the work tree and finished steps. */
   things: Set<string>;
   lines: Set<string>;
 }
@@ -49,9 +55,12 @@ export class ProgressTracker {
   readonly #cwd: string;
   readonly #fingerprint: () => Promise<string | undefined>;
   readonly #inherited: Set<string>;
-  readonly #readings = new Map<string, number>();
   readonly #recent: string[] = [];
-  #unclear = 0;
+  #sinceWork = 0;
+  /** How often the model has written steps since it last did anything but finish them. */
+  #plannings = 0;
+  /** Evident work spares us a look at the files. The next look then cannot tell whose change it sees. */
+  #knowsFiles = false;
   #newestChange = 0;
   #step = newStep([], "");
 
@@ -79,35 +88,36 @@ export class ProgressTracker {
 
   /** The user has spoken or resumed, and the model gets the benefit of the doubt again. */
   renew(): void {
-    this.#unclear = 0;
-    this.#readings.clear();
+    this.#sinceWork = 0;
+    this.#plannings = 0;
   }
 
   stepFinished(id: number): void {
-    this.#step.clear = this.#isNew(`step ${id}`) || this.#step.clear;
+    if (this.#isNew(`step ${id}`)) this.#step.finishedStep = true;
   }
 
-  executed({ toolName, input, content, isError }: Execution): void {
-    const command = toolName === "bash" && typeof input.command === "string" ? input.command : undefined;
+  executed(execution: Execution): void {
+    const { toolName, input, content, isError } = execution;
     // A command that fails has still run. Any other tool's error means that nothing was done.
-    if (GOAL_TOOLS.includes(toolName) || (isError && command === undefined)) return;
+    if (isError && toolName !== "bash") return;
+    if (toolName === "goal_plan" && (input.steps as StepUpdate[] | undefined)?.some(({ text }) => text))
+      this.#plannings++;
+    if (GOAL_TOOLS.includes(toolName)) return;
     const step = this.#step;
-    const call = `${toolName}\0${timelessInput(input)}`;
+    const call = readCall(execution, this.#cwd);
     const output = content.map((block) => (block.type === "text" ? timelessOutput(block.text) : digest(block.data)));
-    const print = digest([call, ...output].join("\0"));
-    // A script's own calls are reported one by one.
-    const looks = toolName === "codemode" || (command ? onlyLooks(command) : READ_ONLY_TOOLS.includes(toolName));
-    step.mayHaveWritten ||= !looks;
-    step.recap = this.#inherited.delete(print) || step.recap;
-    if (this.memory.calls.has(print)) return;
-    this.memory.calls.add(print);
+    const outcome = digest([call.whole, ...output].join("\0"));
+    step.acted ||= call.action !== undefined;
+    step.recap = this.#inherited.delete(outcome) || step.recap;
+    if (this.memory.calls.has(outcome)) return;
+    this.memory.calls.add(outcome);
     step.new = true;
 
-    const files = command ? filesNamedIn(command, this.#cwd) : toolName === "read" ? [call] : [];
-    const newFiles = files.filter((file) => this.#isNew(file));
-    const read = this.#unseenLength(output.join("\n"), call) >= LEAST_READING && this.#mayRead(call);
-    if (EDITING_TOOLS.has(toolName)) this.#readings.clear();
-    step.clear ||= EDITING_TOOLS.has(toolName) || newFiles.length > 0 || read;
+    const isFirst = this.#isNew(digest(call.action ?? call.whole));
+    const newFiles = call.files.filter((file) => this.#isNew(file));
+    const hasRead = this.#unseenLength(output.join("\n"), call.whole) >= LEAST_READING;
+    step.work ||= newFiles.length > 0 || (isFirst && (hasRead || (call.successCounts === true && !isError)));
+    step.changeIsWork ||= call.action !== undefined && (isFirst || !isError);
   }
 
   /** Resolves with the step that `message` completes, if it completes one. */
@@ -117,7 +127,7 @@ export class ProgressTracker {
       const calls = failed ? [] : message.content.filter((block) => block.type === "toolCall");
       this.#step = newStep(calls, contentText(message.content).trim());
       if (failed || calls.length > 0) return undefined;
-      this.#unclear++;
+      this.#sinceWork++;
       this.#remember(`The model said: ${clip(this.#step.text, 600)}`);
       return { progress: false, calledTools: false, text: this.#step.text };
     }
@@ -131,19 +141,25 @@ export class ProgressTracker {
       `${call.name} ${clip(JSON.stringify(call.arguments), 400)}\n${message.isError ? "Failed: " : ""}${result}`,
     );
     if (step.open.size > 0) return undefined;
-    const clear = step.clear || (step.mayHaveWritten && (await this.#filesChanged()));
-    this.#unclear = clear ? 0 : this.#unclear + 1;
-    const progress = clear || (step.new && this.#unclear <= UNCLEAR_RESPONSES);
-    return { progress, calledTools: true, recap: step.recap, text: step.text };
+    return { progress: await this.#madeProgress(step), calledTools: true, recap: step.recap, text: step.text };
+  }
+
+  async #madeProgress(step: OpenStep): Promise<boolean> {
+    const looksAtFiles = step.acted && !step.work;
+    const changed = looksAtFiles && (await this.#filesChanged()) && this.#knowsFiles;
+    if (step.acted) this.#knowsFiles = looksAtFiles;
+    const worked = step.work || (changed && step.changeIsWork);
+    if (worked) this.#plannings = 0;
+    this.#sinceWork = worked || (step.finishedStep && this.#plannings <= 1) ? 0 : this.#sinceWork + 1;
+    return (step.new || changed || step.finishedStep) && this.#sinceWork <= RESPONSES_AFTER_WORK;
   }
 
   async #filesChanged(): Promise<boolean> {
     const fingerprint = await this.#fingerprint();
+    if (fingerprint !== undefined) return this.#isNew(fingerprint);
     const before = this.#newestChange;
-    if (fingerprint === undefined) this.#newestChange = Math.max(before, await newestChange(this.#cwd));
-    const changed = fingerprint === undefined ? this.#newestChange > before : this.#isNew(fingerprint);
-    if (changed) this.#readings.clear();
-    return changed;
+    this.#newestChange = Math.max(before, await newestChange(this.#cwd));
+    return this.#newestChange > before;
   }
 
   /** Lines that differ only in their numbers and ids are the same line, and an echo of the call says nothing. */
@@ -158,12 +174,6 @@ export class ProgressTracker {
       lines.add(key);
     }
     return length;
-  }
-
-  #mayRead(call: string): boolean {
-    const readings = (this.#readings.get(call) ?? 0) + 1;
-    this.#readings.set(call, readings);
-    return readings <= READINGS_OF_ONE_CALL;
   }
 
   #isNew(thing: string): boolean {
@@ -182,17 +192,49 @@ interface OpenStep {
   text: string;
   /** The first tool that failed. */
   failed?: string;
-  /** Files changed, a step finished, or the model read something that it had not seen. */
-  clear: boolean;
+  /** A call did work, whatever became of the files. */
+  work: boolean;
   /** A call or its result was new in some way. */
   new: boolean;
-  mayHaveWritten: boolean;
+  /** A call may have changed files. */
+  acted: boolean;
+  /** Files that changed are more than the by-product of a repeated call. */
+  changeIsWork: boolean;
+  finishedStep: boolean;
   recap: boolean;
 }
 
 function newStep(calls: ToolCall[], text: string): OpenStep {
   const open = new Map(calls.map((call) => [call.id, call]));
-  return { open, text, clear: false, new: false, mayHaveWritten: false, recap: false };
+  return { open, text, work: false, new: false, acted: false, changeIsWork: false, finishedStep: false, recap: false };
+}
+
+interface Call {
+  /** The tool and its input, without times. */
+  whole: string;
+  /** The part of it that may change something, if any. */
+  action?: string;
+  successCounts?: boolean;
+  files: string[];
+}
+
+function readCall({ toolName, input }: Execution, cwd: string): Call {
+  const whole = `${toolName}\0${timelessInput(input)}`;
+  if (toolName === "bash" && typeof input.command === "string") {
+    const action = actionOf(input.command);
+    const files = filesNamedIn(input.command, cwd);
+    return {
+      whole,
+      files,
+      action: action && timelessInput({ action: action.text }),
+      successCounts: action?.successCounts,
+    };
+  }
+  // A script's own calls are reported one by one.
+  const looks = toolName === "codemode" || READ_ONLY_TOOLS.includes(toolName);
+  return looks
+    ? { whole, files: toolName === "read" ? [whole] : [] }
+    : { whole, files: [], action: whole, successCounts: true };
 }
 
 function digest(text: string): string {

@@ -3,17 +3,10 @@ import { statSync } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { GENERATED, inBatches } from "./proof/files.ts";
 
-const LOOKING =
-  /^\s*(?:cat|cd|curl|date|df|diff|du|echo|grep|head|jq|ls|nl|pgrep|printf|ps|pwd|rg|sed -n|sleep|stat|tail|test|true|wc|git (?:diff|log|show|status))(?:\s|$)|^\s*$/;
 const MOST_WORDS = 60;
-const MOST_ENTRIES = 2000;
-
-/** Whether a shell command plainly writes nothing, so that a log which grows meanwhile is not its work. */
-export function onlyLooks(command: string): boolean {
-  const rest = command.replace(/\d?>&\d|>\s*\/dev\/null/g, "");
-  return !/>|\bcurl\b.* -\w*o/i.test(rest) && rest.split(/[;|&\n`]|\$\(/).every((part) => LOOKING.test(part));
-}
+const MOST_ENTRIES = 10_000;
 
 /** The existing files that the words of a command name, from the working directory or a folder that it changes to. */
 export function filesNamedIn(command: string, cwd: string): string[] {
@@ -43,11 +36,11 @@ export async function newestChange(cwd: string): Promise<number> {
   for (const folder of folders) {
     if (paths.length >= MOST_ENTRIES) break;
     for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
-      if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+      if (entry.name.startsWith(".") || GENERATED.test(entry.name)) continue;
       paths.push(join(folder, entry.name));
       if (entry.isDirectory()) folders.push(join(folder, entry.name));
     }
   }
-  const stats = await Promise.all(paths.slice(0, MOST_ENTRIES).map((path) => lstat(path).catch(() => undefined)));
+  const stats = await inBatches(paths.slice(0, MOST_ENTRIES), (path) => lstat(path).catch(() => undefined));
   return Math.max(...stats.map((stat) => stat?.ctimeMs ?? 0));
 }

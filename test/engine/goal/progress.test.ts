@@ -1,17 +1,21 @@
-import { expect, test } from "vitest";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { fullness, handoffMark } from "../../../src/engine/goal/context.ts";
 import { ProgressTracker } from "../../../src/engine/goal/progress.ts";
 
 const newTracker = () => new ProgressTracker("/nowhere", async () => "unchanged");
 
-async function step(tracker, output: string, args: object = {}, name = "bash") {
+async function step(tracker, output: string, args: object = {}, name = "bash", isError = false) {
   const content = [{ type: "text", text: output }];
   await tracker.observe({
     role: "assistant",
     stopReason: "toolUse",
     content: [{ type: "toolCall", id: "1", name, arguments: args }],
   });
-  tracker.executed({ toolName: name, input: args, content, isError: false });
+  for (const { id, status } of args.steps ?? []) if (status === "done") tracker.stepFinished(id);
+  tracker.executed({ toolName: name, input: args, content, isError });
   return (await tracker.observe({ role: "toolResult", toolCallId: "1", content })).progress;
 }
 
@@ -57,15 +61,66 @@ test("a new name or new arguments are progress, their order and the goal's own t
 const PAGE = "This is a page of a manual that goes on for quite a while about all sorts of things. ".repeat(2);
 const letters = (n: number) => String.fromCharCode(97 + (n % 26), 97 + Math.floor(n / 26));
 
-test.each([
-  ["pages that it has not seen", (n) => [`${letters(n)} ${PAGE}`, { command: `curl -s host/${n}` }], 60],
-  ["a counter", (n) => [`${PAGE} ${n} of 100`, { command: `sleep ${n}; curl -s host` }], 17],
-  ["an echo of its own words", (n) => [`${letters(n)} ${PAGE}`, { command: `echo ${letters(n)} ${PAGE}` }], 16],
-])("of sixty calls that give a model %s, so many are progress", async (_name, make, expected) => {
-  const tracker = newTracker();
+const run = (command: string, output = "") => [output, { command }];
+const fail = (command: string, output = "") => [output, { command }, "bash", true];
+const plan = (...steps: object[]) => ["Noted.", { steps }, "goal_plan"];
+
+async function progressInSixty(tracker, make) {
   let progress = 0;
   for (let n = 0; n < 60; n++) progress += Number(await step(tracker, ...make(n)));
-  expect(progress).toBe(expected);
+  return progress;
+}
+
+test.each([
+  ["reads pages that it has not seen", (n) => run(`curl -s host/${n}`, `${letters(n)} ${PAGE}`)],
+  ["closes tickets", (n) => run(`tracker close ${n}`, `Closed ${n}`)],
+  ["closes them silently, and says so", (n) => run(`tracker close ${n} && echo done`, "done")],
+  ["closes them with curl", (n) => run(`curl -s -X POST host/${n}/close`, "ok")],
+  ["closes them with another tool", (n) => ["Closed", { id: n }, "close_ticket"]],
+  ["closes them in a substitution", (n) => run(`echo "got $(tracker close ${n})"`, "got ok")],
+  ["pipes them into one command", (n) => run(`echo ${n} | tracker close`)],
+  ["runs one command in many folders", (n) => run(`cd repo${n} && git push`)],
+  ["ticks the steps of one plan", (n) => plan({ id: n, status: "done" }, ...(n ? [] : [{ text: "all the rest" }]))],
+])("a model that %s makes progress each time, though no file changes", async (_name, make) => {
+  expect(await progressInSixty(newTracker(), make)).toBe(60);
+});
+
+test.each([
+  ["watches a counter", (n) => run(`sleep ${n}; curl -s host`, `${PAGE} ${n} of 100`)],
+  ["echoes its own words", (n) => run(`echo ${letters(n)} ${PAGE}`, `${letters(n)} ${PAGE}`)],
+  ["prints what looks like commands", (n) => run(`echo "next; close ${n} -> done"`, `next; close ${n} -> done`)],
+  ["prints from a script", (n) => run(`python3 -c 'print(${n})'`, `${n}`)],
+  ["sleeps in a loop", (n) => run(`for i in 1 ${n}; do sleep $i; done`)],
+  ["dresses up one command", (n) => run(`echo try ${n}; sleep ${n} && tracker status | head -${n} # ${n}`, `${n}`)],
+  ["makes empty commits", (n) => run(`git add . && git commit --allow-empty -m "Step ${n}"`, `Step ${n}`)],
+  ["tries commands that fail", (n) => fail(`tracker close ${n}`, "No such ticket")],
+  ["adds a step and ticks it", (n) => plan({ id: n, text: `Step ${n}`, status: "done" })],
+])("a model that only %s soon makes none", async (_name, make) => {
+  expect(await progressInSixty(newTracker(), make)).toBeLessThanOrEqual(12);
+});
+
+test.each([
+  ["a failing test", () => fail("npm test", "1 failed"), 10],
+  ["a failing test with a random seed", (n) => fail("npm test", `1 failed, seed ${n}`), 10],
+  ["a failing test whose status a pipe hides", () => run("npm test 2>&1 | tail", "1 failed"), 10],
+  ["a failing test with numbered attempts", (n) => fail(`echo attempt ${n}; npm test`, `attempt ${n}`), 10],
+  ["a script that takes the next item", (n) => run("./convert-next", `Converted ${n}`), 60],
+  ["a new edit before the same failing test", (n) => fail(`sed -i ${n}d a.js; npm test`, "1 failed"), 60],
+])("of sixty runs of %s that each change a file, so many are progress", async (_name, make, expected) => {
+  let state = 0;
+  expect(await progressInSixty(new ProgressTracker("/nowhere", async () => `${state++}`), make)).toBe(expected);
+});
+
+test("outside git, an edit is seen deep in a folder of thousands of files", async () => {
+  const cwd = mkdtempSync(join(tmpdir(), "progress-"));
+  onTestFinished(() => rmSync(cwd, { recursive: true }));
+  mkdirSync(join(cwd, "repo/src/deep"), { recursive: true });
+  for (let n = 0; n < 2700; n++) writeFileSync(join(cwd, `repo/${n}`), "");
+  const tracker = new ProgressTracker(cwd, async () => undefined);
+  for (let n = 0; n < 20; n++) {
+    writeFileSync(join(cwd, "repo/src/deep/a"), `${n}`);
+    expect(await step(tracker, ...run(`python3 -c 'edit(${n})'`))).toBe(true);
+  }
 });
 
 test.each([
