@@ -83,7 +83,9 @@ test("a killed Pi's goal resumes after the host's name has changed", async () =>
   await killed.prompt("/goal port it");
   await until(() => workspace.server.requests.length === 2);
   await killed.kill();
-  const locks = readdirSync(workspace.home, { recursive: true }).filter((path) => path.includes("/.sidekicks."));
+  const locks = readdirSync(workspace.home, { recursive: true, encoding: "utf8" }).filter((path) =>
+    path.includes("/.sidekicks."),
+  );
   expect(locks).not.toEqual([]);
   for (const lock of locks) renameSync(join(workspace.home, lock), join(workspace.home, `${lock}.other-network`));
   const { code } = await runPi(workspace, ["--continue", "-p", "/goal resume"]);
