@@ -1,38 +1,12 @@
 // Opens what release 0.1.0 stored. These tests use commands alone, so that no change inside the suite needs one here.
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { releasedFile, releasedSession } from "../fixtures/released.ts";
-import { usePi } from "../support/harness.ts";
-import { byModel, call, inTurn } from "../support/model-server.ts";
-import type { PiSession } from "../support/pi-session.ts";
-import { until } from "../support/until.ts";
-import type { WorkspaceOptions } from "../support/workspace.ts";
+import { releasedFile } from "../../fixtures/released.ts";
+import { usePi } from "../../support/harness.ts";
+import { byModel, call, inTurn } from "../../support/model-server.ts";
+import type { WorkspaceOptions } from "../../support/workspace.ts";
+import { complete, opener, told } from "./support.ts";
 
-const complete = call("update_goal", { status: "complete" });
-
-async function open(name: string, options: WorkspaceOptions = {}) {
-  const { workspace, server, restart } = await usePi(options);
-  const file = releasedSession(workspace, name);
-  const stored = () => readFileSync(file, "utf8");
-  const released = stored();
-  const pi = await restart(file);
-  await pi.idle();
-  expect(server.requests).toEqual([]);
-  expect(stored().slice(0, released.length)).toBe(released);
-  return { pi, server, stored };
-}
-
-/** Submits a line, and returns the first notice from then on that matches. */
-async function told(pi: PiSession, line: string, expected = /./) {
-  const seen = pi.notices.length;
-  await pi.submit(line);
-  const notice = await until(
-    () => pi.notices.slice(seen).find((text) => expected.test(text)),
-    () => `${expected} among ${JSON.stringify(pi.notices)}`,
-  );
-  await pi.idle();
-  return notice;
-}
+const open = opener("0.1.0");
 
 function releasedSettings(): WorkspaceOptions {
   const chores = Array.from({ length: 29 }, (_, index) => [
