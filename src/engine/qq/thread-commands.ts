@@ -1,7 +1,11 @@
 // What a line means while a side thread is open.
+import { existsSync } from "node:fs";
 import { isOneTypoFrom } from "../../text/typo.ts";
 
 const THREAD_COMMANDS = ["/ro", "/sub", "/merge", "/nvm"] as const;
+
+/** A second slash or an extension, as in `/home/me` and `/notes.md`. */
+const PATH = /^\/.*(?:\/|\.\w)/;
 
 export type ThreadCommand = (typeof THREAD_COMMANDS)[number];
 
@@ -23,6 +27,8 @@ export function classify(line: string, piCommands: readonly string[]): Typed {
   if (!word.startsWith("/")) return { kind: "text" };
   if (piCommands.includes(word.slice(1))) return { kind: "slash" };
   const lower = word.toLowerCase();
-  const meant = THREAD_COMMANDS.find((name) => lower.startsWith(name) || isOneTypoFrom(lower, name));
-  return meant ? { kind: "near-miss", command: meant } : { kind: "slash" };
+  const isPath = PATH.test(word) || existsSync(word);
+  const meant = THREAD_COMMANDS.find((name) => isOneTypoFrom(lower, name) || (!isPath && lower.startsWith(name)));
+  if (meant) return { kind: "near-miss", command: meant };
+  return { kind: isPath ? "text" : "slash" };
 }

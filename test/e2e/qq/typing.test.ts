@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sides } from "../../integration/qq/support.ts";
 import { useWorkspace } from "../../support/harness.ts";
+import { call, inTurn } from "../../support/model-server.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
 
 /** Stands in for the shell's job control: notes the suspension, and resumes Pi. */
@@ -34,4 +35,17 @@ test("Enter does not complete a near miss into a skill that matches it loosely",
   await terminal.submit("ege");
   await terminal.see("asked as a follow-up");
   await expect.poll(() => workspace.server.requests[1]?.last.text).toMatch(/^qq: \/mrege/);
+});
+
+test("a follow-up that begins with an absolute path is a side question, and runs no tool", async () => {
+  const write = inTurn(call("write", { path: "made.txt", content: "x" }), "SECOND-ANSWER");
+  const workspace = await useWorkspace({ script: inTurn("SIDE-ANSWER", write) });
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("/qq one");
+  await terminal.see("f follow-up");
+  await terminal.submit("f/home/me/lib/a.ts throws, why?");
+  const screen = await terminal.see("SECOND-ANSWER");
+  expect(workspace.server.requests[1].last.text).toMatch(/^qq: \/home\/me\/lib\/a.ts throws/);
+  expect(existsSync(join(workspace.cwd, "made.txt"))).toBe(false);
+  expect(screen).toContain("qq side thread");
 });

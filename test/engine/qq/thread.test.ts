@@ -61,8 +61,8 @@ test.each([
 test.each([
   ["command", [" /nvm ", "/ro", "/sub", "/merge\n"]],
   ["near-miss", ["/nvm'", "/subx", "/NVM", "/nmv", "/mrege", "/merg", "/nbm", "/merge now", "/ro what?"]],
-  ["slash", ["/whatever", "/rm", "/skill:nvm", "/etc/hosts is what?"]],
-  ["text", ["nvm", "what does /nvm do?", ""]],
+  ["slash", ["/whatever", "/rm", "/skill:nvm"]],
+  ["text", ["nvm", "what does /nvm do?", "", "/home/me/a.ts throws?", "/root/a.ts", "/subdir/", "/a.ts", "/usr is?"]],
 ])("lines that are a %s", (kind, lines) => {
   expect(lines.map((line) => classify(line, ["rm"]).kind)).toEqual(lines.map(() => kind));
 });
