@@ -21,13 +21,15 @@ export interface Boundary {
   readonly extraRoots: readonly string[];
   /** Looks up a path as it is, such as one that a search printed. */
   exact(path: string): Promise<Place | undefined>;
-  /** Looks up a path as a person or a model writes it. */
+  /** Looks up a path as a model writes it. */
   locate(written: string): Promise<Place | undefined>;
   /** The name of a real path, whether or not it exists. Nothing if it lies outside. */
   nameOf(path: string): string | undefined;
 }
 
 const UNICODE_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
+/** As in `@~/a` and `@../a`, where the `@` can only be left over from a mention. */
+const AT_BEFORE_NO_NAME = /^@(?=~|\.{0,2}\/|file:\/\/)/;
 
 /** `extraRoots` are real paths, as `realPathOf` gives them. Rejects if the working directory is gone. */
 export async function createBoundary(cwd: string, extraRoots: readonly string[] = []): Promise<Boundary> {
@@ -47,21 +49,36 @@ export async function createBoundary(cwd: string, extraRoots: readonly string[] 
     extraRoots,
     nameOf,
     exact: async (path) => admit(await realpath(resolve(root, path)).catch(() => undefined)),
-    locate: async (written) => admit(await realPathOf(root, written)),
+    locate: async (written) => admit(await firstSpelling(root, written)),
   };
 }
 
 /**
- * The real path of what a person or a model wrote, inside a boundary or not. The first spelling that exists decides, so
- * that a denied path never falls through to a similar name.
+ * The real path of what a person wrote, inside a boundary or not. A leading `@` marks a mention, unless it begins a
+ * name that exists, such as the folder `@types`.
  */
 export async function realPathOf(cwd: string, written: string): Promise<string | undefined> {
-  const expanded = expand(written.replace(/^@/, ""));
-  for (const spelling of new Set([written, expanded, expanded.replace(UNICODE_SPACES, " ")])) {
+  const [firstName] = /^@[^/\\]+/.exec(written) ?? [];
+  const isMention = firstName && !(await firstSpelling(cwd, firstName));
+  return firstSpelling(cwd, isMention ? written.slice(1) : written);
+}
+
+/** The first spelling that exists decides, so that a denied path never falls through to a similar name. */
+async function firstSpelling(cwd: string, written: string): Promise<string | undefined> {
+  const expanded = expand(written.replace(AT_BEFORE_NO_NAME, ""));
+  const spellings = [expanded, expanded.replace(UNICODE_SPACES, " ")].flatMap(withMacSpellings);
+  for (const spelling of new Set([written, ...spellings])) {
     const path = await realpath(resolve(cwd, spelling)).catch(() => undefined);
     if (path !== undefined) return path;
   }
   return undefined;
+}
+
+/** Those that Pi's `read` tries, in its order: a screenshot's narrow space, decomposed accents, a curly apostrophe. */
+function withMacSpellings(path: string): string[] {
+  const accents = [path, path.normalize("NFD")];
+  const curly = accents.map((spelling) => spelling.replaceAll("'", "\u2019"));
+  return [path, path.replace(/ (?=[AP]M\.)/gi, "\u202f"), ...accents, ...curly];
 }
 
 export function contains(folder: string, path: string): boolean {
@@ -73,8 +90,12 @@ export function contains(folder: string, path: string): boolean {
 export async function enter(boundary: Boundary, written = "."): Promise<Place> {
   const place = await boundary.locate(written);
   if (!place) {
-    const hint = isAbsolute(written) ? " Give a path relative to it." : "";
-    throw new Error(`${written} does not exist, or is outside the working directory.${hint}`);
+    const problem = [
+      `${written} does not exist, or is outside the working directory.`,
+      isAbsolute(written) && "Give a path relative to it.",
+      written.startsWith("@") && !AT_BEFORE_NO_NAME.test(written) && "The @ counts as part of the name.",
+    ];
+    throw new Error(problem.filter(Boolean).join(" "));
   }
   // Opening a FIFO or a device can block for ever.
   if (!place.stats.isFile() && !place.stats.isDirectory()) throw new Error(`${written} is not a regular file.`);

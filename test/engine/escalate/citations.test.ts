@@ -80,6 +80,24 @@ test("a mention is a pointer only when it names something inside the root", asyn
     'Is @src/cart.ts:4, (@Makefile) or @"docs/my notes.md" wrong in @src? a@src/unread.ts @Inject @../outside.ts';
   expect(await mentionedPaths(request, boundary)).toEqual({
     inside: ["src/cart.ts", "Makefile", "docs/my notes.md", "src/"],
-    outside: ["../outside.ts"],
+    outside: ["@../outside.ts"],
   });
+});
+
+test.each([
+  ["why does ../outside.ts throw?", [], ["../outside.ts"]],
+  [
+    'See "docs/my notes.md", `src/cart.ts`, (src/unread.ts:3:9) and docs/',
+    ["docs/my notes.md", "src/cart.ts", "src/unread.ts", "docs/"],
+    [],
+  ],
+  ['It says "cannot open ../outside.ts" in app/(shop)/[id]/page.tsx.', ["app/(shop)/[id]/page.tsx"], ["../outside.ts"]],
+  ["Are the docs right... is a / b // c, e.g. and/or src . .. ~", [], []],
+])("a path needs no @, and prose is no path: %s", async (request, inside, outside) => {
+  expect(await mentionedPaths(request, (await afterInvestigating()).boundary)).toEqual({ inside, outside });
+});
+
+test("the @ of a folder's name is not taken for a mention's", async () => {
+  const { boundary } = await toolsAt(useTree({ "@types/a.d.ts": "", "types/a.d.ts": "", "types/x.d.ts": "" }).root);
+  expect((await mentionedPaths("@types/a.d.ts or @types/x.d.ts", boundary)).inside).toEqual(["@types/a.d.ts"]);
 });

@@ -16,7 +16,7 @@ test("every spelling of a path inside the root reads the same file, also through
   const file = join(root, "src/a b.ts");
   for (const path of [
     "src/a b.ts",
-    "@src/a b.ts",
+    "@./src/a b.ts",
     "src/a\u00a0b.ts",
     "alias/a b.ts",
     "../project/src/a b.ts",
@@ -27,6 +27,21 @@ test("every spelling of a path inside the root reads the same file, also through
   ]) {
     expect(await run("read", { path }), path).toBe("1: inside");
   }
+});
+
+test("a missing name that begins with @ is not read as the name without it", async () => {
+  const { run } = await toolsAt(useTree({ "types/x.d.ts": "other" }).root);
+  expect(await run("read", { path: "@types/x.d.ts" })).toMatch(/^ERROR.*The @ counts as part of the name\.$/);
+});
+
+test.each([
+  ["Shot 9.41 PM.txt", "Shot 9.41\u202fPM.txt"],
+  ["caf\u00e9.txt", "cafe\u0301.txt"],
+  ["it's.txt", "it\u2019s.txt"],
+  ["d'\u00e9cran\u00a01.txt", "d\u2019e\u0301cran 1.txt"],
+])("%s finds the file that macOS spells otherwise, as Pi's read does", async (path, stored) => {
+  const { run } = await toolsAt(useTree({ [stored]: "found" }).root);
+  expect(await run("read", { path })).toBe("1: found");
 });
 
 test("a path with a stray leading slash is denied with the way to write it", async () => {

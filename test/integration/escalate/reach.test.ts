@@ -80,6 +80,12 @@ test("a mention that lies outside is pointed out first, and a search names the l
     .toBe("No matches found\n\n[Links that the search skipped: linked.]");
 });
 
+test("paths as Pi's completion writes them are pointed at, or said to be out of reach", async () => {
+  const { pi, server } = await useOracle({ files: FILES });
+  expect(await askOracle(pi, "why does ../lib/dep.ts throw in a.ts?")).toMatch(/cannot read ..\/lib\/dep.ts.*--read/);
+  await expect.poll(() => server.requests[0]?.last.text).toMatch(/<paths>\na.ts\n<\/paths>$/);
+});
+
 test("a listing names the links that lead outside, except under /escalate", async () => {
   const { pi, workspace } = await useOracle({
     files: { ...FILES, "modules/own.ts": "" },
