@@ -1,8 +1,10 @@
+import { pathToFileURL } from "node:url";
 import { initTheme } from "@earendil-works/pi-coding-agent";
-import { visibleWidth } from "@earendil-works/pi-tui";
+import { getCapabilities, setCapabilities, visibleWidth } from "@earendil-works/pi-tui";
 import { Text } from "ink";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createStore } from "../../src/engine/store.ts";
+import { ReportCard } from "../../src/ui/escalate/report-card.tsx";
 import { useKeys, useStore } from "../../src/ui/kit/hooks.ts";
 import { Line, Span, Rows } from "../../src/ui/kit/text.tsx";
 import { HelpPanel } from "../../src/ui/overview/help-panel.tsx";
@@ -78,4 +80,15 @@ test("a panel leaves room for the widgets above it, for as long as they are ther
   expect(panel.lines(40)).toHaveLength(alone - 2);
   widget.component.dispose();
   expect(panel.lines(40)).toHaveLength(alone);
+});
+
+test.each([100, 30])("at %i columns a report's link to a file is a link, unless the file is missing", (width) => {
+  const capabilities = getCapabilities();
+  setCapabilities({ ...capabilities, hyperlinks: true });
+  onTestFinished(() => setCapabilities(capabilities));
+  const answer = "See [one](package.json:3), [two](README.md#L1-L2), [web](https://example.com/) and [gone](gone.ts).";
+  const drawn = bridgeView(ReportCard, { model: "a/b", answer }).lines(width).join("\n");
+  const targets = [...drawn.matchAll(/\x1b\]8;;([^\x1b\x07]+)/g)].map(([, url]) => url);
+  const files = ["package.json", "README.md"].map((name) => pathToFileURL(name).href);
+  expect([...new Set(targets)]).toEqual([...files, "https://example.com/"]);
 });

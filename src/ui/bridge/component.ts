@@ -13,6 +13,8 @@ export interface Surface {
   tui: Pick<TUI, "requestRender"> & { terminal: Size };
   theme: Theme;
   keys: KeybindingsManager;
+  /** The session's folder, where links to files start. */
+  cwd?: string;
   /** Called on Escape in a view that has failed, and when Pi removes the view. */
   close?: () => void;
   /** For a widget: whether something in front of it has the keys. */
@@ -28,7 +30,7 @@ const widgetRows = new Map<object, number>();
 /** Presents an Ink tree as a Pi component: width in, lines out, keys forwarded. */
 export function inkComponent(
   mount: (host: Host, size: Size, onFrame: () => void) => Mounted,
-  { tui, theme, keys, close, isCovered }: Surface,
+  { tui, theme, keys, cwd, close, isCovered }: Surface,
 ): InkComponent {
   const sizeAt = (columns: number): Size => ({
     columns: Math.max(1, columns),
@@ -39,7 +41,7 @@ export function inkComponent(
   let themeChanged = false;
   let fitted: string[] | undefined;
   let fittedFocus = false;
-  const view = mount(createHost(theme, keys), size, () => {
+  const view = mount(createHost(theme, keys, cwd), size, () => {
     fitted = undefined;
     tui.requestRender();
   });

@@ -3,6 +3,7 @@ import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import * as tui from "@earendil-works/pi-tui";
 import { oneLine, plainText } from "../../text/plain.ts";
 import type { Host, LineEditor } from "../kit/host.ts";
+import { linkTarget } from "./link-target.ts";
 
 // Ink strips Pi's cursor marker but keeps styles, so the caret travels through Ink as "overline".
 const CARET_ON = "\x1b[53m";
@@ -10,7 +11,8 @@ const CARET_OFF = "\x1b[55m";
 const SHORT_NAMES: Record<string, string> = { up: "↑", down: "↓", escape: "esc" };
 const graphemes = new Intl.Segmenter();
 
-export function createHost(theme: Theme, keys: tui.KeybindingsManager): Host {
+/** Links to files start at `cwd`. */
+export function createHost(theme: Theme, keys: tui.KeybindingsManager, cwd = process.cwd()): Host {
   return {
     oneLine,
     paint: (tone, text) => theme.fg(tone, text),
@@ -26,10 +28,11 @@ export function createHost(theme: Theme, keys: tui.KeybindingsManager): Host {
     measure: tui.visibleWidth,
     truncate: (text, width) => stripVTControlCharacters(tui.truncateToWidth(text, width, "…")),
     wrap: (text, width) => tui.wrapTextWithAnsi(plainText(text), Math.max(1, width)),
-    markdown: (text, width, numberCode) =>
-      new tui.Markdown(plainText(text), 0, 0, numberCode ? numberingTheme() : getMarkdownTheme()).render(
-        Math.max(1, width),
-      ),
+    markdown: (text, width, numberCode) => {
+      const styles = numberCode ? numberingTheme() : getMarkdownTheme();
+      const resolveLink = (href: string): string | undefined => linkTarget(href, cwd);
+      return new tui.Markdown(plainText(text), 0, 0, { ...styles, resolveLink }).render(Math.max(1, width));
+    },
     codeBlocks,
     lineEditor,
   };
