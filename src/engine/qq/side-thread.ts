@@ -81,10 +81,8 @@ export class SideThread {
     const question = { policy, text, typed: `/${policy} ${text}` };
     this.#dispatch({ kind: "asked", question });
     const waits = this.#state.kind === "queued" && this.#state.question === question && !ctx.isIdle();
-    // In the TUI, the editor's title says so.
-    if (waits && this.#surface !== "tui") {
-      say(ctx, "Side question queued. It runs when Pi has finished; /btw answers at once.");
-    }
+    if (waits)
+      say(ctx, "Side question queued. It waits until this run has made all its tool calls. /btw answers at once.");
     if (ctx.hasUI) return;
     // Print and JSON modes exit when the command returns.
     await coordinator.atRest();
