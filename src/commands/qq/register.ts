@@ -1,3 +1,4 @@
+import type { ToolResultMessage } from "@earendil-works/pi-ai";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { MainRequest } from "../../engine/qq/btw/context.ts";
 import type { AnswerHistory } from "../../engine/qq/history.ts";
@@ -8,7 +9,7 @@ const POLICY_NOTE = /\n\n\(This is a side question\. .*\)$/m;
 
 export function registerQq(suite: Suite): void {
   const { pi, session } = suite;
-  const main: MainRequest = { finished: new Map() };
+  const main: MainRequest = { finished: new Map(), printed: new Map() };
   const history: AnswerHistory = { exchanges: [] };
   const thread = session.lazy(
     async () => new (await import("../../engine/qq/side-thread.ts")).SideThread(suite, main, history),
@@ -59,8 +60,13 @@ export function registerQq(suite: Suite): void {
   });
   pi.on("context_with_system", ({ messages }, { sessionManager }) => {
     main.finished.clear();
+    main.printed.clear();
     if (!thread.loaded?.isAnswering)
       main.sent = { messages, leafId: sessionManager.getLeafId(), at: session.clock.now() };
+  });
+  pi.on("tool_execution_update", ({ toolCallId, parentToolCallId, partialResult }) => {
+    const { content } = (partialResult ?? {}) as Partial<ToolResultMessage>;
+    if (content?.length) main.printed.set(parentToolCallId ?? toolCallId, content);
   });
   pi.on("tool_execution_end", (event) => {
     if (!event.parentToolCallId) main.finished.set(event.toolCallId, event);

@@ -15,7 +15,8 @@ import { recoveryFrom } from "./recovery.ts";
 import { callsOf, isAfterword, isAnnouncement, readsAsReport, type Slip, wordsOf } from "./replies.ts";
 import type { Oracle } from "./settings.ts";
 import { runCall, toolFor } from "../read-only/run-call.ts";
-import { condense, hasToolResults, tell, tokensIn, type Transcript } from "./transcript.ts";
+import { tokensIn } from "../read-only/tokens.ts";
+import { condense, hasToolResults, tell, type Transcript } from "./transcript.ts";
 
 export interface Progress {
   oracle: Oracle;

@@ -3,6 +3,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../text/plain.ts";
 import { modelId } from "../models.ts";
 import { type Boundary, realPathOf } from "../read-only/boundary.ts";
+import { tokensIn } from "../read-only/tokens.ts";
 import { collectChanges, isRevision } from "./changes.ts";
 import type { Consulting } from "./consult.ts";
 import type { Consultation, History, Inquiry } from "./history.ts";
@@ -12,7 +13,6 @@ import { diffRoom, ORACLE } from "./policy.ts";
 import { REVIEW_REQUEST } from "./prompts.ts";
 import type { Oracle } from "./settings.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "./setup.ts";
-import { tokensIn } from "./transcript.ts";
 
 /** What the user asks of /oracle. */
 export interface Request {
@@ -64,7 +64,7 @@ export async function prepare(
     );
   }
   if (outside.length > 0) {
-    const paths = outside.map((path) => `@${path}`).join(", ");
+    const paths = clip(outside.join(", "), 400);
     warnings.add(
       `The oracle cannot read ${paths}, outside the working directory. To allow it, ask with --read <path>.`,
     );

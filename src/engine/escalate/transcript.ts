@@ -1,5 +1,6 @@
 import type { Message } from "@earendil-works/pi-ai";
 import { asData, clip } from "../../text/plain.ts";
+import { BYTES_PER_TOKEN } from "../read-only/tokens.ts";
 import type { Evidence } from "../read-only/tool-output.ts";
 
 /** All that the oracle has been sent and has said. It is held in memory only, and grows at its end. */
@@ -8,10 +9,6 @@ export interface Transcript {
   messages: Message[];
   evidence: Evidence;
 }
-
-/** Code and numbered lines take more tokens than prose. */
-const CHARACTERS_PER_TOKEN = 3;
-const IMAGE_TOKENS = 1600;
 
 export function newTranscript(systemPrompt: string): Transcript {
   return { systemPrompt, messages: [], evidence: new Map() };
@@ -37,17 +34,6 @@ export function hasToolResults({ messages }: Transcript): boolean {
   return messages.some(({ role }) => role === "toolResult");
 }
 
-/** The provider's own count up to the last response, and an estimate of what follows it. */
-export function tokensIn({ systemPrompt, messages }: Transcript): number {
-  let tokens = systemPrompt.length / CHARACTERS_PER_TOKEN;
-  for (const message of messages) {
-    const hasImage = message.role === "toolResult" && message.content.some(({ type }) => type === "image");
-    if (message.role === "assistant" && message.usage.totalTokens > 0) tokens = message.usage.totalTokens;
-    else tokens += textOf(message).length / CHARACTERS_PER_TOKEN + (hasImage ? IMAGE_TOKENS : 0);
-  }
-  return tokens;
-}
-
 /**
  * Rewrites the transcript as one user message of plain text within `mostTokens`, for a model that cannot take it as it
  * is. The longest parts are cut first.
@@ -64,7 +50,7 @@ export function condense(transcript: Transcript, mostTokens: number): void {
     const text = (isResult ? (calls.get(message.toolCallId) ?? "") : "") + textOf(message);
     return text ? [{ tag: isResult ? "tool_result" : message.role === "assistant" && "your_message", text }] : [];
   });
-  let room = mostTokens * CHARACTERS_PER_TOKEN;
+  let room = mostTokens * BYTES_PER_TOKEN;
   for (const [index, part] of parts.toSorted((a, b) => a.text.length - b.text.length).entries()) {
     part.text = clip(part.text, Math.floor(room / (parts.length - index)), "\n[cut]");
     room = Math.max(0, room - part.text.length);

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { takeFolderAway } from "../../integration/host/support.ts";
 import { isSide, sides } from "../../integration/qq/support.ts";
 import { useWorkspace } from "../../support/harness.ts";
-import { call, forever, inTurn } from "../../support/model-server.ts";
+import { call, extendsRequest, forever, inTurn } from "../../support/model-server.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
 import { ROOT } from "../../support/workspace.ts";
 
@@ -117,4 +117,29 @@ test("a handoff that closes the /btw panel says how to get the answer back", asy
   await terminal.see("The handoff closed the side answer. /btw opens it again.");
   await terminal.submit("/btw");
   await terminal.see("Because.");
+});
+
+test("a question that a goal keeps waiting says so and offers /btw, also on a narrow terminal", async () => {
+  const { terminal } = await askDuringGoal();
+  await terminal.see("It waits until this run has made all its tool calls.");
+  await terminal.resize(30, 30);
+  await terminal.see(/It\s+waits\s.*\/btw\s+answers\s+at\s+once\..*─ qq queued/s);
+});
+
+test("every question of a long /btw chain ends within Anthropic's 20 blocks of the cached main request", async () => {
+  let answers = 0;
+  const script = sides(() => `ANSWER-${++answers}.`);
+  const workspace = await useWorkspace({ script, provider: { api: "anthropic-messages" } });
+  const terminal = await startTerminal(workspace);
+  await terminal.submit("hello");
+  await terminal.see("main answer");
+  for (let n = 1; n <= 12; n++) {
+    await terminal.submit(n === 1 ? "/btw question 1" : `fquestion ${n}`);
+    await terminal.see(new RegExp(`ANSWER-${n}\\..*f follow-up`, "s"));
+  }
+  const [main, ...chain] = workspace.server.requests;
+  expect(chain.every((request) => extendsRequest(main, request))).toBe(true);
+  expect(Math.max(...chain.map(({ transcript }) => transcript.length)) - main.transcript.length).toBeLessThan(20);
+  const inOrder = Array.from({ length: 11 }, (_, n) => `question ${n + 1}.*ANSWER-${n + 1}`).join(".*");
+  expect(chain.at(-1)!.raw).toMatch(new RegExp(inOrder));
 });

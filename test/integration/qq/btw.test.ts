@@ -6,7 +6,7 @@ import { usePi } from "../../support/harness.ts";
 import { call, extendsRequest, inTurn } from "../../support/model-server.ts";
 import { ERRORS } from "../../support/provider-errors.ts";
 import { WIRES } from "../../support/wires/index.ts";
-import { fileText, otherExtension, PIXEL, sides, status, texts } from "./support.ts";
+import { fileText, isSide, otherExtension, PIXEL, sides, status, texts } from "./support.ts";
 
 const unpaired = ({ messages }) =>
   messages.flatMap(({ calls }) => calls).length !== messages.filter(({ role }) => role === "tool").length;
@@ -135,6 +135,51 @@ test("it sees the result of a read that has ended, beside a command of the same 
   writeFileSync(join(workspace.cwd, "go"), "");
   await work;
   expect(texts(server.requests[1]).slice(-3)).toEqual(["FILE-CONTENT", "This call is still running.", "btw: what?"]);
+});
+
+test.each([
+  ["called directly", (command) => call("bash", { command })],
+  ["in a script", (command) => call("codemode", { code: `await tools.bash(${JSON.stringify({ command })});` })],
+])("it sees the end of what a running command has printed, %s", async (_name, run) => {
+  const script = sides(undefined, inTurn(run("seq 5000; until [ -e go ]; do sleep 0.05; done"), "main answer"));
+  const { pi, server, workspace } = await usePi({ script, settings: { defaultTools: ["+codemode"] } });
+  const work = pi.send("work");
+  const seen = async () => (
+    await pi.submit("/btw how far?"),
+    server.requests.at(-1)!.messages.findLast(({ role }) => role === "tool")?.text
+  );
+  await expect.poll(() => pi.events.some(({ type }) => type === "tool_execution_start")).toBe(true);
+  await expect.poll(seen).toMatch(/^This call is still running\..{0,4100}\n4999\n5000\s*$/s);
+  writeFileSync(join(workspace.cwd, "go"), "");
+  await work;
+});
+
+test.each(["x", "漢"])("near a full window, --read cuts a file of %s and leaves room to answer", async (letter) => {
+  const WINDOW = 200_000;
+  let unseen = 0;
+  const tokens = ({ raw }) => unseen + Math.ceil(Buffer.byteLength(raw) / 3);
+  const reads = { tools: [1, 2, 3].map(() => ({ name: "read", args: { path: "big.txt" } })) };
+  const script = (request) => {
+    unseen ||= 183_000 - tokens(request);
+    const usage = { input: tokens(request), output: 20 };
+    if (usage.input + 2000 > WINDOW) return { status: 400, text: "prompt is too long" };
+    if (!isSide(request)) return { text: "main answer", usage };
+    return { ...(request.body.tool_choice === "none" ? { text: "BTW-ANSWER" } : reads), usage };
+  };
+  const { pi, server } = await usePi({ script, files: { "big.txt": `${letter.repeat(99)}\n`.repeat(500) } });
+  await pi.send("hello");
+  await pi.send("/btw --read what is in it?");
+  expect(pi.notices).toEqual(["BTW-ANSWER"]);
+  const { raw, body } = server.requests.at(-1)!;
+  expect(raw).toContain(`9: ${letter}`);
+  expect(body.max_completion_tokens ?? body.max_tokens).toBeGreaterThan(2000);
+  expect(server.requests.length).toBeLessThanOrEqual(5);
+});
+
+test("an answer that a full window cuts off names that cause", async () => {
+  const { pi } = await usePi({ script: () => ({ text: "It", stop: "length", usage: { input: 197_000, output: 1 } }) });
+  await pi.send("/btw why?");
+  expect(pi.notices.at(-1)).toMatch(/context window is full.*\/compact/);
 });
 
 test("a slow answer frees an RPC client before its 30-second limit, and arrives later", async () => {

@@ -11,6 +11,7 @@ import {
   type ToolResultMessage,
 } from "@earendil-works/pi-ai";
 import { describeFailure, readFailure } from "../../../host/provider/failure.ts";
+import { asData } from "../../../text/plain.ts";
 import type { Clock } from "../../clock.ts";
 import { READ_ONLY_TOOLS } from "../../read-only/names.ts";
 import { toolFor } from "../../read-only/run-call.ts";
@@ -20,6 +21,7 @@ import { conversationOf, type Exchange } from "../history.ts";
 import { blockedReason, NO_TOOLS, POLICIES } from "../policy.ts";
 import { type Reader, readingInstruction } from "../reading.ts";
 import { toolResult } from "./context.ts";
+import { fitted, roomAfter } from "./window.ts";
 
 export interface BtwHost {
   model: Model<Api>;
@@ -36,6 +38,8 @@ export interface BtwHost {
 type Asked = Pick<Exchange, "question" | "reads" | "follows">;
 
 const FRAME_MS = 50;
+const EXCHANGES_AS_TURNS = 3;
+const WINDOW_FULL = "The context window is full. Use /compact, and ask again.";
 const ENOUGH = "That was the last round of reading. Answer now, in text, from what you have seen.";
 
 /** Reports the exchange as it grows, and resolves with the finished one. `asked.reads` being set allows reading. */
@@ -55,12 +59,8 @@ export async function answer(host: BtwHost, asked: Asked, report: (exchange: Exc
   let context = host.context();
   const { tools, declaration } = readingTools(context.messages, reader);
   const instruction = reader ? readingInstruction(tools) : NO_TOOLS;
-  // Earlier answers go back as text alone. Their thinking was signed over a conversation that has since grown.
-  let own: Message[] = [
-    ...declaration,
-    ...earlier.flatMap((exchange) => [prompt(exchange.question), reply(host.model, exchange.answer)]),
-    prompt(asked.question, instruction),
-  ];
+  let own = [...declaration, ...earlierTurns(host.model, earlier), prompt(asked.question, instruction)];
+  const room = (): number => roomAfter([...context.messages, ...own], host.model);
   const run = async (call: ToolCall): Promise<ToolResultMessage> => {
     if (!reader || !toolFor(call, reader.tools)) return toolResult(call, blockedReason(call.name, instruction), true);
     return reader.run(call, host.signal, (name, input) => {
@@ -69,16 +69,18 @@ export async function answer(host: BtwHost, asked: Asked, report: (exchange: Exc
     });
   };
 
-  const requests = reader ? POLICIES.qqro.toolRounds + 1 : POLICIES.qq.toolRounds;
+  let requests = reader ? POLICIES.qqro.toolRounds + 1 : POLICIES.qq.toolRounds;
   for (let request = 1; ; request++) {
     if (!context.isCurrent()) [context, own] = [host.context(), own.map(withoutThinking)];
     const response = await follow(host.stream([...context.messages, ...own], request === requests), host.clock, show);
+    own.push(response);
     const text = contentText(response.content).trim();
     const calls = response.content.filter((part) => part.type === "toolCall");
     if (response.stopReason === "aborted") return fail(text, "The answer was stopped.");
     if (response.stopReason === "error")
       return fail(text, describeFailure(readFailure(response, host.clock.now()), host.clock.now()));
-    if (response.stopReason === "length") return fail(text, "The answer was cut off at the model's output limit.");
+    if (response.stopReason === "length")
+      return fail(text, room() < 0 ? WINDOW_FULL : "The answer was cut off at the model's output limit.");
     if (calls.length === 0) {
       return text ? { ...asked, reads, answer: text, status: "answered" } : fail("", "The model's reply was empty.");
     }
@@ -88,10 +90,17 @@ export async function answer(host: BtwHost, asked: Asked, report: (exchange: Exc
         : "The model kept calling tools. Only /btw --read may look at files.";
       return fail(text, reason);
     }
-    const results: ToolResultMessage[] = [];
-    for (const call of calls) results.push(await run(call));
-    if (reader && request === requests - 1) results.at(-1)?.content.push({ type: "text", text: ENOUGH });
-    own.push(response, ...results);
+    let wasCut = false;
+    for (const [index, call] of calls.entries()) {
+      const whole = await run(call);
+      const result = reader ? fitted(whole, room()) : whole;
+      wasCut ||= result !== whole;
+      const endsReading = reader && index === calls.length - 1 && (wasCut || request === requests - 1);
+      if (endsReading) result.content.push({ type: "text", text: ENOUGH });
+      own.push(result);
+    }
+    // The model gets one request in which to answer unforced, since forbidding calls can cost the cache.
+    if (wasCut) requests = Math.min(requests, request + 2);
   }
 }
 
@@ -103,6 +112,22 @@ function readingTools(messages: Message[], reader: Reader | undefined): { tools:
   }
   const toolsAdded = reader.tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
   return { tools: [...READ_ONLY_TOOLS], declaration: [{ role: "system", content: "", toolsAdded, timestamp: 0 }] };
+}
+
+/**
+ * Earlier answers go back as text alone: their thinking was signed over a conversation that has since grown. All but
+ * the latest share one block, since Anthropic looks for the cached main request only 20 blocks back.
+ */
+function earlierTurns(model: Model<Api>, earlier: Exchange[]): Message[] {
+  const older = earlier
+    .slice(0, -EXCHANGES_AS_TURNS)
+    .flatMap((exchange) => [asData("earlier_question", exchange.question), asData("your_answer", exchange.answer)]);
+  return earlier
+    .slice(-EXCHANGES_AS_TURNS)
+    .flatMap((exchange, index) => [
+      prompt([...(index === 0 ? older : []), exchange.question].join("\n\n")),
+      reply(model, exchange.answer),
+    ]);
 }
 
 function prompt(question: string, instruction?: string): Message {

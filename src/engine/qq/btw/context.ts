@@ -1,5 +1,6 @@
 // Builds the conversation as the main model has it, so that a /btw request extends the main request's prefix.
 import {
+  contentText,
   getCurrentSystemMessage,
   type Message,
   type Tool,
@@ -24,6 +25,8 @@ export interface MainRequest {
   promptOptions?: Pick<BuildSystemPromptOptions, "forceSystemPrompt" | "hiddenTools">;
   /** The calls of the running batch that have ended, by id. Pi stores their results only when all have. */
   finished: Map<string, Pick<ToolExecutionEndEvent, "result" | "isError">>;
+  /** What the calls of that batch have printed so far, by id. A script has the output of its latest call. */
+  printed: Map<string, ToolResultMessage["content"]>;
 }
 
 export interface Conversation extends MainRequest {
@@ -37,6 +40,7 @@ export interface Conversation extends MainRequest {
 }
 
 const STILL_RUNNING = "This call is still running.";
+const LONGEST_OUTPUT = 4000;
 
 /** The conversation up to now, with a result for each call of a batch that is still running. */
 export function mainContext(conversation: Conversation): Message[] {
@@ -44,9 +48,15 @@ export function mainContext(conversation: Conversation): Message[] {
   if (!getCurrentSystemMessage(messages)) messages.unshift(systemMessage(conversation.systemPrompt()));
   for (const call of runningCalls(messages)) {
     const { result, isError = false } = conversation.finished.get(call.id) ?? {};
-    messages.push(toolResult(call, (result as ToolResultMessage | undefined)?.content ?? STILL_RUNNING, isError));
+    const content = (result as ToolResultMessage | undefined)?.content;
+    messages.push(toolResult(call, content ?? stillRunning(conversation.printed.get(call.id)), isError));
   }
   return messages;
+}
+
+function stillRunning(printed: ToolResultMessage["content"] = []): string {
+  const end = contentText(printed).slice(-LONGEST_OUTPUT).toWellFormed();
+  return end ? `${STILL_RUNNING}\nIts latest output:\n${end}` : STILL_RUNNING;
 }
 
 /** Repeats what Pi does to a request after the context hooks: it hides tools, and applies a forced system prompt. */
