@@ -2,11 +2,15 @@ import { contentText } from "@earendil-works/pi-ai";
 import { TREE_MOVE } from "../../engine/goal/runtime.ts";
 import { guardsProof } from "../../engine/goal/state.ts";
 import { READ_ONLY_TOOLS } from "../../engine/read-only/names.ts";
+import { isLive } from "../../engine/goal/goal.ts";
+import { confirmLoss } from "../../host/confirm.ts";
+import { endInOrder, onClientLeft } from "../../host/process-end.ts";
 import { asPlannedStop } from "../../host/planned-stop.ts";
 import { followCompactions } from "../../engine/goal/driver/compactions.ts";
 import type { Driver } from "../../engine/goal/driver/driver.ts";
 import { runFailure } from "../../engine/goal/driver/failures.ts";
 
+const RPC_ANSWER_MS = 30_000;
 const CLOSED = "Pi closed or reloaded the session";
 const NOT_KEPT_OPEN =
   'a headless Pi stays open for a wait or a handoff only under /goal, as in pi -p -c "/goal resume"';
@@ -94,6 +98,7 @@ function followTools(driver: Driver): void {
   pi.on("tool_execution_start", () => driver.publish());
   pi.on("tool_result", (execution) => {
     if (driver.state.run?.role === "serving") driver.progress.executed(execution);
+    driver.slips.executed(execution.toolName);
   });
 }
 
@@ -102,8 +107,28 @@ function followSession(driver: Driver): void {
   const { ctx, coordinator, entries } = session;
   pi.on("model_select", () => {
     driver.context.measure();
-    driver.publish();
+    // Scout chooses a model on the way into a run, and a handoff selects the old one again.
+    const ours = driver.selectsModel || session.handoff.underWay || (coordinator.current && !driver.state.run);
+    if (ours) driver.publish();
+    else driver.dispatch({ type: "model-picked" });
   });
+  pi.on("session_before_switch", async () => {
+    if (!ctx.hasUI || !isLive(driver.goal) || session.handoff.underWay) return undefined;
+    // A script that drives Pi over RPC may answer no dialog, and means what it asked for.
+    const unanswered = new AbortController();
+    const stopWaiting = ctx.mode === "rpc" ? session.scope.after(RPC_ANSWER_MS, () => unanswered.abort()) : undefined;
+    const details = "Leaving its session interrupts it. To go on, come back and use /goal resume.";
+    const leaves = await session.scope.wait(
+      confirmLoss(ctx, "The goal is running. Leave it?", details, unanswered.signal),
+    );
+    stopWaiting?.();
+    if (!leaves && !unanswered.signal.aborted) return { cancel: true };
+    // Otherwise a handoff or a continuation could start while Pi closes the session.
+    driver.dispatch({ type: "closing", reason: "you left its session" });
+    return undefined;
+  });
+  endInOrder(session);
+  onClientLeft(session, () => driver.dispatch({ type: "closing", reason: CLOSED }));
   // Deleting a side thread moves in the tree too, and is only over when the hold is.
   pi.on("session_tree", () => (coordinator.held ? undefined : driver.restore(TREE_MOVE)));
   coordinator.onHoldChange(() => driver.holdChanged());

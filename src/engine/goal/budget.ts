@@ -1,5 +1,5 @@
 import { count, dollars, duration } from "../../text/format.ts";
-import type { Totals } from "./goal.ts";
+import type { GoalOptions, Totals } from "./goal.ts";
 
 interface Budget {
   key: keyof Totals;
@@ -11,6 +11,7 @@ interface Budget {
   read(text: string): number;
 }
 
+const NEARLY = 0.85;
 const MULTIPLES: Record<string, number> = { "": 1, k: 1e3, m: 1e6, b: 1e9 };
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const TIME_PART = /(\d*\.?\d+)(s(?:ecs?)?|m(?:ins?)?|h(?:rs?)?|d)/g;
@@ -27,7 +28,23 @@ export function spentBudget(limits: Totals, totals: Totals): string | undefined 
   const spent = spentOf(limits, totals);
   if (spent.length === 0) return undefined;
   const amounts = spent.map((budget) => budget.show(limits[budget.key]));
-  return `the budget of ${amounts.join(" and ")} is spent (${spent.map(({ flag }) => flag).join(", ")})`;
+  const hint = spent.some(({ key }) => key === "tokens") ? ", and cached tokens count towards it" : "";
+  return `the budget of ${amounts.join(" and ")} is spent (${spent.map(({ flag }) => flag).join(", ")})${hint}`;
+}
+
+export function isNearlySpent(limits: Totals, totals: Totals): boolean {
+  return spentOf(limits, totals, NEARLY).length > 0;
+}
+
+/** The limits that are worth naming. The default cap on turns is one only when it is near. */
+export function shownLimits({ limits, defaultTurns }: GoalOptions, totals: Totals): Totals {
+  return defaultTurns && totals.turns < NEARLY * limits.turns ? { ...limits, turns: 0 } : limits;
+}
+
+/** Such as "$3.20, 12 turns". Empty without limits. */
+export function describeRemainder(limits: Totals, totals: Totals): string {
+  const limited = BUDGETS.filter(({ key }) => limits[key] > 0);
+  return limited.map((budget) => budget.show(Math.max(0, limits[budget.key] - totals[budget.key]))).join(", ");
 }
 
 /** A command that doubles the budgets that are used up. */
@@ -39,9 +56,9 @@ export function raiseCommand(limits: Totals, totals: Totals): string {
   return `/goal resume${flags.join("")}`;
 }
 
-function spentOf(limits: Totals, totals: Totals): Budget[] {
+function spentOf(limits: Totals, totals: Totals, share = 1): Budget[] {
   // Summed prices can fall a rounding error short of the limit that they have reached.
-  return BUDGETS.filter(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= limits[key]);
+  return BUDGETS.filter(({ key }) => limits[key] > 0 && totals[key] + 1e-9 >= share * limits[key]);
 }
 
 function showTurns(turns: number): string {

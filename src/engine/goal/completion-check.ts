@@ -1,7 +1,7 @@
 // What happens when the model claims that the goal is complete.
 import { asData } from "../../text/plain.ts";
 import { asReason, type Goal, isLive } from "./goal.ts";
-import { describePlan, openSteps } from "./plan.ts";
+import { describePlan, openSteps, type Plan } from "./plan.ts";
 import type { GoalRuntime } from "./runtime.ts";
 import { stateSentence } from "./status.ts";
 
@@ -32,11 +32,24 @@ function refuseUnchecked(runtime: GoalRuntime, goal: Goal): string | undefined {
   if (open.length > 0) {
     const reason = asReason(`still open: ${open.map(({ id, text }) => `${id}. ${text}`).join("; ")}`);
     runtime.dispatch({ type: "claim-refused", reason });
-    const advice =
-      'Do each, and call goal_plan with its id, the status "done" and a note. Then call update_goal again.';
-    return `these steps are still open.\n${asData("plan", describePlan(open))}\n${advice}`;
+    return describeOpenSteps(open, runtime.host.hasTool("goal_pause"));
   }
   const { spoiler } = runtime.progress;
   if (spoiler) runtime.dispatch({ type: "claim-refused", reason: spoiler });
   return spoiler && `${spoiler}. Look at its result, and call update_goal by itself once everything is done.`;
+}
+
+function describeOpenSteps(open: Plan, canPause: boolean): string {
+  const { blocked, toDo } = Object.groupBy(open, ({ status }) => (status === "blocked" ? "blocked" : "toDo"));
+  const ask = canPause ? "call goal_pause to ask the user" : "tell the user";
+  const finish =
+    'Finish each. Then, in one response, call goal_plan with its id, the status "done" and a note, and update_goal.';
+  return [
+    "some steps are still open.",
+    blocked &&
+      `These are blocked. Unless you can remove the obstacle, ${ask} when nothing else is left.\n${asData("plan", describePlan(blocked))}`,
+    toDo && `These are still to do.\n${asData("plan", describePlan(toDo))}\n${finish}`,
+  ]
+    .filter(Boolean)
+    .join("\n");
 }

@@ -31,6 +31,8 @@ const Options = Type.Object({
   verify: Type.String(),
   oracle,
   noPlan: Type.Boolean(),
+  defaultTurns: Type.Boolean(),
+  fallback: Type.Array(Type.String()),
   protect: Type.Array(Type.String()),
   consult: Type.Object({ oracle, times: amount }),
 });
@@ -46,8 +48,23 @@ const Extra = Type.Object({
   baseline: Baseline,
   ancestors: Type.Array(Type.String()),
   earlier: Type.Array(
-    Type.Object({ index: Type.Integer(), file: optionalText, totals: Type.Optional(totals), notes: optionalText }),
+    Type.Object({
+      index: Type.Integer(),
+      file: optionalText,
+      transcript: optionalText,
+      totals: Type.Optional(totals),
+      notes: optionalText,
+    }),
   ),
+  changedFiles: Type.Array(Type.String()),
+  fallback: Type.Union([
+    Type.Null(),
+    Type.Object({
+      own: oracle,
+      failed: Type.Array(Type.Object({ model: Type.String(), until: Type.Optional(amount) })),
+    }),
+  ]),
+  modelChanges: Type.Array(Type.Object({ at: amount, to: Type.String(), why: Type.String() })),
   omittedQuotes: amount,
   steps: Type.Array(
     Type.Object({

@@ -46,6 +46,10 @@ export interface GoalOptions {
   /** The auditor. */
   oracle?: AuditModel;
   noPlan?: boolean;
+  /** Whether the limit on turns is the settings' cap, which the user did not ask for. */
+  defaultTurns?: boolean;
+  /** The models to go on with when the goal's own fails, in order. */
+  fallback?: string[];
   /** Globs of files that must not differ from the start. */
   protect?: string[];
   /** Who advises a model that is stuck, and how often at most. */
@@ -56,10 +60,25 @@ export interface GoalOptions {
 interface EarlierSession {
   index: number;
   file?: string;
+  /** The file that holds its transcript as plain text. */
+  transcript?: string;
   /** The goal's totals when the session ended, those of the sessions before it included. */
   totals?: Totals;
   /** The start of the handoff that it wrote. */
   notes?: string;
+}
+
+/** Set while another model stands in for the user's. */
+export interface Fallback {
+  own: AuditModel;
+  /** When each model that has failed may work again. Without a time, it needs the user. */
+  failed: { model: string; until?: number }[];
+}
+
+export interface ModelChange {
+  at: number;
+  to: string;
+  why: string;
 }
 
 export interface Goal {
@@ -76,6 +95,9 @@ export interface Goal {
   baseline?: Baseline;
   /** How often the oracle has been consulted. */
   consulted: number;
+  fallback?: Fallback;
+  /** The latest changes of model that the goal made, oldest first. */
+  modelChanges: readonly ModelChange[];
   /** In epoch milliseconds. */
   startedAt: number;
   /** When it paused or completed, while it stands still. */
@@ -86,6 +108,8 @@ export interface Goal {
   earlier: readonly EarlierSession[];
   /** The handoff that this session began with. */
   inherited?: string;
+  /** The files that the earlier sessions changed. */
+  changedFiles?: readonly string[];
   /** The handoff written for the next session. */
   handoff?: string;
 }
@@ -98,7 +122,7 @@ const KEPT_CLAIMS = 50;
 
 export function newGoal(objective: string, options: GoalOptions, now = 0): Goal {
   const id = `goal_${now.toString(36)}_${Math.random().toString(36).slice(2, 8)}`;
-  const empty = { checks: {}, claims: [], plan: [], words: NO_WORDS, consulted: 0, earlier: [] };
+  const empty = { checks: {}, claims: [], plan: [], words: NO_WORDS, consulted: 0, modelChanges: [], earlier: [] };
   return { ...empty, id, objective, phase: { kind: "working" }, options, startedAt: now, sessionIndex: 1 };
 }
 

@@ -1,13 +1,15 @@
 // What the next session is told of this one.
-import { contentText } from "@earendil-works/pi-ai";
+import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { clip } from "../../text/plain.ts";
 import type { Note } from "../coordinator.ts";
 import { isResponse } from "./budget-totals.ts";
+import type { Changes } from "./evidence.ts";
 import type { Goal } from "./goal.ts";
 import { WRITTEN_HANDOFF } from "./handoff-rules.ts";
 
 export const MAX_HANDOFF_BYTES = 32 * 1024;
+const MOST_NAMED_FILES = 60;
 const SECTION_LENGTH = 2500;
 
 /** `remarks` is what the model said once it was asked for a handoff. `entries` are the goal's in this session. */
@@ -29,22 +31,30 @@ export function unreadNotes(branch: readonly SessionEntry[]): Note[] {
   });
 }
 
+/** Outside git, the model's own edits are all that is known. */
+export function changedFiles(goal: Goal, changes: Changes, entries: readonly SessionEntry[]): string[] {
+  const edited = responseBlocks(entries).flatMap((block) =>
+    block.type === "toolCall" && /^(?:write|edit)$/.test(block.name) ? String(block.arguments.path) : [],
+  );
+  const paths = "files" in changes ? changes.files.map(({ path }) => path) : [...edited, ...(goal.changedFiles ?? [])];
+  const names = [...new Set(paths)];
+  return names.length > MOST_NAMED_FILES ? [...names.slice(0, MOST_NAMED_FILES), "and more"] : names;
+}
+
+function responseBlocks(entries: readonly SessionEntry[]): AssistantMessage["content"] {
+  return entries.flatMap((entry) =>
+    entry.type === "message" && entry.message.role === "assistant" ? entry.message.content : [],
+  );
+}
+
 /** Puts a handoff together from the session, for a model that would not write one. */
 function fallbackHandoff(goal: Goal, entries: readonly SessionEntry[]): string {
-  const responses = entries.flatMap((entry) =>
-    entry.type === "message" && entry.message.role === "assistant" ? [entry.message] : [],
-  );
-  const calls = responses.flatMap(({ content }) => content.filter((block) => block.type === "toolCall"));
-  const changed = calls.flatMap(({ name, arguments: { path } }) =>
-    (name === "write" || name === "edit") && typeof path === "string" ? [path] : [],
-  );
-  const remarks = responses.map(({ content }) => contentText(content).trim()).filter(Boolean);
-  const failed = Object.values(goal.checks).filter((check) => check && !check.passed);
+  const blocks = responseBlocks(entries);
+  const calls = blocks.filter((block) => block.type === "toolCall");
+  const remarks = blocks.flatMap((block) => (block.type === "text" && block.text.trim()) || []);
   const sections = {
-    "Files changed": [...new Set(changed)].join("\n"),
     "Last tool calls": latest(calls.slice(-8).map((call) => `${call.name} ${JSON.stringify(call.arguments)}`)),
     "Last remarks": latest(remarks.slice(-4)),
-    "Failed check": failed.map(({ summary, evidence }) => `${summary}\n${evidence}`).join("\n"),
     "Earlier work": entries.findLast((entry) => entry.type === "compaction")?.summary ?? goal.inherited,
   };
   return [

@@ -65,8 +65,17 @@ export class Journal {
 }
 
 /** The first entry of the session that takes over from `parentSession`. */
-export function successorData(goal: Goal, totals: Totals, handoff: string, parentSession?: string): StateData {
-  const left = { index: goal.sessionIndex, file: parentSession, totals, notes: clip(handoff, KEPT_NOTES) };
+export function successorData(
+  goal: Goal,
+  totals: Totals,
+  {
+    notes: handoff,
+    file: parentSession,
+    transcript,
+    changedFiles,
+  }: { notes: string; file?: string; transcript?: string; changedFiles: string[] },
+): StateData {
+  const left = { index: goal.sessionIndex, file: parentSession, transcript, totals, notes: clip(handoff, KEPT_NOTES) };
   const earlier = [...goal.earlier, left];
   const next: Goal = { ...goal, phase: { kind: "working" }, sessionIndex: goal.sessionIndex + 1 };
   const history = {
@@ -74,6 +83,7 @@ export function successorData(goal: Goal, totals: Totals, handoff: string, paren
     startedAt: goal.startedAt,
     omittedQuotes: goal.words.omitted,
     earlier,
+    changedFiles,
     // Version 0.1 reads the earlier sessions from here.
     ancestors: earlier.flatMap(({ file }) => file ?? []),
   };
@@ -92,6 +102,8 @@ function additions(before: Goal | undefined, goal: Goal): ExtraData {
     quotes: fresh(goal.words.quotes, before?.words.quotes),
     claims: fresh(goal.claims, before?.claims),
     baseline: goal.baseline === before?.baseline ? undefined : goal.baseline,
+    fallback: goal.fallback === before?.fallback ? undefined : (goal.fallback ?? null),
+    modelChanges: goal.modelChanges.at(-1) === before?.modelChanges.at(-1) ? undefined : [...goal.modelChanges],
     consulted: goal.consulted === (before?.consulted ?? 0) ? undefined : goal.consulted,
   };
   return Object.fromEntries(Object.entries(added).filter(([, value]) => value !== undefined));

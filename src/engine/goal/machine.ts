@@ -1,20 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { duration } from "../../text/format.ts";
-import { spentBudget } from "./budget.ts";
-import {
-  asReason,
-  type Goal,
-  interruption,
-  isLive,
-  isUnfinished,
-  type Phase,
-  standingPhase,
-  withClaims,
-} from "./goal.ts";
+import { isNearlySpent, spentBudget } from "./budget.ts";
+import { failed, giveModelBack, modelPicked, returnToOwnModel } from "./failure-rules.ts";
+import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "./goal.ts";
 import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
 import { type Plan, reopenedSteps, withSteps } from "./plan.ts";
-import type { Step } from "./progress.ts";
-import { type Failure, nextRetry, withFailure } from "./retry.ts";
+import type { Failure } from "./retry.ts";
 import { COMPACTION_MS, halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
 import {
   enter,
@@ -23,7 +14,6 @@ import {
   type Outcome,
   pause,
   tally,
-  timeLeft,
   withGoal,
   withRun,
   WORKING,
@@ -37,6 +27,7 @@ import {
   mustStop,
   type Origin,
   type Run,
+  type ObservedStep,
   type State,
 } from "./state.ts";
 import {
@@ -55,8 +46,6 @@ export const BOUNDS = {
   waitSeconds: 3600,
   /** Responses in which the model can sum up after completing. */
   closingResponses: 3,
-  /** Stalled requests in a row that are asked for again even without `--retry`. */
-  stalls: 2,
 };
 
 export const INITIAL: State = { briefing: "never", notices: [], streaks: NO_STREAKS };
@@ -69,14 +58,21 @@ const STALLED: Failure = {
 };
 const STALLED_COMPACTION: Failure = {
   kind: "stalled",
+  local: true,
   cause: "stalled compaction",
   description: `Pi's compaction had not ended after ${duration(COMPACTION_MS)}.`,
 };
 
 export function transition(before: State, event: Event, facts: Facts): { state: State; effects: Effect[] } {
   const { effect, ...next } = applyBesideCheck(before, event, facts);
-  const state = event.type === "restored" ? next : notePhaseChange(before, next, facts);
-  return { state, effects: [...scheduleFor(before, state, facts), ...(effect ? [effect] : [])] };
+  const noted = event.type === "restored" ? next : notePhaseChange(before, next, facts);
+  const state = facts.ownsGoal ? giveModelBack(before, noted) : noted;
+  const owed = !state.run && state.owedModel;
+  const effects: Effect[] = [
+    ...(owed ? [{ type: "select-model" as const, to: owed }] : []),
+    ...scheduleFor(before, state, facts),
+  ];
+  return { state: owed ? { ...state, owedModel: undefined } : state, effects: effect ? [...effects, effect] : effects };
 }
 
 /** Events act on the phase that a check interrupts. The check goes on unless they change what it is about. */
@@ -121,14 +117,24 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
         goal: event.goal,
         run: retire(run),
         notices: event.goal?.plan.length ? [{ kind: "plan" }] : [],
+        nearLimit: event.goal && isNearlySpent(event.goal.options.limits, facts.totals),
       };
     case "create":
       return withRun({ ...INITIAL, goal: event.goal, run, briefing: "current" }, { role: "serving" });
-    case "resume":
+    case "resume": {
       if (!goal || !isUnfinished(goal)) return state;
-      return resume(withGoal(state, { options: event.options, baseline: event.baseline ?? goal.baseline }));
+      const told = isDeepStrictEqual(goal.options.limits, event.options.limits) ? state : withNotice(state, "budget");
+      return resume(withGoal(told, { options: event.options, baseline: event.baseline ?? goal.baseline }));
+    }
     case "arrived":
-      return { ...resume(state), streaks: event.streaks };
+      return returnToOwnModel({ ...resume(state), streaks: event.streaks }, facts);
+    case "model-picked":
+      return modelPicked(state);
+    case "model-selected":
+      // Pi would compact a context that the new model cannot even read.
+      return facts.context === "cramped" && ["working", "handoff"].includes(goal?.phase.kind ?? "")
+        ? switchSession(state)
+        : state;
     case "hand-off": {
       const resumed = freshStart(resume(state));
       const kind = resumed.goal?.phase.kind;
@@ -195,7 +201,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       if (!isLive(goal) && !state.beforeAbort) return state;
       return { ...enter(state, interruption(event.reason)), beforeAbort: undefined };
     case "due":
-      return run ? state : due(watchContext(keepBudget(state, facts), facts));
+      return run ? state : due(watchContext(watchBudget(state, facts), facts));
     case "tick":
       return tick(state, facts);
     case "wake":
@@ -236,8 +242,19 @@ function changeSteps(state: State, steps: Plan): State {
 }
 
 function changeStepsAndTell(state: State, steps: Plan): State {
-  const notices = state.notices.filter(({ kind }) => kind !== "plan");
-  return changeSteps({ ...state, notices: [...notices, { kind: "plan" }] }, steps);
+  return changeSteps(withNotice(state, "plan"), steps);
+}
+
+function withNotice(state: State, kind: "plan" | "budget"): State {
+  return { ...state, notices: [...state.notices.filter((notice) => notice.kind !== kind), { kind }] };
+}
+
+/** The model hears once that a limit is near. */
+function watchBudget(before: State, facts: Facts): State {
+  const state = keepBudget(before, facts);
+  if (!state.goal || !isLive(state.goal)) return state;
+  const nearLimit = isNearlySpent(state.goal.options.limits, facts.totals);
+  return { ...(nearLimit && !state.nearLimit ? withNotice(state, "budget") : state), nearLimit };
 }
 
 function runBegan(state: State, origin: Origin): Outcome {
@@ -315,13 +332,14 @@ function beforeRequest(state: State, userWaiting: boolean): Outcome {
   return halt(state, "stopped");
 }
 
-function afterStep(before: State, step: Step, facts: Facts): Outcome {
+function afterStep(before: State, step: ObservedStep, facts: Facts): Outcome {
   const { run } = before;
   if (!run || run.role === "apart") return before;
   let state = dropStaleHandoff(before);
   if (run.role !== "serving") return state;
 
-  state = keepBudget(keepRemark({ ...state, outage: undefined }, step), facts);
+  const slip = step.progress ? undefined : (step.slip ?? (step.calledTools ? undefined : state.slip));
+  state = watchBudget(keepRemark({ ...state, outage: undefined, slip }, step), facts);
   const working = state.goal?.phase.kind === "working";
   if (step.progress) state = withRun(freshStart(state, state.streaks.rejectedAudits), { progress: true });
   else if (working && !step.recap) state = afterIdleResponse(state);
@@ -334,8 +352,8 @@ function afterStep(before: State, step: Step, facts: Facts): Outcome {
 }
 
 function send(type: "open" | "tell" | "steer", state: State, ask?: Ask): Outcome {
-  const { briefing, notices } = state;
-  return { ...state, briefing: "current", notices: [], effect: { type, briefing, notices, ask } };
+  const { briefing, notices, slip } = state;
+  return { ...state, briefing: "current", notices: [], effect: { type, briefing, notices, slip, ask } };
 }
 
 function due(state: State): Outcome {
@@ -353,7 +371,7 @@ function compacted(before: State, requestFollows: boolean): Outcome {
   return requestFollows && serving && briefing !== "never" ? send("steer", state) : state;
 }
 
-function compactionEnded(state: State, failure: Failure | undefined, facts: Facts): State {
+function compactionEnded(state: State, failure: Failure | undefined, facts: Facts): Outcome {
   const phase = state.goal?.phase;
   if (phase?.kind !== "compacting") return state;
   if (!failure || facts.context === "roomy") return enter(state, WORKING);
@@ -361,7 +379,7 @@ function compactionEnded(state: State, failure: Failure | undefined, facts: Fact
   return failed(state, { ...failure, description }, facts);
 }
 
-function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): State {
+function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): Outcome {
   const { goal, run } = state;
   if (!goal || !isLive(goal) || run?.role === "apart") return state;
   if (run?.halted === "stalled") return failed(state, STALLED, facts);
@@ -372,28 +390,4 @@ function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: F
   const { phase } = goal;
   const bounded = phase.kind === "handoff" ? phase.asked > 0 : phase.kind !== "working";
   return bounded || run?.origin !== "goal" || run.role !== "serving" || run.progress ? state : afterIdleRun(state);
-}
-
-function failed(state: State, failure: Failure, facts: Facts): State {
-  const { goal } = state;
-  if (!goal || !isLive(goal)) return state;
-  const { phase, options } = goal;
-  // Pi has tried to compact by now, and a new session needs no request that fits.
-  const movesOn = phase.kind === "handoff" || (phase.kind === "working" && options.retry);
-  if (failure.kind === "overflow" && movesOn) return switchSession(state);
-  const outage = withFailure(state.outage, facts.now);
-  const passes = failure.kind === "passing" || failure.kind === "stalled";
-  const allowed = options.retry || (failure.kind === "stalled" && outage.failures <= BOUNDS.stalls);
-  if (!passes) return pause(state, "error", failure.description);
-  if (!allowed) return pause(state, "error", `${failure.description} With --retry, the goal would wait and go on.`);
-  const retry = nextRetry(failure.until, outage, { ...facts, timeLeftMs: timeLeft(goal, facts) });
-  if ("refusal" in retry) return pause(state, "error", `${retry.refusal}. ${failure.description}`);
-  const next = phaseToRetry(phase);
-  return enter({ ...state, outage }, { kind: "waiting", cause: "retry", reason: failure.cause, until: retry.at, next });
-}
-
-function phaseToRetry(phase: Phase): Phase | undefined {
-  // The request that failed may have been the one that asked for the handoff.
-  if (phase.kind === "handoff") return { ...phase, asked: Math.max(0, phase.asked - 1) };
-  return phase.kind === "compacting" || phase.kind === "switching" ? phase : undefined;
 }

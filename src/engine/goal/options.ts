@@ -1,4 +1,5 @@
 // Turns flags into a goal's options, and records the files that those options watch.
+import { modelId, resolveModel } from "../models.ts";
 import { type Flags, mergeFlags } from "./flags.ts";
 import type { Goal, GoalOptions } from "./goal.ts";
 import type { Prepared } from "./proof.ts";
@@ -48,6 +49,17 @@ async function prepare(
     verify: (flags.verify ?? before.verify) || undefined,
   };
   if (flags.audit !== undefined) options.oracle = flags.audit ? oracle : undefined;
+  if (flags.limits.turns !== undefined) options.defaultTurns = undefined;
+  if (flags.fallback) {
+    options.fallback = [];
+    for (const name of flags.fallback) {
+      const found = resolveModel(name, deps.models);
+      const source = typed.fallback ? "" : " It comes from goal.defaultFlags, and --no-fallback leaves it out.";
+      if (found.kind === "unusable")
+        return { reason: `--fallback cannot use ${name}: ${found.reason}.${source} /model lists the usable ones.` };
+      options.fallback.push(modelId(found.model));
+    }
+  }
   if (flags.plan !== undefined) options.noPlan = !flags.plan;
   if (flags.consult !== undefined)
     options.consult = oracle && flags.consult ? { oracle, times: flags.consult } : undefined;

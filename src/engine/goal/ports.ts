@@ -1,10 +1,11 @@
 // What the goal's runtime needs of Pi and of the other systems.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { Auditor } from "../audit.ts";
+import type { AuditModel, Auditor } from "../audit.ts";
 import type { Coordinator, Note } from "../coordinator.ts";
 import type { EntrySource } from "./budget-totals.ts";
 import type { ContextSource } from "./context-tracker.ts";
 import type { StateData } from "./entry.ts";
+import type { Goal } from "./goal.ts";
 import type { Surroundings } from "./prompts.ts";
 import type { Proof } from "./proof.ts";
 import type { Failure } from "./retry.ts";
@@ -31,7 +32,7 @@ type HandoffResult =
   | { kind: "refused"; reason: string }
   | { kind: "failed"; reason: string; stopped: boolean };
 
-export interface GoalHost extends Surroundings {
+export interface GoalHost extends Omit<Surroundings, "totals"> {
   readonly cwd: string;
   readonly settings: GoalSettings;
   readonly coordinator: Coordinator;
@@ -51,6 +52,11 @@ export interface GoalHost extends Surroundings {
   canWrite(): boolean;
   warn(text: string): void;
   abortRun(): void;
+  model(): AuditModel | undefined;
+  /** Resolves with whether Pi has the model now. */
+  selectModel(model: AuditModel): Promise<boolean>;
+  /** Returns the file, unless sessions are not saved or the disk fails. */
+  saveTranscript(goal: Goal, text: string): string | undefined;
   /** Adds a note to the request that Pi is about to send. */
   steer(note: Note): void;
   /** Resolves with the failure if Pi could not compact. */

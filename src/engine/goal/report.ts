@@ -38,6 +38,10 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
       ...list(fileLines(changes, Infinity, code)),
     ]),
     ...section("Checks", checkParts(goal)),
+    ...section(
+      "Models",
+      list(goal.modelChanges.map(({ at, to, why }) => inline(`${dateTime(at)}: went on with ${to}, because ${why}.`))),
+    ),
     ...section("Sessions", sessionParts(status)),
   ].join("\n\n");
 }
@@ -50,6 +54,7 @@ export function headlessEnding(status: GoalStatus, changes: Changes): string {
   return [
     `Goal ${describeState(status)}`,
     `Used: ${describeSpend(status)}`,
+    ...modelLines(goal),
     ...warningLines(status),
     ...(steps.length > 0 ? [`Steps: ${stepCount(goal)}`, ...indented(steps)] : []),
     ...("files" in changes
@@ -72,6 +77,10 @@ export function completionNotice(status: GoalStatus): string {
     ...(files ? [changeSummary(files) + names] : []),
     ...warningLines(status),
   ].join("\n");
+}
+
+function modelLines({ modelChanges }: Goal): string[] {
+  return modelChanges.map(({ to, why }) => `Went on with ${to}, because ${why}`);
 }
 
 function warningLines({ warnings }: GoalStatus): string[] {

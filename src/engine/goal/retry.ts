@@ -10,6 +10,8 @@ export interface Failure {
   description: string;
   /** When the provider says to try again. */
   until?: number;
+  /** Set where the fault is this machine's, so that another model would fail too. */
+  local?: boolean;
 }
 
 /** The failures since the last response. */

@@ -15,9 +15,10 @@ import { INITIAL, STOP, transition } from "./machine.ts";
 import { type Plan, stepsForItems } from "./plan.ts";
 import type { GoalHost } from "./ports.ts";
 import { type Memory, ProgressTracker } from "./progress.ts";
-import { briefingIn, note, opening, revocation } from "./prompts.ts";
+import { briefingIn, note, opening, revocation, type Surroundings } from "./prompts.ts";
 import type { Judgement } from "./proof.ts";
 import { asOpened, readGoal, type Stored } from "./restore.ts";
+import { SlipWatch } from "./slips.ts";
 import { type Effect, type Event, type Facts, isSpending, type Message, type State, type Streaks } from "./state.ts";
 import { type GoalStatus, headline, type Hold, standingOf } from "./status.ts";
 import { doWork } from "./work.ts";
@@ -47,6 +48,10 @@ export class GoalRuntime {
   heardAt: number | undefined;
   /** Whether a command keeps Pi open until the goal stops. */
   awaited = false;
+  /** Whether the change of model that Pi reports is the goal's own. */
+  selectsModel = false;
+  readonly slips: SlipWatch;
+  readonly surroundings: Surroundings;
   readonly #totals: BudgetTotals;
   readonly #journal: Journal;
   readonly #listeners = new Set<() => void>();
@@ -62,12 +67,15 @@ export class GoalRuntime {
   #work: { cancel: AbortController; result: Promise<Judgement | void> } | undefined;
   #warnings = new Set<string>();
   #left = false;
+  #runsElsewhere = false;
   #successor: GoalRuntime | undefined;
 
   constructor(host: GoalHost) {
     this.host = host;
     this.context = new ContextTracker(host.context, host.settings.handoffPercent);
     this.progress = this.#newTracker();
+    this.slips = new SlipWatch((name) => host.hasTool(name));
+    this.surroundings = { ...host, totals: () => this.totals() };
     this.#totals = new BudgetTotals(host.transcript);
     this.#journal = new Journal((data) => host.append(data));
   }
@@ -89,7 +97,7 @@ export class GoalRuntime {
   }
 
   defaultOptions(turns = this.host.settings.maxTurns): GoalOptions {
-    return { limits: { ...NOTHING, turns }, retry: false };
+    return { limits: { ...NOTHING, turns }, retry: false, defaultTurns: true };
   }
 
   /** Whether the goal's steps are kept up. */
@@ -118,6 +126,8 @@ export class GoalRuntime {
       silentMs: now - (this.heardAt ?? now),
       canAsk: host.canAsk,
       held: host.coordinator.held,
+      model: host.model(),
+      ownsGoal: !host.isBetweenSessions() && !this.#runsElsewhere,
     };
   }
 
@@ -128,6 +138,7 @@ export class GoalRuntime {
     if (rival) return this.host.warn(`The goal is running in ${rival}.`);
     if (["resume", "user-spoke", "hand-off"].includes(event.type)) this.progress.renew();
     this.#state = state;
+    if (isLive(state.goal)) this.#runsElsewhere = false;
     this.#totals.runClock(isLive(state.goal) && !facts.held);
     this.save(event.type === "settled");
     for (const effect of effects) this.#perform(effect);
@@ -207,6 +218,7 @@ export class GoalRuntime {
   restore(reason: string): void {
     const stored = this.stored();
     const rival = stored && this.host.otherOwner(stored.goal.id);
+    this.#runsElsewhere = Boolean(rival);
     const goal = stored && asOpened(stored.goal, rival ? `it was running in ${rival} when opened here` : reason);
     const totals = stored?.totals ?? NOTHING;
     this.#totals.reset(totals, this.host.now());
@@ -246,11 +258,12 @@ export class GoalRuntime {
     const { progress } = this;
     if (!this.goal) return;
     this.context.observe(message);
+    this.slips.observe(message);
     const counted = message.role === "assistant" && this.#state.run?.role === "serving";
     const warning = counted && blindBudgetWarning(this.goal.options.limits, message);
     if (warning && this.#warnings.size < this.#warnings.add(warning).size) this.host.warn(warning);
     const step = await this.host.scope.wait(progress.observe(message));
-    if (step && progress === this.progress) this.dispatch({ type: "step", step });
+    if (step && progress === this.progress) this.dispatch({ type: "step", step: { ...step, slip: this.slips.slip } });
     if (!step?.calledTools || this.goal?.phase.kind !== "complete" || this.#state.run?.role !== "serving") return;
     const claim = await this.host.scope.wait(this.host.proof.review(this.goal));
     if (claim && progress === this.progress) this.dispatch({ type: "claim-reviewed", claim });
@@ -365,17 +378,32 @@ export class GoalRuntime {
       }
       case "cancel":
         return this.#work?.cancel.abort();
+      case "select-model":
+        return void host.coordinator.occupy(() => this.#selectModel(effect));
       case "halt":
         return host.abortRun();
       case "revoke":
         return host.coordinator.deliver(revocation(effect.why));
       case "tell":
-        return goal && host.coordinator.deliver(note(goal, effect, host));
+        return goal && host.coordinator.deliver(note(goal, effect, this.surroundings));
       case "steer":
-        return goal && host.steer(note(goal, effect, host));
+        return goal && host.steer(note(goal, effect, this.surroundings));
       case "open":
         return goal && host.scope.task(() => this.#open(goal, effect));
     }
+  }
+
+  async #selectModel({ to, why }: Extract<Effect, { type: "select-model" }>): Promise<void> {
+    this.selectsModel = true;
+    const selected = await this.host.selectModel(to).finally(() => (this.selectsModel = false));
+    const { model } = to;
+    if (selected && why) this.host.warn(`The goal goes on with ${model}, because ${why}.`);
+    if (!selected && !isLive(this.goal)) this.host.warn(`${model} could not be selected again. Choose it with /model.`);
+    this.dispatch(
+      selected
+        ? { type: "model-selected" }
+        : { type: "pause", cause: "error", reason: `${model} could not be selected` },
+    );
   }
 
   #schedule(due: boolean, tickInMs: number | undefined): void {
@@ -411,7 +439,9 @@ export class GoalRuntime {
   async #open(goal: Goal, message: Message): Promise<void> {
     const { host } = this;
     this.#traits = { label: "the goal", holdsGoal: false, routesSkills: true, objective: goal.objective };
-    const { outcome, error } = await host.scope.wait(host.coordinator.run(this.#traits, opening(goal, message, host)));
+    const { outcome, error } = await host.scope.wait(
+      host.coordinator.run(this.#traits, opening(goal, message, this.surroundings)),
+    );
     if (outcome !== "not-started") return;
     this.dispatch({ type: "pause", cause: "error", reason: `the run did not start. ${error}` });
   }

@@ -1,3 +1,4 @@
+import type { AuditModel } from "../audit.ts";
 import type { RunEnd } from "../coordinator.ts";
 import type { Fullness } from "./context.ts";
 import type { Baseline, Claim } from "./evidence.ts";
@@ -14,6 +15,7 @@ import {
 import type { Plan } from "./plan.ts";
 import type { Step } from "./progress.ts";
 import type { Failure, Outage } from "./retry.ts";
+import type { Slip } from "./slips.ts";
 import type { Quote } from "./user-words.ts";
 
 /** Who began a run: the goal, a system for which the goal stands aside, or anyone else. */
@@ -53,7 +55,9 @@ export interface Streaks {
 export type Briefing = "never" | "lost" | "edited" | "current";
 
 /** What the model is to be told before its next response. */
-type Notice = { kind: "stuck"; advice?: string } | { kind: "plan" };
+type Notice = { kind: "stuck"; advice?: string } | { kind: "plan" | "budget" };
+
+export type ObservedStep = Step & { slip?: Slip };
 
 export interface State {
   goal?: Goal;
@@ -62,6 +66,12 @@ export interface State {
   run?: Run;
   streaks: Streaks;
   outage?: Outage;
+  /** Why the latest responses did nothing, where that is plain. */
+  slip?: Slip;
+  /** Whether the model knows that a limit is near. */
+  nearLimit?: boolean;
+  /** The user's model, which is selected again as soon as no run is under way. */
+  owedModel?: AuditModel;
   /** What the model has said since it was asked for a handoff. */
   remarks?: readonly string[];
   /** Whether the user's next message answers what blocks the model, and resumes the goal. */
@@ -83,6 +93,7 @@ export type Event =
   /** Without `text`, the message came from another extension. */
   | { type: "user-spoke"; text?: string }
   | { type: "answer-declined" }
+  | { type: "model-picked" }
   // From the model's tools.
   | { type: "create"; goal: Goal }
   | { type: "planned"; steps: Plan }
@@ -94,7 +105,7 @@ export type Event =
   // From Pi.
   | { type: "run-began"; origin: Origin }
   | { type: "request"; userWaiting: boolean }
-  | { type: "step"; step: Step }
+  | { type: "step"; step: ObservedStep }
   | { type: "settled"; outcome: RunEnd["outcome"]; failure?: Failure }
   | { type: "manual-compaction" }
   | { type: "compaction-stalled" }
@@ -110,6 +121,7 @@ export type Event =
   | { type: "due" }
   | { type: "tick" }
   | { type: "wake" }
+  | { type: "model-selected" }
   | { type: "check-stage"; stage: CheckStage }
   /** Without `claim`, the check was aborted. */
   | { type: "claim-checked"; claim?: ClaimResult }
@@ -126,6 +138,7 @@ export type Ask = "request" | "reminder";
 export interface Message {
   briefing: Briefing;
   notices?: readonly Notice[];
+  slip?: Slip;
   ask?: Ask;
 }
 
@@ -146,6 +159,8 @@ export type Effect =
   | ({ type: "steer" } & Message)
   /** Tell the model that the objective in its context no longer holds. */
   | { type: "revoke"; why: "cleared" | "edited" }
+  /** Change Pi's model before the next run. With `why`, the user is told. */
+  | { type: "select-model"; to: AuditModel; why?: string }
   /** Abort the run. */
   | { type: "halt" };
 
@@ -161,6 +176,10 @@ export interface Facts {
   canAsk: boolean;
   /** Whether a side thread is open, which stops the goal's clock. */
   held: boolean;
+  /** Pi's model. */
+  model?: AuditModel;
+  /** False while another Pi runs the goal, or the goal is on its way to this session. */
+  ownsGoal: boolean;
 }
 
 /** Whether the run has to end before its next request, because the goal that drives it has stopped. */

@@ -1,6 +1,6 @@
 import { count, duration, timeOfDay } from "../../text/format.ts";
 import { clip } from "../../text/plain.ts";
-import { BUDGETS, raiseCommand } from "./budget.ts";
+import { BUDGETS, raiseCommand, shownLimits } from "./budget.ts";
 import type { ContextUse } from "./context.ts";
 import type { CheckResult } from "./evidence.ts";
 import { type CheckStage, type Goal, isLive, type PauseCause, standingPhase, type Totals } from "./goal.ts";
@@ -37,6 +37,7 @@ interface Standing {
   actions: readonly GoalAction[];
   /** What sets the goal going again, such as "resume --max-cost 10" once that budget is spent. */
   resumeArguments: string;
+  limits: Totals;
   progress: ReturnType<typeof planProgress>;
   /** What the checks flagged in the latest claim that they looked into. */
   warnings: readonly string[];
@@ -96,6 +97,7 @@ export function standingOf(goal: Goal, totals: Totals): Standing {
   return {
     actions: actionsFor(goal),
     resumeArguments: raiseCommand(goal.options.limits, totals).replace("/goal ", ""),
+    limits: shownLimits(goal.options, totals),
     progress: planProgress(goal.plan),
     warnings:
       goal.claims.findLast(
@@ -134,7 +136,7 @@ export function stateSentence(goal: Goal | undefined): string {
 }
 
 export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "totals">): string {
-  const { limits } = goal.options;
+  const limits = shownLimits(goal.options, totals);
   const parts = BUDGETS.map((budget) => {
     const limit = limits[budget.key];
     return `${budget.show(totals[budget.key])}${limit > 0 ? ` of ${budget.show(limit)}` : ""}`;

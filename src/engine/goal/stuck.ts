@@ -2,6 +2,7 @@
 import { asBlock } from "./goal.ts";
 import { isBlocked, openSteps } from "./plan.ts";
 import { enter, NO_STREAKS, pause, tally, withGoal, withStreaks, WORKING } from "./state-changes.ts";
+import { describeSlip } from "./slips.ts";
 import type { State } from "./state.ts";
 
 const IDLE_BOUNDS = {
@@ -68,7 +69,7 @@ function warn(state: State): State {
 
 function giveUp(before: State, reason: string): State {
   const state = pauseIfBlocked(before);
-  return consult(state) ?? pause(state, "stalled", reason);
+  return consult(state) ?? pause(state, "stalled", state.slip ? describeSlip(state.slip) : reason);
 }
 
 function consult(state: State): State | undefined {

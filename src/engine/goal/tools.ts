@@ -1,4 +1,4 @@
-import { asData, withoutEscapes } from "../../text/plain.ts";
+import { asData, clip, withoutEscapes } from "../../text/plain.ts";
 import { claimCompletion } from "./completion-check.ts";
 import { asBlock, asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "./goal.ts";
 import { MAX_HANDOFF_BYTES } from "./handoff-notes.ts";
@@ -46,7 +46,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
         ...newGoal(objective, prepared.options, host.now()),
         baseline: prepared.baseline,
       });
-      return `The goal is active.\n\n${rules(goal, host)}`;
+      return `The goal is active.\n\n${rules(goal, runtime.surroundings)}`;
     },
 
     update_goal: (_input, signal) => claimCompletion(runtime, ownGoal(runtime, isUnfinished), signal),
@@ -95,7 +95,12 @@ export function createTools(runtime: GoalRuntime): GoalTools {
 }
 
 function refuseCreation({ goal, state, host }: GoalRuntime): void {
-  if (isUnfinished(goal)) throw new Error("A goal already exists. Only the user can replace it.");
+  if (goal && isUnfinished(goal)) {
+    const ways = isLive(goal) ? "Go on with it." : "The user can go on with it (/goal resume).";
+    const others = "Only they can change it (/goal edit), drop it (/goal clear) or replace it (/goal <objective>).";
+    const objective = asData("objective", clip(goal.objective, OBJECTIVE_PREVIEW));
+    throw new Error(`A goal already exists. ${stateSentence(goal)}\n${objective}\n${ways} ${others}`);
+  }
   // Otherwise each goal could start the next, with a fresh budget.
   if (state.run?.role !== "bystander" || host.coordinator.held) {
     throw new Error("A goal can only be created in answer to the user's own prompt.");
@@ -105,6 +110,8 @@ function refuseCreation({ goal, state, host }: GoalRuntime): void {
 /** The goal, if this run may change it. */
 function ownGoal({ state: { goal, run }, host }: GoalRuntime, allowed: (goal: Goal) => boolean): Goal {
   if (!goal) throw new Error("There is no goal.");
+  if (goal.phase.kind === "complete")
+    throw new Error("The goal is complete already. Call no more tools for it, and answer the user in words.");
   if (!allowed(goal)) throw new Error(stateSentence(goal));
   // The user may have a paused goal finished in an ordinary prompt.
   const entitled = run?.role === "serving" || (run?.role === "bystander" && !isLive(goal) && !host.otherOwner(goal.id));

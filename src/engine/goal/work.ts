@@ -2,7 +2,7 @@
 import { errorText } from "../../text/plain.ts";
 import { spentBudget } from "./budget.ts";
 import { asReason, type Goal, sessionName } from "./goal.ts";
-import { handoffNotes } from "./handoff-notes.ts";
+import { changedFiles, handoffNotes } from "./handoff-notes.ts";
 import { successorData } from "./journal.ts";
 import { STOP } from "./machine.ts";
 import { describePlan } from "./plan.ts";
@@ -13,6 +13,7 @@ import type { Stored } from "./restore.ts";
 import { nextRetry, type Outage, withFailure } from "./retry.ts";
 import { timeLeft } from "./state-changes.ts";
 import type { Event, Facts, State, Work } from "./state.ts";
+import { plainTranscript } from "./transcript.ts";
 import { describeWords } from "./user-words.ts";
 
 interface Runtime {
@@ -100,13 +101,20 @@ async function consult(job: Job): Promise<void> {
 
 async function handOff(job: Job): Promise<void> {
   const { runtime, signal } = job;
+  const changes = await runtime.host.proof.changes(job.goal());
+  if (signal.aborted) return;
   const result = await runtime.host.handOff({
     signal,
     onWait: (what) => job.report({ type: "handoff-waits", what }),
     next: () => {
       const goal = job.goal();
-      const notes = handoffNotes(goal, runtime.state.remarks ?? [], runtime.stored()?.entries ?? []);
-      const data = successorData(goal, runtime.facts().totals, notes, runtime.host.transcript.getSessionFile());
+      const entries = runtime.stored()?.entries ?? [];
+      const data = successorData(goal, runtime.facts().totals, {
+        notes: handoffNotes(goal, runtime.state.remarks ?? [], entries),
+        file: runtime.host.transcript.getSessionFile(),
+        transcript: runtime.host.saveTranscript(goal, plainTranscript(runtime.host.transcript.getBranch())),
+        changedFiles: changedFiles(goal, changes, entries),
+      });
       return { data, name: sessionName(goal.objective, goal.sessionIndex + 1) };
     },
   });

@@ -37,6 +37,8 @@ interface HeldInput {
 /** One replacement of a session. The two sessions share it. */
 interface Transfer {
   held: HeldInput[];
+  /** How many replacements have been asked for. The first is the transfer's own. */
+  switches: number;
   /** The session that takes the input. Undefined until the transfer has ended. */
   receiver?: Handoff;
   next?: Handoff;
@@ -65,6 +67,10 @@ export class Handoff {
       transfer.next = this;
       void session.coordinator.occupy(() => transfer.ended);
     });
+    // Two replacements at once would each work on a session that the other has disposed.
+    pi.on("session_before_switch", () =>
+      this.underWay && this.#transfer && this.#transfer.switches++ > 0 ? { cancel: true } : undefined,
+    );
     // A prompt that reaches a disposed session starts a run there, which nothing shows and nothing stops.
     pi.on("input", ({ text, images, source }) =>
       this.holdInput({ text, images, expand: source !== "extension" }) ? { action: "handled" } : undefined,
@@ -120,7 +126,7 @@ export class Handoff {
     const states = new Map([...this.#carriers].map(([name, carrier]) => [name, carrier.leave()]));
     const commands = unreadShellCommands(ctx.sessionManager.getBranch());
     const ending = Promise.withResolvers<void>();
-    const transfer: Transfer = (this.#transfer = { held: [], ended: ending.promise });
+    const transfer: Transfer = (this.#transfer = { held: [], switches: 0, ended: ending.promise });
     let reason = "another extension cancelled it";
     try {
       await ctx.newSession({

@@ -46,7 +46,7 @@ export function useReading(status: GoalStatus): {
   return {
     ...(flagged ? { state: `${state}, with warnings`, mark: "!", tone: "warning" } : { state, ...MOODS[status.mood] }),
     figure: (key) => {
-      const limit = status.goal.options.limits[key];
+      const limit = status.limits[key];
       return {
         used: FORMATS[key](totals[key]),
         limit: limit > 0 ? FORMATS[key](limit).replace(/\.00$/, "") : "",

@@ -82,7 +82,7 @@ test("opening an earlier session asks before it interrupts a running goal, which
   await pi.press("Escape");
   await choose("Session 1");
   await pi.see("The goal is running. Leave it?");
-  await pi.press("Enter");
+  await pi.press("Down", "Enter");
   await pi.see("Goal handed off");
   await pi.submit("/goal status");
   await choose("Session 2");

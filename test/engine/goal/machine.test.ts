@@ -90,8 +90,9 @@ function forAnyHistory(makeCheck: () => (step) => void, numRuns = 400) {
 test("in any order of events, only the user sets a stopped goal going, and only a passed check completes it", async () => {
   await forAnyHistory(() => ({ before, event, totals, after, effects }) => {
     const effect = effects.at(-1);
-    // A live goal always has a timer, and a stopped one has nothing pending.
-    expect([effects[0].tickInMs > 0, effects[0].due && !isLive(after.goal)]).toEqual([isLive(after.goal), false]);
+    // A live goal always has a timer, and a stopped one has nothing pending once its run is over.
+    if (isLive(after.goal)) expect(effects[0].tickInMs).toBeGreaterThan(0);
+    else expect([effects[0].due, after.run ? undefined : effects[0].tickInMs]).toEqual([false, undefined]);
     if (!isLive(before.goal) && isLive(after.goal)) {
       const undoesAbort = event.type === "manual-compaction" && before.beforeAbort;
       expect(undoesAbort || ["start", "resume", "hand-off"].includes(event.type)).toBeTruthy();

@@ -1,11 +1,13 @@
-import { SettingsManager } from "@earendil-works/pi-coding-agent";
+import { join } from "node:path";
+import { getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../audit.ts";
 import { STATE_ENTRY } from "../entry.ts";
 import type { GoalHost } from "../ports.ts";
 import type { Proof } from "../proof.ts";
 import { GoalRuntime } from "../runtime.ts";
 import { type GoalSettings, readGoalSettings } from "../settings.ts";
-import { isPhysical } from "../../models.ts";
+import { isPhysical, modelId, resolveModel } from "../../models.ts";
+import { saveFile } from "../../save-file.ts";
 import type { Finding } from "../../systems.ts";
 import { handOff } from "../../../host/handoff/hand-off.ts";
 import { say } from "../../../host/output.ts";
@@ -66,6 +68,23 @@ function connect(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHo
     canWrite: () => entries.canWrite(),
     warn: (text) => say(ctx, text, "warning"),
     abortRun: () => ctx.abort(),
+    model: () => ctx.model && { model: modelId(ctx.model), reasoningLevel: pi.getThinkingLevel() },
+    selectModel: async ({ model, reasoningLevel }) => {
+      const found = resolveModel(model, ctx.modelRegistry);
+      if (found.kind === "ready") await scope.wait(pi.setModel(found.model).catch(() => false));
+      entries.attempt(() => pi.setThinkingLevel(reasoningLevel));
+      return ctx.model !== undefined && modelId(ctx.model) === model;
+    },
+    saveTranscript: ({ id, sessionIndex }, text) => {
+      if (!ctx.sessionManager.getSessionFile()) return undefined;
+      const file = join(getAgentDir(), "sidekicks", "goals", encodeURIComponent(id), `session-${sessionIndex}.txt`);
+      try {
+        saveFile(file, text);
+        return file;
+      } catch {
+        return undefined;
+      }
+    },
     // Pi has already added the notes for this request, but still takes steering.
     steer: (note) => pi.sendMessage(note, { deliverAs: "steer" }),
     compact: () =>

@@ -22,7 +22,7 @@ export function compactionFailure(error: string, now: number): Failure {
 }
 
 function permanent(error: string): Failure {
-  return { kind: "permanent", cause: "error", description: asReason(error) };
+  return { kind: "permanent", cause: "error", description: asReason(error), local: true };
 }
 
 function fromProvider(failure: ProviderFailure, now: number): Failure {
@@ -31,5 +31,6 @@ function fromProvider(failure: ProviderFailure, now: number): Failure {
     cause: failure.cause,
     description: describeFailure(failure, now),
     until: failure.kind === "limited" ? failure.until : undefined,
+    local: failure.cause === "file error",
   };
 }

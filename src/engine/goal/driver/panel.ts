@@ -1,7 +1,7 @@
 // The goal's panel, and the views that open from it.
 import { existsSync } from "node:fs";
 import { copyToClipboard } from "@earendil-works/pi-coding-agent";
-import { isLive, isUnfinished } from "../goal.ts";
+import { isUnfinished } from "../goal.ts";
 import type { PlanStep } from "../plan.ts";
 import { goalReport } from "../report.ts";
 import { otherSessions } from "../sessions.ts";
@@ -77,11 +77,7 @@ async function openSession(driver: Driver, { goal, totals }: GoalStatus): Promis
     say(ctx, `That session's file is gone: ${file}`, "warning");
     return false;
   }
-  const question = "Opening another session interrupts it. To go on, come back and use /goal resume.";
-  const leaves =
-    !isLive(driver.goal) ||
-    (await driver.suite.session.scope.wait(ctx.ui.confirm("The goal is running. Leave it?", question)));
-  return leaves && !(await ctx.switchSession(file)).cancelled;
+  return !(await ctx.switchSession(file)).cancelled;
 }
 
 async function open<N extends ViewName, R = void>(

@@ -9,12 +9,13 @@ import { openShell } from "../../../host/shell-command.ts";
 import type { Suite } from "../../../host/suite.ts";
 
 export function createProof(suite: Suite, settings: GoalSettings, auditor: Auditor): Proof {
-  const { cwd, sessionManager } = suite.session.ctx;
+  const { cwd, sessionManager, modelRegistry } = suite.session.ctx;
   const folders = { cwd, sessions: sessionManager.getSessionDir() };
   const tracker = new ChangeTracker(folders);
   const deps = {
     folders,
     auditor,
+    models: modelRegistry,
     runCommand: (command: string, onLine: (line: string) => void, signal?: AbortSignal) =>
       openShell(suite)(command, { seconds: settings.verifyTimeoutSeconds, signal, onLine }),
   };

@@ -14,6 +14,7 @@ import {
 } from "../goal.ts";
 import { describeState, describeStatus, headline } from "../status.ts";
 import { clip, oneLine, withoutEscapes } from "../../../text/plain.ts";
+import { confirmLoss } from "../../../host/confirm.ts";
 import { say, showText } from "../../../host/output.ts";
 import type { Driver } from "./driver.ts";
 import { showPanel, showReport } from "./panel.ts";
@@ -88,8 +89,8 @@ async function start(driver: Driver, request: Extract<Request, { kind: "start" }
   const old = driver.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
-    const question = `"${clip(oneLine(old.objective), 200)}" is not complete.\nThe new goal: "${clip(oneLine(objective), 200)}"`;
-    const confirmed = await scope.wait(ctx.ui.confirm("Replace the unfinished goal?", question));
+    const question = `"${clip(oneLine(old.objective), 200)}" is not complete.\nThe new goal: "${clip(oneLine(objective), 200)}"\nTo change the objective and keep the rest, use /goal edit.`;
+    const confirmed = await scope.wait(confirmLoss(ctx, "Replace the unfinished goal?", question));
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
   const prepared = await scope.wait(driver.proof.prepareStart(objective, driver.defaultOptions(), flags));

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { asData, clip, oneLine } from "../../../text/plain.ts";
 import type { Auditor, AuditRequest, AuditResult } from "../../audit.ts";
+import type { ModelDirectory } from "../../models.ts";
 import type { Checks, Claim } from "../evidence.ts";
 import type { Goal } from "../goal.ts";
 import { describePlan } from "../plan.ts";
@@ -13,6 +14,7 @@ import type { Folders } from "./work-tree.ts";
 export interface ProofDeps {
   folders: Folders;
   auditor: Auditor;
+  models: ModelDirectory;
   /** Resolves with why the command failed, such as "exited with code 1". */
   runCommand(command: string, onLine: (line: string) => void, signal?: AbortSignal): Promise<string | undefined>;
 }
