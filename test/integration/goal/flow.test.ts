@@ -10,7 +10,7 @@ test("Pi continues until update_goal, with hidden continuations", async () => {
     script: inTurn(work(), "One done.", work(), "Two done.", complete, "All done."),
   });
   await pi.submit("/goal port the parser");
-  expect(await announced(pi, "Goal complete")).toContain("6 of 1000 turns");
+  expect(await announced(pi, "Goal complete")).toContain(", 6 turns");
 
   expect(server.requests).toHaveLength(6);
   expect(server.requests[0].last.text).toContain("<objective>\nport the parser\n</objective>");
@@ -41,7 +41,7 @@ test("every request extends the one before, across a normal turn, continuations,
   expect(server.requests[8].messages.filter(isContinuation)).toHaveLength(3);
 
   const before = pi.branch().length;
-  expect(await status(pi)).toContain("8 of 1000 turns");
+  expect(await status(pi)).toContain(", 8 turns");
   expect(pi.branch()).toHaveLength(before);
 
   server.script = inTurn(complete, "Done.");
@@ -99,7 +99,7 @@ test("the model can create a goal, which is capped at 100 turns and cannot carry
   await pi.submit("make it a goal");
   await announced(pi, "Goal complete");
   const results = server.requests.filter(({ last }) => last.role === "tool").map(({ last }) => last.text);
-  expect(results[1]).toMatch(/Goal active\n.*\nUsed: .* 1 of 100 turns.*\nContext: .* handoff at 175.4k\nSession 1: /);
+  expect(results[1]).toMatch(/Goal active\n.*\nUsed: .* 1 turn.*\nContext: .* handoff at 175.4k\nSession 1: /);
   expect(results[2]).toContain("already exists");
   expect(results[4]).toContain("only be created in answer to the user's own prompt");
   expect(stateEntries(pi.branch())[0].sidekicks.terms.verify).toBeUndefined();
@@ -148,7 +148,7 @@ test("a goal typed during the user's own run starts after it", async () => {
   await pi.submit("/goal paint it");
   expect(await status(pi)).toContain("Goal held: your own prompt is running");
   gate.resolve();
-  expect(await announced(pi, "Goal complete")).toContain("2 of 1000 turns");
+  expect(await announced(pi, "Goal complete")).toContain(", 2 turns");
   expect(server.requests[1].last.text).toBe("This run is not working on the goal.");
   expect(server.requests[2].last.text).toContain("paint it");
 });
@@ -199,7 +199,7 @@ test("/goal edit changes the objective in place, and the running model gets it o
   expect(occurrences(server.requests[3], "paint it green")).toBe(1);
   expect(pi.branch().find(({ details }) => details?.objective).details).toEqual({ objective: "paint it green" });
   expect(new Set(stateEntries(pi.branch()).map(({ goalId }) => goalId)).size).toBe(1);
-  expect(await status(await restart())).toMatch(/Objective: paint it green\nUsed: \S+ of \$3.00, .* 4 of 1000 turns/);
+  expect(await status(await restart())).toMatch(/Objective: paint it green\nUsed: \S+ of \$3.00, .* 4 turns/);
 });
 
 test("a bad flag, an oversized objective and a subcommand without a goal start nothing", async () => {

@@ -57,7 +57,7 @@ test("the new session is linked, and gets the objective, handoff, model, thinkin
   expect(pi.session.sessionName).toBe("goal: migrate the schema (2)");
   const shown = await status(pi);
   expect(shown).toContain(`$${workspace.bill().toFixed(2)} of $50.00`);
-  expect(shown).toContain("4 of 1000 turns");
+  expect(shown).toContain(", 4 turns");
   expect(shown).toContain("Verify (true): passed");
   expect(shown).toContain(`Session 2: ${parent} > ${child}`);
 });

@@ -25,7 +25,7 @@ test("a side thread holds the goal, which then goes on from the main branch and 
   expect(server.requests).toHaveLength(2);
 
   await pi.submit("/nvm");
-  expect(await announced(pi, "Goal complete")).toContain("3 of 1000 turns");
+  expect(await announced(pi, "Goal complete")).toContain(", 3 turns");
   expect(isContinuation(server.requests[2].last)).toBe(true);
   expect(occurrences(server.requests[2], "why?")).toBe(0);
   expect(extendsRequest(server.requests[0], server.requests[2])).toBe(true);

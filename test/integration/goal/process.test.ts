@@ -15,7 +15,7 @@ const wait = call("goal_pause", { reason: "CI", waitSeconds: 0.05 });
 test("pi -p waits through a wait and a handoff, prints the outcome and exits 0", async () => {
   const workspace = await useWorkspace({ script: inTurn(work(), wait, handoff, "Hm.", complete, "It is ported.") });
   const { code, stdout } = await runPi(workspace, ["-p", "/goal port the parser"]);
-  expect(stdout).toMatch(/^It is ported.\n\nGoal complete\nUsed: .* 6 of 1000 turns.*\n$/);
+  expect(stdout).toMatch(/^It is ported.\n\nGoal complete\nUsed: .* 6 turns.*\n$/);
   expect(code).toBe(0);
   expect(workspace.sessionFiles()).toHaveLength(2);
 });

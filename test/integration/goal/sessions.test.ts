@@ -57,10 +57,10 @@ test("after a restart a running goal is interrupted, keeps its totals, and is no
   const second = await restart();
   await second.advance(3_600_000);
   await second.send("hello");
-  expect(await status(second)).toMatch(/^Goal interrupted: .* 2 of 1000 turns/s);
+  expect(await status(second)).toMatch(/^Goal interrupted: .* 2 turns/s);
   expect(server.requests).toHaveLength(4);
   await second.submit("/goal resume");
-  expect(await announced(second, "Goal complete")).toContain("4 of 1000 turns");
+  expect(await announced(second, "Goal complete")).toContain(", 4 turns");
   expect(occurrences(server.requests.at(-1)!, "port the parser")).toBe(1);
 });
 
@@ -93,7 +93,7 @@ test("the goal follows the branch, and a move in the tree never sets it going", 
 
   await pi.session.navigateTree(midway);
   await announced(pi, "Goal interrupted: you moved in the session tree");
-  expect(await status(pi)).toContain("2 of 1000 turns");
+  expect(await status(pi)).toContain(", 2 turns");
   await pi.session.navigateTree(beforeGoal);
   expect(await status(pi)).toContain("There is no goal");
   await pi.session.navigateTree(end);

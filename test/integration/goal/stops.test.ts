@@ -176,7 +176,7 @@ test("side calls count against a budget, and the user's own prompts during a pau
   await announced(pi, "the budget of 1M tokens is spent");
   await pi.send("another");
   expect(server.requests).toHaveLength(3);
-  expect(await status(await restart())).toContain("2M of 1M tokens, 1 of 1000 turns");
+  expect(await status(await restart())).toContain("2M of 1M tokens, 1 turn");
 });
 
 test("settings change both turn caps, and --max-turns 0 lifts the cap", async () => {
