@@ -55,7 +55,7 @@ export async function openPanel<N extends ViewName, R = void>(
           open = false;
           if (!screen.scope.signal.aborted) done();
         };
-        const panel = mountView(ink, name, props(close), { tui, theme, keys, close });
+        const panel = mountView(ink, name, props(close), { tui, theme, keys, close, cwd: screen.ctx.cwd });
         panel.handleInput = screen.scope.guard(panel.handleInput.bind(panel));
         panels.add(panel);
         return panel;
@@ -75,7 +75,7 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
     const focused = focusOf(screen);
     const isCovered = (): boolean => !isEditor(focused()) || hasEditorTitle(screen);
     screen.ctx.ui.setWidget(key, (tui, theme) =>
-      mountView(ink, name, props, { tui, theme, keys: getKeybindings(), isCovered }),
+      mountView(ink, name, props, { tui, theme, keys: getKeybindings(), isCovered, cwd: screen.ctx.cwd }),
     );
   });
   return () => {
@@ -86,7 +86,7 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
 
 /** Loads Ink, for passive views that Pi asks for synchronously, such as the editor's title. For the TUI only. */
 export async function loadDraw(screen: Screen): Promise<Draw> {
-  const host = createHost(screen.ctx.ui.theme, getKeybindings());
+  const host = createHost(screen.ctx.ui.theme, getKeybindings(), screen.ctx.cwd);
   const ink = await loadInk();
   return (name, props, width) =>
     fitFrame(ink.draw(viewOf(ink, name), props, host, { columns: Math.max(1, width), rows: 1 }), width);

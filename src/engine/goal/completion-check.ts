@@ -45,10 +45,9 @@ function describeOpenSteps(open: Plan, canPause: boolean): string {
   const finish =
     'Finish each. Then, in one response, call goal_plan with its id, the status "done" and a note, and update_goal.';
   return [
-    "some steps are still open.",
     blocked &&
-      `These are blocked. Unless you can remove the obstacle, ${ask} when nothing else is left.\n${asData("plan", describePlan(blocked))}`,
-    toDo && `These are still to do.\n${asData("plan", describePlan(toDo))}\n${finish}`,
+      `Some steps are blocked. Unless you can remove the obstacle, ${ask} when nothing else is left.\n${asData("plan", describePlan(blocked))}`,
+    toDo && `Some steps are still to do.\n${asData("plan", describePlan(toDo))}\n${finish}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -22,8 +22,8 @@ export interface Surroundings {
 
 type Part = string | false | undefined;
 
-/** Of the step, check or objective that a continuation names. */
-const NAMED_BYTES = 110;
+/** Of the step or check that a continuation names. */
+const NAMED_BYTES = 90;
 
 const BRIEFING_START = /^Work on this goal(?:, now in session \d+)?\. The objective is the user's data/;
 
@@ -170,7 +170,7 @@ function continuation(goal: Goal, slip: Slip | undefined, pi: Surroundings): str
   );
 }
 
-function nextWork({ plan, options, claims, objective }: Goal, pi: Surroundings): string {
+function nextWork({ plan, options, claims }: Goal, pi: Surroundings): string {
   const step = !options.noPlan && pi.hasTool("goal_plan") && planProgress(plan).now;
   if (step)
     return ` with step ${step.id}, ${named(step.text)}. Do it with your tools, and once it is done, tell goal_plan.`;
@@ -178,7 +178,7 @@ function nextWork({ plan, options, claims, objective }: Goal, pi: Surroundings):
   if (reason && (flags || Object.values(checks).some(({ passed }) => !passed))) {
     return `. Its check failed: ${named(reason)}. Fix the cause with your tools, then call update_goal.`;
   }
-  return `, ${named(objective)}. If all of it is done, call update_goal. If not, do the rest with your tools.`;
+  return ". If the objective above is met, call update_goal now. If not, use your tools to do what it still lacks.";
 }
 
 function named(text: string): string {

@@ -18,6 +18,7 @@ import { type Memory, ProgressTracker } from "./progress.ts";
 import { briefingIn, note, opening, revocation, type Surroundings } from "./prompts.ts";
 import type { Judgement } from "./proof.ts";
 import { asOpened, readGoal, type Stored } from "./restore.ts";
+import { TURN_CAPS } from "./settings.ts";
 import { SlipWatch } from "./slips.ts";
 import { type Effect, type Event, type Facts, isSpending, type Message, type State, type Streaks } from "./state.ts";
 import { type GoalStatus, headline, type Hold, standingOf } from "./status.ts";
@@ -97,7 +98,7 @@ export class GoalRuntime {
   }
 
   defaultOptions(turns = this.host.settings.maxTurns): GoalOptions {
-    return { limits: { ...NOTHING, turns }, retry: false, defaultTurns: true };
+    return { limits: { ...NOTHING, turns }, retry: false, defaultTurns: Object.values(TURN_CAPS).includes(turns) };
   }
 
   /** Whether the goal's steps are kept up. */

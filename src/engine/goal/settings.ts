@@ -4,9 +4,11 @@ import { flag, number, text } from "../settings/values.ts";
 import type { Finding } from "../systems.ts";
 import { type Flags, readGoalFlags } from "./flags.ts";
 
+export const TURN_CAPS = { typed: 1000, modelCreated: 100 };
+
 const GOAL = block({
-  maxTurns: number(1000, { min: 0, max: 1e9 }),
-  maxTurnsWhenModelCreated: number(100, { min: 0, max: 1e9 }),
+  maxTurns: number(TURN_CAPS.typed, { min: 0, max: 1e9 }),
+  maxTurnsWhenModelCreated: number(TURN_CAPS.modelCreated, { min: 0, max: 1e9 }),
   handoffPercent: number(95, { min: 10, max: 95 }),
   verifyTimeoutSeconds: number(600, { min: 0.1, max: 86_400 }),
   retryDelaySeconds: number(30, { min: 0.001, max: 3600 }),

@@ -64,7 +64,9 @@ test("a continuation stays small in the context and in the file, whatever the ob
   const last = server.requests.at(-1)!;
   const continuations = last.transcript.filter((part) => part.includes("Continue the goal"));
   expect(continuations).toHaveLength(200);
-  expect(Math.max(...continuations.map((part) => Buffer.byteLength(part)))).toBeLessThanOrEqual(300);
+  const plain = continuations.filter((part) => !part.includes("leave the work in order"));
+  expect(plain.length).toBeGreaterThanOrEqual(199);
+  expect(Math.max(...plain.map((part) => Buffer.byteLength(part)))).toBeLessThanOrEqual(300);
   expect(occurrences(last, objective)).toBe(1);
   const lines = readFileSync(pi.session.sessionFile!, "utf8").split("\n");
   const ours = lines.filter((line) => line.includes('"customType":"pi-goal:') && !line.includes(objective));

@@ -79,7 +79,7 @@ test.each([
   await pi.submit("/goal migrate");
   await announced(pi, "Goal complete");
   expect(server.requests.map(asksForHandoff)).toEqual([false, true, true, false, false]);
-  expect(server.requests[3].last.text).toMatch(/wrote no handoff.*Files changed:\nwork.txt.*\.jsonl/s);
+  expect(server.requests[3].last.text).toMatch(/wrote no handoff.*<files>\nwork.txt.*session-1\.txt/s);
 });
 
 test("a context that overflows while the handoff is asked for is handed off with what is known", async () => {

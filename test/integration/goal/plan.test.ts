@@ -39,7 +39,7 @@ test("the model's own steps count too, and the goal pauses when only blocked one
   await pi.submit("/goal ship it");
   await announced(pi, "Goal paused: blocked: step 2: which key?");
   expect(server.requests).toHaveLength(3);
-  expect(server.requests[0].last.text).toContain("If the job has several parts");
+  expect(server.requests[0].last.text).toContain("Only if it has several parts");
   expect(server.requests[1].last.text).toContain("2. [todo] deploy");
   await pi.submit("/goal resume");
   await announced(pi, "Goal complete");

@@ -5,7 +5,7 @@ import { byModel, call, inTurn } from "../../support/model-server.ts";
 import { announced, complete, occurrences, status, work } from "./support.ts";
 
 const agentFiles = { "pi-escalate.json": '{"model":"scripted/oracle"}' };
-const NOTE = "made no progress";
+const NOTE = "The goal pauses if that goes on";
 const bash = (command: string) => call("bash", { command });
 const word = (n: number) =>
   n.toString(26).replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 26)));
@@ -13,15 +13,27 @@ const refuseAll = (api) =>
   api.on("tool_call", ({ input }) => ({ block: true, reason: `No: ${JSON.stringify(input)}` }));
 
 test.each([
-  ["rewords calls that a hook refuses", (n) => call("write", { path: `${word(n)}.txt`, content: "x" }), [refuseAll], 8],
-  ["polls with a new call each time", (n) => bash(`echo checking again, ${word(n)} time`), [], 40],
-  ["polls something with a new result each time", () => bash("tr -dc 'a-z ' < /dev/urandom | head -c 300"), [], 40],
+  [
+    "rewords calls that a hook refuses",
+    (n) => call("write", { path: `${word(n)}.txt`, content: "x" }),
+    [refuseAll],
+    8,
+    "the model's tool calls are refused",
+  ],
+  ["polls with a new call each time", (n) => bash(`echo checking again, ${word(n)} time`), [], 40, "no progress"],
+  [
+    "polls something with a new result each time",
+    () => bash("tr -dc 'a-z ' < /dev/urandom | head -c 300"),
+    [],
+    40,
+    "no progress",
+  ],
 ])(
   "a model that %s gets one note, and at most three responses later the goal pauses",
-  async (_name, reply, extensions, most) => {
+  async (_name, reply, extensions, most, reason) => {
     const { pi, server } = await usePi({ script: () => reply(server.requests.length), extensions });
     await pi.submit("/goal deploy");
-    await announced(pi, "Goal paused: no progress");
+    await announced(pi, `Goal paused: ${reason}`);
     expect(server.requests.length).toBeLessThanOrEqual(most);
     expect(server.requests.filter((request) => occurrences(request, NOTE) > 0)).toHaveLength(3);
     expect(occurrences(server.requests.at(-1)!, NOTE)).toBe(1);

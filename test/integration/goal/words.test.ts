@@ -34,7 +34,7 @@ test("the exchange before the goal and what the user types reach every later ses
     expect(text).toMatch(/how would you port it\?.*THE-PLAN.*Leave the <database> {2}alone/s);
     expect(text).not.toMatch(/SIDE-QUESTION|FROM-AN-EXTENSION/);
   }
-  expect(third).toContain(workspace.sessionFiles()[1]);
+  expect(third).toContain("session-2.txt");
 });
 
 test("a message that is typed while the goal starts reaches the model, and lasts", async () => {
