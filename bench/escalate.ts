@@ -4,8 +4,8 @@ import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createReadOnlyTools } from "@earendil-works/pi-coding-agent";
-import { createBoundary } from "../src/engine/read-only/boundary.ts";
-import { createConfinedTools } from "../src/engine/read-only/tools.ts";
+import { createBoundary } from "../src/engine/shared/read-only/boundary.ts";
+import { createConfinedTools } from "../src/engine/shared/read-only/tools.ts";
 import { writeFiles } from "../test/support/workspace.ts";
 
 const ROUNDS = 5;

@@ -3,7 +3,7 @@ import { closeSync, fsyncSync, openSync, readFileSync, statSync, writeFileSync }
 import { join } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { noUsage } from "../src/engine/usage.ts";
+import { noUsage } from "../src/base/usage.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";

@@ -6,7 +6,7 @@ import { registerEscalate } from "./commands/escalate/register.ts";
 import { registerGoal } from "./commands/goal/register.ts";
 import { registerQq } from "./commands/qq/register.ts";
 import { registerScout } from "./commands/scout/register.ts";
-import type { Clock } from "./engine/clock.ts";
+import type { Clock } from "./base/clock.ts";
 
 const folder = fileURLToPath(new URL("..", import.meta.url));
 
@@ -14,13 +14,13 @@ const folder = fileURLToPath(new URL("..", import.meta.url));
 export default async function sidekicks(pi: ExtensionAPI, clock?: Clock): Promise<void> {
   const advice = await obstacle(pi);
   if (advice) {
-    pi.on("session_start", async (_event, ctx) => (await import("./host/output.ts")).say(ctx, advice, "error"));
+    pi.on("session_start", async (_event, ctx) => (await import("./host/screen/output.ts")).say(ctx, advice, "error"));
     return;
   }
   const loaders = {
-    cards: () => import("./host/cards.ts"),
+    cards: () => import("./host/screen/cards.ts"),
     overview: () => import("./commands/overview/show.ts"),
-    printMode: () => import("./host/print-mode.ts"),
+    printMode: () => import("./host/session/print-mode.ts"),
   };
   const suiteFor = (await import("#session")).createSuite(pi, loaders, clock);
   const auditor = registerEscalate(suiteFor("escalate"));

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { errorText } from "../text/plain.ts";
+import { errorText } from "../base/text/plain.ts";
 
 /** Builds dist/ inside Pi, whose executable need not be Node. Resolves with what the user has to do if that fails. */
 export async function build(folder: string): Promise<string | undefined> {

@@ -8,10 +8,10 @@ import {
   getAgentDir,
   SettingsManager,
 } from "@earendil-works/pi-coding-agent";
-import { saveFile } from "../engine/save-file.ts";
-import { type Edit, editSettings } from "../engine/settings/edit.ts";
-import { type Read, readBlock, type Setting, type SettingsFiles } from "../engine/settings/schema.ts";
-import { errorText } from "../text/plain.ts";
+import { saveFile } from "../base/save-file.ts";
+import { type Edit, editSettings } from "../base/settings/edit.ts";
+import { type Read, readBlock, type Setting, type SettingsFiles } from "../base/settings/schema.ts";
+import { errorText } from "../base/text/plain.ts";
 
 /** `problem` is a full message for the user. */
 export type Saved = { kind: "saved" } | { kind: "failed"; problem: string };

@@ -1,15 +1,15 @@
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, MarkdownTransformer, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
-import type { Clock } from "../engine/clock.ts";
-import type { SystemHelp, SystemReport } from "../engine/systems.ts";
-import type { Claims } from "./claims.ts";
-import type { Entries } from "./entries.ts";
+import type { Clock } from "../base/clock.ts";
+import type { SystemHelp, SystemReport } from "../base/systems.ts";
+import type { Claims } from "./session/locks.ts";
+import type { Entries } from "./session/entries.ts";
 import type { Handoff } from "./handoff/transfer.ts";
-import type { Neighbours } from "./neighbours.ts";
+import type { Neighbours } from "./session/neighbours.ts";
 import type { SessionBase } from "./session/base.ts";
-import type { ShellWatch } from "./shell.ts";
-import type { ViewName } from "./show.ts";
+import type { ShellWatch } from "./tools/shell.ts";
+import type { ViewName } from "./screen/show.ts";
 
 /** What the systems share. One is built for each Pi session, and ends with it. */
 export interface Session extends SessionBase {

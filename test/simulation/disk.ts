@@ -1,7 +1,7 @@
 // The disk under the session files, which fails when a step says so.
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { usageOf } from "../../src/engine/usage.ts";
+import { usageOf } from "../../src/base/usage.ts";
 
 /** The suite writes these itself. Pi writes the rest, and loses what the disk refuses. */
 const OURS = new Set(["custom", "usage", "session_info"]);

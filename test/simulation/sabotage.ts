@@ -1,7 +1,7 @@
 // Extensions that each break one rule on purpose, with the steps that expose it: by name, or as a function.
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { noUsage } from "../../src/engine/usage.ts";
+import { noUsage } from "../../src/base/usage.ts";
 import { until } from "../support/until.ts";
 
 const afterRun = (act) => (pi, world) => pi.on("agent_settled", (_event, ctx) => act(pi, ctx, world));

@@ -4,8 +4,8 @@ import { KeybindingsManager, stripTerminalSequences, TUI_KEYBINDINGS } from "@ea
 import { render } from "ink-testing-library";
 import { onTestFinished } from "vitest";
 import { theme } from "../../node_modules/@earendil-works/pi-coding-agent/dist/modes/interactive/theme/theme.js";
-import { inkComponent } from "../../src/ui/bridge/component.ts";
-import { createHost } from "../../src/ui/bridge/pi-host.ts";
+import { inkComponent } from "../../src/host/screen/bridge/component.ts";
+import { createHost } from "../../src/host/screen/bridge/pi-host.ts";
 import { HostContext } from "../../src/ui/kit/host.ts";
 import { mount } from "../../src/ui/kit/mount.tsx";
 

@@ -3,7 +3,7 @@ import { initTheme } from "@earendil-works/pi-coding-agent";
 import { getCapabilities, setCapabilities, visibleWidth } from "@earendil-works/pi-tui";
 import { Text } from "ink";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { createStore } from "../../src/engine/store.ts";
+import { createStore } from "../../src/base/store.ts";
 import { ReportCard } from "../../src/ui/escalate/report-card.tsx";
 import { useKeys, useStore } from "../../src/ui/kit/hooks.ts";
 import { Line, Span, Rows } from "../../src/ui/kit/text.tsx";

@@ -1,5 +1,5 @@
 import type { OracleRuntime } from "../../engine/escalate/runtime.ts";
-import { refuse } from "../../host/output.ts";
+import { refuse } from "../../host/screen/output.ts";
 import type { Session } from "../../host/suite.ts";
 import { CANCEL_WORD } from "./oracle.ts";
 

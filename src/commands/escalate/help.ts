@@ -1,6 +1,6 @@
 import { ORACLE_FLAGS } from "../../engine/escalate/arguments.ts";
-import type { SystemHelp } from "../../engine/systems.ts";
-import { flagHelp } from "../../text/flags.ts";
+import type { SystemHelp } from "../../base/systems.ts";
+import { flagHelp } from "../../base/text/flags.ts";
 
 export const HELP: SystemHelp = {
   oracle: {

@@ -2,10 +2,10 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { ORACLE_FLAGS, readOracleLine } from "../../engine/escalate/arguments.ts";
 import { browse } from "../../engine/escalate/browser.ts";
 import type { OracleRuntime } from "../../engine/escalate/runtime.ts";
-import { modelOptions } from "../../engine/models.ts";
-import { refuse, say } from "../../host/output.ts";
+import { modelOptions } from "../../base/models.ts";
+import { refuse, say } from "../../host/screen/output.ts";
 import type { Session } from "../../host/suite.ts";
-import { flagCompletions, readFlags } from "../../text/flags.ts";
+import { flagCompletions, readFlags } from "../../base/text/flags.ts";
 import { completeFrom } from "../complete.ts";
 
 export const CANCEL_WORD = /^(cancel|stop)$/i;

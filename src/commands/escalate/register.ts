@@ -1,5 +1,5 @@
 import type { ToolDefinition, ToolRenderers } from "@earendil-works/pi-coding-agent";
-import type { Auditor } from "../../engine/audit.ts";
+import type { Auditor } from "../../engine/shared/auditor.ts";
 import type { Question } from "../../engine/escalate/permit.ts";
 import type { Carried } from "../../engine/escalate/runtime.ts";
 import { completeFrom } from "../complete.ts";

@@ -3,7 +3,7 @@ import type { Driver } from "../../engine/goal/driver/driver.ts";
 import { awaitOutcome } from "../../engine/goal/driver/headless.ts";
 import { perform } from "../../engine/goal/driver/requests.ts";
 import { isLive } from "../../engine/goal/goal.ts";
-import { refuse } from "../../host/output.ts";
+import { refuse } from "../../host/screen/output.ts";
 
 export async function runCommand(driver: Driver, args: string): Promise<void> {
   const { ctx, scope } = driver.suite.session;

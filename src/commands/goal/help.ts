@@ -1,7 +1,7 @@
 import { SUBCOMMANDS } from "../../engine/goal/arguments.ts";
 import { FLAGS } from "../../engine/goal/flags.ts";
-import type { SystemHelp } from "../../engine/systems.ts";
-import { flagHelp } from "../../text/flags.ts";
+import type { SystemHelp } from "../../base/systems.ts";
+import { flagHelp } from "../../base/text/flags.ts";
 
 export const HELP: SystemHelp = {
   goal: {

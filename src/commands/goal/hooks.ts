@@ -1,11 +1,11 @@
 import { contentText } from "@earendil-works/pi-ai";
 import { TREE_MOVE } from "../../engine/goal/runtime.ts";
 import { guardsProof } from "../../engine/goal/state.ts";
-import { READ_ONLY_TOOLS } from "../../engine/read-only/names.ts";
+import { READ_ONLY_TOOLS } from "../../engine/shared/read-only/names.ts";
 import { isLive } from "../../engine/goal/goal.ts";
-import { confirmLoss } from "../../host/confirm.ts";
-import { endInOrder, onClientLeft } from "../../host/process-end.ts";
-import { asPlannedStop } from "../../host/planned-stop.ts";
+import { confirmLoss } from "../../host/screen/confirm.ts";
+import { endInOrder, onClientLeft } from "../../host/session/process-end.ts";
+import { asPlannedStop } from "../../host/tools/planned-stop.ts";
 import { followCompactions } from "../../engine/goal/driver/compactions.ts";
 import type { Driver } from "../../engine/goal/driver/driver.ts";
 import { runFailure } from "../../engine/goal/driver/failures.ts";

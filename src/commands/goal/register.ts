@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
-import type { Auditor } from "../../engine/audit.ts";
+import type { Auditor } from "../../engine/shared/auditor.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
 import type { HandoffPayload } from "../../engine/goal/runtime.ts";

@@ -1,11 +1,11 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
-import type { Auditor } from "../../engine/audit.ts";
+import type { Auditor } from "../../engine/shared/auditor.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
 import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/tool-input.ts";
 import { mustStop } from "../../engine/goal/state.ts";
 import { describeState } from "../../engine/goal/status.ts";
 import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
-import type { SystemReport } from "../../engine/systems.ts";
+import type { SystemReport } from "../../base/systems.ts";
 import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
 import { keepWidget } from "../../engine/goal/driver/widget.ts";

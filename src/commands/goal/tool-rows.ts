@@ -4,9 +4,9 @@ import { contentText } from "@earendil-works/pi-ai";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
 import { tidyPlanInput } from "../../engine/goal/tool-input.ts";
-import { isObject } from "../../engine/json.ts";
-import { duration } from "../../text/format.ts";
-import { clip, oneLine, plainText } from "../../text/plain.ts";
+import { isObject } from "../../base/json.ts";
+import { duration } from "../../base/text/format.ts";
+import { clip, oneLine, plainText } from "../../base/text/plain.ts";
 
 const PREVIEW = 160;
 const MARKS = new Map<unknown, string>([

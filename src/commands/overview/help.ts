@@ -1,7 +1,7 @@
-import { describeHelp, helpSections } from "../../engine/help.ts";
-import type { CommandHelp } from "../../engine/systems.ts";
-import { showText } from "../../host/output.ts";
-import { openPanel } from "../../host/show.ts";
+import { describeHelp, helpSections } from "../../engine/shared/help.ts";
+import type { CommandHelp } from "../../base/systems.ts";
+import { showText } from "../../host/screen/output.ts";
+import { openPanel } from "../../host/screen/show.ts";
 import type { Session } from "../../host/suite.ts";
 
 export async function showHelp(session: Session, title: string, helps: readonly CommandHelp[]): Promise<void> {

@@ -1,11 +1,11 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { describeOverview, type Overview } from "../../engine/overview.ts";
-import { rivalFindings } from "../../engine/rivals.ts";
-import { strayKeyFindings } from "../../engine/settings/stray-keys.ts";
-import { readSwitches } from "../../engine/settings/switches.ts";
-import type { SystemName, SystemReport } from "../../engine/systems.ts";
-import { showText } from "../../host/output.ts";
-import { openPanel } from "../../host/show.ts";
+import { describeOverview, type Overview } from "../../engine/shared/overview.ts";
+import { rivalFindings } from "../../host/session/rivals.ts";
+import { strayKeyFindings } from "../../base/settings/stray-keys.ts";
+import { readSwitches } from "../../base/settings/switches.ts";
+import type { SystemName, SystemReport } from "../../base/systems.ts";
+import { showText } from "../../host/screen/output.ts";
+import { openPanel } from "../../host/screen/show.ts";
 import type { Session, SystemEntry } from "../../host/suite.ts";
 import { showHelp } from "./help.ts";
 

@@ -2,7 +2,7 @@ import { readQuestion } from "../../engine/qq/btw/arguments.ts";
 import { Btw } from "../../engine/qq/btw/btw.ts";
 import type { MainRequest } from "../../engine/qq/btw/context.ts";
 import type { AnswerHistory } from "../../engine/qq/history.ts";
-import { refuse } from "../../host/output.ts";
+import { refuse } from "../../host/screen/output.ts";
 import type { Suite } from "../../host/suite.ts";
 
 export async function runBtw(suite: Suite, main: MainRequest, history: AnswerHistory, args: string): Promise<void> {

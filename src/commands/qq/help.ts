@@ -1,7 +1,7 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { BTW_FLAGS } from "../../engine/qq/btw/arguments.ts";
-import type { CommandHelp, SystemHelp } from "../../engine/systems.ts";
-import { flagCompletions, flagHelp } from "../../text/flags.ts";
+import type { CommandHelp, SystemHelp } from "../../base/systems.ts";
+import { flagCompletions, flagHelp } from "../../base/text/flags.ts";
 import { completeFrom } from "../complete.ts";
 
 const btw: CommandHelp = {

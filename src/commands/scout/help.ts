@@ -1,4 +1,4 @@
-import type { CommandHelp, SystemHelp } from "../../engine/systems.ts";
+import type { CommandHelp, SystemHelp } from "../../base/systems.ts";
 
 const SCOUT: CommandHelp = {
   forms: [

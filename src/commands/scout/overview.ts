@@ -1,7 +1,7 @@
 import { roleOrDefault, unusableModelFindings } from "../../engine/scout/roles.ts";
 import type { Scout } from "../../engine/scout/scout.ts";
-import type { Finding, SystemReport } from "../../engine/systems.ts";
-import { isBilledTo, spendOf } from "../../engine/usage.ts";
+import type { Finding, SystemReport } from "../../base/systems.ts";
+import { isBilledTo, spendOf } from "../../base/usage.ts";
 import type { Session } from "../../host/suite.ts";
 import { chooseModel } from "../../engine/scout/role-choice.ts";
 import { showScout } from "./scout.ts";

@@ -1,8 +1,8 @@
 import { chooseModel, rolesOf } from "../../engine/scout/role-choice.ts";
 import { describeRoles } from "../../engine/scout/role-list.ts";
 import type { Scout } from "../../engine/scout/scout.ts";
-import { refuse, showText } from "../../host/output.ts";
-import { openPanel } from "../../host/show.ts";
+import { refuse, showText } from "../../host/screen/output.ts";
+import { openPanel } from "../../host/screen/show.ts";
 import type { Session } from "../../host/suite.ts";
 
 export async function showRoles(session: Session, scout: Scout, args: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { type FlagProblem, type FlagTable, readFlags, valuesOf } from "../../text/flags.ts";
+import { type FlagProblem, type FlagTable, readFlags, valuesOf } from "../../base/text/flags.ts";
 
 export const ORACLE_FLAGS = {
   "--continue": { description: "Follow up on the last investigation, with what it has read" },

@@ -1,7 +1,7 @@
 import type { Suite } from "../../host/suite.ts";
-import { clip, errorText } from "../../text/plain.ts";
-import { type AuditModel, type Auditor, LONGEST_AUDITED_DIFF } from "../audit.ts";
-import { cutDiff } from "../git/diff.ts";
+import { clip, errorText } from "../../base/text/plain.ts";
+import { type AuditModel, type Auditor, LONGEST_AUDITED_DIFF } from "../shared/auditor.ts";
+import { cutDiff } from "../shared/git/diff.ts";
 import { investigate, type Job } from "./investigate.ts";
 import { explain, type OracleSelection } from "./oracle-selection.ts";
 import { failed, type Outcome } from "./outcome.ts";

@@ -1,8 +1,8 @@
 import { copyToClipboard } from "@earendil-works/pi-coding-agent";
-import { openPanel } from "../../host/show.ts";
+import { openPanel } from "../../host/screen/show.ts";
 import type { Session } from "../../host/suite.ts";
-import { withoutEscapes } from "../../text/plain.ts";
-import { modelOptions } from "../models.ts";
+import { withoutEscapes } from "../../base/text/plain.ts";
+import { modelOptions } from "../../base/models.ts";
 import type { Ask } from "./direct-questions.ts";
 import type { History } from "./history.ts";
 

@@ -1,10 +1,10 @@
 // The diff of /oracle --diff.
 import { lstat, readFile, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { clip, oneLine } from "../../text/plain.ts";
-import { cutDiff, type Diff, type FilePatch, PATCH_OPTIONS, splitPatch } from "../git/diff.ts";
-import { nullSeparated, openRepository, type Repository } from "../git/repository.ts";
-import { type Boundary, contains } from "../read-only/boundary.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
+import { cutDiff, type Diff, type FilePatch, PATCH_OPTIONS, splitPatch } from "../shared/git/diff.ts";
+import { nullSeparated, openRepository, type Repository } from "../shared/git/repository.ts";
+import { type Boundary, contains } from "../shared/read-only/boundary.ts";
 
 /** In characters. */
 export const LONGEST_DIFF = 200_000;

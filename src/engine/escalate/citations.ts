@@ -1,6 +1,6 @@
-import type { Boundary, Place } from "../read-only/boundary.ts";
-import { linesOf } from "../read-only/lines.ts";
-import type { Evidence } from "../read-only/tool-output.ts";
+import type { Boundary, Place } from "../shared/read-only/boundary.ts";
+import { linesOf } from "../shared/read-only/lines.ts";
+import type { Evidence } from "../shared/read-only/tool-output.ts";
 
 /** How a report's distinct citations compare with what the oracle was shown. */
 export interface CitationCheck {

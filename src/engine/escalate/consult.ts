@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Suite } from "../../host/suite.ts";
-import { modelId } from "../models.ts";
+import { modelId } from "../../base/models.ts";
 import { type Changes, cutChanges, LONGEST_DIFF } from "./changes.ts";
 import { checkCitations } from "./citations.ts";
 import type { Consultation, Inquiry } from "./history.ts";

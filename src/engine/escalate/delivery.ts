@@ -1,8 +1,8 @@
 // How a report reaches the user, the conversation and the disk.
-import { say } from "../../host/output.ts";
+import { say } from "../../host/screen/output.ts";
 import { createSessionFile } from "../../host/session-edit/create-file.ts";
 import type { Session } from "../../host/suite.ts";
-import { clip, oneLine } from "../../text/plain.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
 import { type Consultation, REPORT_TYPE, reportIn } from "./history.ts";
 import { consultationMessage } from "./prompts.ts";
 import type { Report } from "./report.ts";

@@ -1,8 +1,8 @@
 // /oracle: questions that the user puts to the oracle directly.
-import { fail, printResult, refuse, returnToEditor, say } from "../../host/output.ts";
-import { onStop } from "../../host/stop.ts";
+import { fail, printResult, refuse, returnToEditor, say } from "../../host/screen/output.ts";
+import { onStop } from "../../host/screen/stop.ts";
 import type { Suite } from "../../host/suite.ts";
-import { modelId } from "../models.ts";
+import { modelId } from "../../base/models.ts";
 import type { Result } from "./consult.ts";
 import { describeCancellation, describeNextStep, shareReport } from "./delivery.ts";
 import type { Escalation } from "./escalation.ts";

@@ -1,11 +1,11 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Usage } from "@earendil-works/pi-ai";
 import type { ToolResultEvent, ToolResultEventResult } from "@earendil-works/pi-coding-agent";
-import { fail, refuse, say } from "../../host/output.ts";
+import { fail, refuse, say } from "../../host/screen/output.ts";
 import type { Suite } from "../../host/suite.ts";
-import { leadingFlag } from "../../text/flags.ts";
-import { clip, oneLine } from "../../text/plain.ts";
-import type { RunTraits } from "../coordinator.ts";
+import { leadingFlag } from "../../base/text/flags.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
+import type { RunTraits } from "../../host/coordinator.ts";
 import { ORACLE_FLAGS } from "./arguments.ts";
 import type { Result } from "./consult.ts";
 import { describeCancellation, describeNextStep, showReport } from "./delivery.ts";

@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { getAgentDir, type SessionEntry } from "@earendil-works/pi-coding-agent";
-import { hasToolModifiers, turnOnCodemode } from "../../host/codemode.ts";
+import { hasToolModifiers, turnOnCodemode } from "../../host/tools/codemode.ts";
 import { ORACLE } from "./policy.ts";
 import { describeOracle } from "./settings.ts";
 import { setUp } from "./setup.ts";
-import { findSearchBinary, SEARCH_BINARIES } from "../read-only/search-binaries.ts";
-import type { Finding, SystemReport } from "../systems.ts";
-import { isBilledTo, spendOf } from "../usage.ts";
+import { findSearchBinary, SEARCH_BINARIES } from "../shared/read-only/search-binaries.ts";
+import type { Finding, SystemReport } from "../../base/systems.ts";
+import { isBilledTo, spendOf } from "../../base/usage.ts";
 import type { Suite } from "../../host/suite.ts";
 import type { OracleSelection } from "./oracle-selection.ts";
 import type { InvestigationRunner } from "./investigation-runner.ts";

@@ -1,5 +1,5 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { isObject } from "../json.ts";
+import { isObject } from "../../base/json.ts";
 import type { Changes } from "./changes.ts";
 import type { Question } from "./permit.ts";
 import type { Exchange } from "./prompts.ts";

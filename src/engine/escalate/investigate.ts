@@ -4,18 +4,18 @@ import { type ProviderFailure, readFailure } from "../../host/provider/failure.t
 import { type SideCall, type SideCallHost, streamSide, TIMED_OUT } from "../../host/provider/side-call.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Session, Suite } from "../../host/suite.ts";
-import { dollars, timeOfDay } from "../../text/format.ts";
-import type { Boundary } from "../read-only/boundary.ts";
-import { createConfinedTools, describeCall } from "../read-only/tools.ts";
-import { noUsage, sumUsage } from "../usage.ts";
+import { dollars, timeOfDay } from "../../base/text/format.ts";
+import type { Boundary } from "../shared/read-only/boundary.ts";
+import { createConfinedTools, describeCall } from "../shared/read-only/tools.ts";
+import { noUsage, sumUsage } from "../../base/usage.ts";
 import { type Answer, type Failed, failed, type Outcome, requestFailed } from "./outcome.ts";
 import { LONGEST_REPORT, outputCap, type Policy } from "./policy.ts";
 import { CORRECTIONS, FINAL_REQUEST } from "./prompts.ts";
 import { recoveryFrom } from "./recovery.ts";
 import { callsOf, isAfterword, isAnnouncement, readsAsReport, type Slip, wordsOf } from "./replies.ts";
 import type { Oracle } from "./settings.ts";
-import { runCall, toolFor } from "../read-only/run-call.ts";
-import { tokensIn } from "../read-only/tokens.ts";
+import { runCall, toolFor } from "../shared/read-only/run-call.ts";
+import { tokensIn } from "../shared/read-only/tokens.ts";
 import { condense, hasToolResults, tell, type Transcript } from "./transcript.ts";
 
 export interface Progress {

@@ -1,4 +1,4 @@
-import { say } from "../../host/output.ts";
+import { say } from "../../host/screen/output.ts";
 import type { Suite } from "../../host/suite.ts";
 import { type Consulting, consult, type Result } from "./consult.ts";
 import type { History } from "./history.ts";

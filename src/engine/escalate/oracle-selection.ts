@@ -8,12 +8,12 @@ import {
   resolveOracle,
   settingsOf,
 } from "./settings.ts";
-import { type ModelChoice, modelOptions } from "../models.ts";
-import type { Finding } from "../systems.ts";
-import { saveFile } from "../save-file.ts";
-import { errorText } from "../../text/plain.ts";
-import { openPanel } from "../../host/show.ts";
-import { NO_CREDENTIALS, refuse, returnToEditor, say } from "../../host/output.ts";
+import { type ModelChoice, modelOptions } from "../../base/models.ts";
+import type { Finding } from "../../base/systems.ts";
+import { saveFile } from "../../base/save-file.ts";
+import { errorText } from "../../base/text/plain.ts";
+import { openPanel } from "../../host/screen/show.ts";
+import { NO_CREDENTIALS, refuse, returnToEditor, say } from "../../host/screen/output.ts";
 import type { Suite } from "../../host/suite.ts";
 
 type Chosen = { kind: "ready"; oracle: Oracle } | ({ kind: "unset" | "invalid" } & Finding);

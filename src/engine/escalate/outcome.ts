@@ -1,6 +1,6 @@
 import { canRetry, describeFailure, type ProviderFailure } from "../../host/provider/failure.ts";
-import type { OracleFailure } from "../audit.ts";
-import { modelId } from "../models.ts";
+import type { OracleFailure } from "../shared/auditor.ts";
+import { modelId } from "../../base/models.ts";
 import type { Oracle } from "./settings.ts";
 
 export interface Takeover {

@@ -1,9 +1,9 @@
 // All that /oracle settles before its first request.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { clip, oneLine } from "../../text/plain.ts";
-import { modelId } from "../models.ts";
-import { type Boundary, realPathOf } from "../read-only/boundary.ts";
-import { tokensIn } from "../read-only/tokens.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
+import { modelId } from "../../base/models.ts";
+import { type Boundary, realPathOf } from "../shared/read-only/boundary.ts";
+import { tokensIn } from "../shared/read-only/tokens.ts";
 import { collectChanges, isRevision } from "./changes.ts";
 import type { Consulting } from "./consult.ts";
 import type { Consultation, History, Inquiry } from "./history.ts";

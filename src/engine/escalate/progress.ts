@@ -1,9 +1,9 @@
-import { showWidget } from "../../host/show.ts";
+import { showWidget } from "../../host/screen/show.ts";
 import type { Session } from "../../host/suite.ts";
-import { dollars, duration } from "../../text/format.ts";
-import { oneLine } from "../../text/plain.ts";
-import { modelId } from "../models.ts";
-import { createStore } from "../store.ts";
+import { dollars, duration } from "../../base/text/format.ts";
+import { oneLine } from "../../base/text/plain.ts";
+import { modelId } from "../../base/models.ts";
+import { createStore } from "../../base/store.ts";
 import type { Progress } from "./investigate.ts";
 import type { Policy } from "./policy.ts";
 

@@ -1,6 +1,6 @@
-import { asData } from "../../text/plain.ts";
-import type { AdviceRequest, AuditRequest } from "../audit.ts";
-import type { Diff } from "../git/diff.ts";
+import { asData } from "../../base/text/plain.ts";
+import type { AdviceRequest, AuditRequest } from "../shared/auditor.ts";
+import type { Diff } from "../shared/git/diff.ts";
 import type { Changes } from "./changes.ts";
 import type { Grant, Question } from "./permit.ts";
 import { AUDIT, MIN_CONTEXT_BYTES, ORACLE, type Policy } from "./policy.ts";

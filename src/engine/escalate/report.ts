@@ -1,5 +1,5 @@
-import { clip } from "../../text/plain.ts";
-import { modelId } from "../models.ts";
+import { clip } from "../../base/text/plain.ts";
+import { modelId } from "../../base/models.ts";
 import type { CitationCheck } from "./citations.ts";
 import type { Answer } from "./outcome.ts";
 import { LONGEST_REPORT } from "./policy.ts";

@@ -1,6 +1,6 @@
 import type { Suite } from "../../host/suite.ts";
-import type { Auditor } from "../audit.ts";
-import type { SystemReport } from "../systems.ts";
+import type { Auditor } from "../shared/auditor.ts";
+import type { SystemReport } from "../../base/systems.ts";
 import { createAuditor } from "./auditor.ts";
 import { browse } from "./browser.ts";
 import { type Ask, createAsk } from "./direct-questions.ts";

@@ -6,12 +6,12 @@ import {
   type Model,
   type ModelThinkingLevel,
 } from "@earendil-works/pi-ai";
-import { clip, oneLine } from "../../text/plain.ts";
-import type { AuditModel } from "../audit.ts";
-import { isObject } from "../json.ts";
-import { isPhysical, type ModelDirectory, modelId, resolveModel, THINKING_LEVELS } from "../models.ts";
-import { block, readWhole } from "../settings/schema.ts";
-import { oneOf, text } from "../settings/values.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
+import type { AuditModel } from "../shared/auditor.ts";
+import { isObject } from "../../base/json.ts";
+import { isPhysical, type ModelDirectory, modelId, resolveModel, THINKING_LEVELS } from "../../base/models.ts";
+import { block, readWhole } from "../../base/settings/schema.ts";
+import { oneOf, text } from "../../base/settings/values.ts";
 
 /** The two keys of pi-escalate.json. */
 export type OracleSettings = AuditModel;

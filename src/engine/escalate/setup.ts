@@ -2,11 +2,11 @@
 import { resolve } from "node:path";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { settingsFiles } from "../../host/settings.ts";
-import { oneLine } from "../../text/plain.ts";
-import { type Boundary, contains, createBoundary, realPathOf } from "../read-only/boundary.ts";
-import { block, hasBlock, readBlock } from "../settings/schema.ts";
-import { flag, strings, text } from "../settings/values.ts";
-import type { Finding } from "../systems.ts";
+import { oneLine } from "../../base/text/plain.ts";
+import { type Boundary, contains, createBoundary, realPathOf } from "../shared/read-only/boundary.ts";
+import { block, hasBlock, readBlock } from "../../base/settings/schema.ts";
+import { flag, strings, text } from "../../base/settings/values.ts";
+import type { Finding } from "../../base/systems.ts";
 import type { Policy } from "./policy.ts";
 import { type Oracle, oracleNamed } from "./settings.ts";
 

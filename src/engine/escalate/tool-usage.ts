@@ -1,5 +1,5 @@
 import type { Api, Model, Usage } from "@earendil-works/pi-ai";
-import { noUsage, usageKind } from "../usage.ts";
+import { noUsage, usageKind } from "../../base/usage.ts";
 import type { Suite } from "../../host/suite.ts";
 
 interface ToolUsage {

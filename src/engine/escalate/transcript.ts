@@ -1,7 +1,7 @@
 import type { Message } from "@earendil-works/pi-ai";
-import { asData, clip } from "../../text/plain.ts";
-import { BYTES_PER_TOKEN } from "../read-only/tokens.ts";
-import type { Evidence } from "../read-only/tool-output.ts";
+import { asData, clip } from "../../base/text/plain.ts";
+import { BYTES_PER_TOKEN } from "../shared/read-only/tokens.ts";
+import type { Evidence } from "../shared/read-only/tool-output.ts";
 
 /** All that the oracle has been sent and has said. It is held in memory only, and grows at its end. */
 export interface Transcript {

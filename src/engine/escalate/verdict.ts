@@ -1,6 +1,6 @@
-import { clip } from "../../text/plain.ts";
-import type { AuditResult } from "../audit.ts";
-import { readStructuredReply } from "../structured-reply.ts";
+import { clip } from "../../base/text/plain.ts";
+import type { AuditResult } from "../shared/auditor.ts";
+import { readStructuredReply } from "../shared/structured-reply.ts";
 import { failed, type Outcome } from "./outcome.ts";
 
 type Verdict = Extract<AuditResult, { kind: "verdict" }>;

@@ -1,5 +1,5 @@
-import { flagCompletions, leadingFlag } from "../../text/flags.ts";
-import { isOneTypoFrom } from "../../text/typo.ts";
+import { flagCompletions, leadingFlag } from "../../base/text/flags.ts";
+import { isOneTypoFrom } from "../../base/text/typo.ts";
 import { FLAGS, type Flags, readGoalFlags } from "./flags.ts";
 import { MAX_OBJECTIVE_BYTES, objectiveProblem } from "./goal.ts";
 import { doubtfulFlag, lostFlag } from "./stray-flags.ts";

@@ -1,5 +1,5 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { usageOf } from "../usage.ts";
+import { usageOf } from "../../base/usage.ts";
 import { NOTHING, type Totals } from "./goal.ts";
 import { TICK_MS } from "./schedule.ts";
 

@@ -1,4 +1,4 @@
-import { count, dollars, duration } from "../../text/format.ts";
+import { count, dollars, duration } from "../../base/text/format.ts";
 import type { GoalOptions, Totals } from "./goal.ts";
 
 interface Budget {

@@ -1,5 +1,5 @@
 // What happens when the model claims that the goal is complete.
-import { asData } from "../../text/plain.ts";
+import { asData } from "../../base/text/plain.ts";
 import { asReason, type Goal, isLive } from "./goal.ts";
 import { describePlan, openSteps, type Plan } from "./plan.ts";
 import type { GoalRuntime } from "./runtime.ts";

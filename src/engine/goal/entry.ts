@@ -1,8 +1,8 @@
 import { type Static, type TObject, Type } from "typebox";
 import { Check } from "typebox/value";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { isObject } from "../json.ts";
-import { THINKING_LEVELS } from "../models.ts";
+import { isObject } from "../../base/json.ts";
+import { THINKING_LEVELS } from "../../base/models.ts";
 import { Baseline, Checks, Claim } from "./evidence.ts";
 import { STEP_STATUSES } from "./plan.ts";
 

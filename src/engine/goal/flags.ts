@@ -1,5 +1,5 @@
 // The flags of /goal, and what they mean.
-import { type FlagLine, type FlagProblem, type FlagTable, readFlags, type TypedFlag } from "../../text/flags.ts";
+import { type FlagLine, type FlagProblem, type FlagTable, readFlags, type TypedFlag } from "../../base/text/flags.ts";
 import { BUDGETS } from "./budget.ts";
 import type { Totals } from "./goal.ts";
 import { isCutShort, mayBeCutShort } from "./unquoted-command.ts";

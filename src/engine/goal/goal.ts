@@ -1,5 +1,5 @@
-import { clip, oneLine } from "../../text/plain.ts";
-import type { AuditModel } from "../audit.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
+import type { AuditModel } from "../shared/auditor.ts";
 import type { Baseline, Checks, Claim } from "./evidence.ts";
 import type { Plan } from "./plan.ts";
 import { NO_WORDS, type UserWords } from "./user-words.ts";

@@ -1,8 +1,8 @@
 // What the next session is told of this one.
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { clip } from "../../text/plain.ts";
-import type { Note } from "../coordinator.ts";
+import { clip } from "../../base/text/plain.ts";
+import type { Note } from "../../host/coordinator.ts";
 import { isResponse } from "./budget-totals.ts";
 import type { Changes } from "./evidence.ts";
 import type { Goal } from "./goal.ts";

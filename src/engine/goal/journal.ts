@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { clip } from "../../text/plain.ts";
+import { clip } from "../../base/text/plain.ts";
 import type { ExtraData, StateData } from "./entry.ts";
 import { type Goal, isLive, type Phase, standingPhase, type Totals } from "./goal.ts";
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { duration } from "../../text/format.ts";
+import { duration } from "../../base/text/format.ts";
 import { isNearlySpent, spentBudget } from "./budget.ts";
 import { failed, giveModelBack, modelPicked, returnToOwnModel } from "./failure-rules.ts";
 import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "./goal.ts";

@@ -1,5 +1,5 @@
 // Turns flags into a goal's options, and records the files that those options watch.
-import { modelId, resolveModel } from "../models.ts";
+import { modelId, resolveModel } from "../../base/models.ts";
 import { type Flags, mergeFlags } from "./flags.ts";
 import type { Goal, GoalOptions } from "./goal.ts";
 import type { Prepared } from "./proof.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { clip, oneLine } from "../../text/plain.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
 import type { ListItem } from "./list-items.ts";
 
 const MOST_STEPS = 100;

@@ -1,7 +1,7 @@
 // What the goal's runtime needs of Pi and of the other systems.
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import type { AuditModel, Auditor } from "../audit.ts";
-import type { Coordinator, Note } from "../coordinator.ts";
+import type { AuditModel, Auditor } from "../shared/auditor.ts";
+import type { Coordinator, Note } from "../../host/coordinator.ts";
 import type { EntrySource } from "./budget-totals.ts";
 import type { ContextSource } from "./context-tracker.ts";
 import type { StateData } from "./entry.ts";

@@ -6,8 +6,8 @@
 import { hash } from "node:crypto";
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { contentText, type ToolCall, type ToolResultMessage } from "@earendil-works/pi-ai";
-import { clip } from "../../text/plain.ts";
-import { READ_ONLY_TOOLS } from "../read-only/names.ts";
+import { clip } from "../../base/text/plain.ts";
+import { READ_ONLY_TOOLS } from "../shared/read-only/names.ts";
 import { GOAL_TOOLS } from "./goal.ts";
 import type { StepUpdate } from "./plan.ts";
 import { actionOf } from "./shell-command.ts";

@@ -1,7 +1,7 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { asData, clip, oneLine } from "../../text/plain.ts";
-import type { Note, Opening } from "../coordinator.ts";
+import { asData, clip, oneLine } from "../../base/text/plain.ts";
+import type { Note, Opening } from "../../host/coordinator.ts";
 import { stateData } from "./entry.ts";
 import { describeRemainder, isNearlySpent, shownLimits } from "./budget.ts";
 import type { Goal, Totals } from "./goal.ts";

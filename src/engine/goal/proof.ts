@@ -1,4 +1,4 @@
-import type { OracleFailure } from "../audit.ts";
+import type { OracleFailure } from "../shared/auditor.ts";
 import type { Baseline, Changes, Claim } from "./evidence.ts";
 import type { Flags } from "./flags.ts";
 import type { Goal, GoalOptions } from "./goal.ts";

@@ -1,5 +1,5 @@
 // What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
-import { oneLine, plainText } from "../../text/plain.ts";
+import { oneLine, plainText } from "../../base/text/plain.ts";
 import type { Changes, CheckResult, Claim, FileChange } from "./evidence.ts";
 import type { Goal } from "./goal.ts";
 import { type PlanStep, planProgress } from "./plan.ts";

@@ -1,4 +1,4 @@
-import { duration } from "../../text/format.ts";
+import { duration } from "../../base/text/format.ts";
 
 /** A failed request, as far as retrying it is concerned. */
 export interface Failure {

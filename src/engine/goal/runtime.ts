@@ -1,7 +1,7 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
-import { duration } from "../../text/format.ts";
-import type { Note, RunTraits } from "../coordinator.ts";
-import { createStore } from "../store.ts";
+import { duration } from "../../base/text/format.ts";
+import type { Note, RunTraits } from "../../host/coordinator.ts";
+import { createStore } from "../../base/store.ts";
 import { blindBudgetWarning } from "./blind-budget.ts";
 import { BudgetTotals } from "./budget-totals.ts";
 import { ContextTracker } from "./context-tracker.ts";

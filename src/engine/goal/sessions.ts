@@ -1,4 +1,4 @@
-import { dollars, duration } from "../../text/format.ts";
+import { dollars, duration } from "../../base/text/format.ts";
 import { type Goal, NOTHING, type Totals } from "./goal.ts";
 
 export interface SessionRecord {

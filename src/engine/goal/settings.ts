@@ -1,7 +1,7 @@
-import { oneLine } from "../../text/plain.ts";
-import { block, readBlock, type SettingsFiles, value, type ValueOf } from "../settings/schema.ts";
-import { flag, number, text } from "../settings/values.ts";
-import type { Finding } from "../systems.ts";
+import { oneLine } from "../../base/text/plain.ts";
+import { block, readBlock, type SettingsFiles, value, type ValueOf } from "../../base/settings/schema.ts";
+import { flag, number, text } from "../../base/settings/values.ts";
+import type { Finding } from "../../base/systems.ts";
 import { type Flags, readGoalFlags } from "./flags.ts";
 
 export const TURN_CAPS = { typed: 1000, modelCreated: 100 };

@@ -1,5 +1,5 @@
-import type { AuditModel } from "../audit.ts";
-import type { RunEnd } from "../coordinator.ts";
+import type { AuditModel } from "../shared/auditor.ts";
+import type { RunEnd } from "../../host/coordinator.ts";
 import type { Fullness } from "./context.ts";
 import type { Baseline, Claim } from "./evidence.ts";
 import {

@@ -1,5 +1,5 @@
-import { count, duration, timeOfDay } from "../../text/format.ts";
-import { clip } from "../../text/plain.ts";
+import { count, duration, timeOfDay } from "../../base/text/format.ts";
+import { clip } from "../../base/text/plain.ts";
 import { BUDGETS, raiseCommand, shownLimits } from "./budget.ts";
 import type { ContextUse } from "./context.ts";
 import type { CheckResult } from "./evidence.ts";

@@ -1,4 +1,4 @@
-import { isObject } from "../json.ts";
+import { isObject } from "../../base/json.ts";
 
 /** What models write for a status, after the to-do tools of other agents. A step to do needs no status. */
 const STATUS_WORDS = new Map([

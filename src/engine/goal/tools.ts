@@ -1,4 +1,4 @@
-import { asData, clip, withoutEscapes } from "../../text/plain.ts";
+import { asData, clip, withoutEscapes } from "../../base/text/plain.ts";
 import { claimCompletion } from "./completion-check.ts";
 import { asBlock, asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "./goal.ts";
 import { MAX_HANDOFF_BYTES } from "./handoff-notes.ts";

@@ -1,7 +1,7 @@
 // A session as plain text in short lines, so that a search of it returns little more than what was sought.
 import { contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { plainText } from "../../text/plain.ts";
+import { plainText } from "../../base/text/plain.ts";
 
 /** Up to 200 characters, ending between two words where it can. */
 const SHORT_LINE = /.{1,200}(?=\s|$)|.{1,200}/gu;

@@ -1,5 +1,5 @@
 // Without quotes, --verify takes one word. `--verify make test` would run only `make`, and that may well pass.
-import { leadingFlag, type TypedFlag } from "../../text/flags.ts";
+import { leadingFlag, type TypedFlag } from "../../base/text/flags.ts";
 
 /** Alone, these check nothing, and several of them exit with 0. */
 const NEEDS_ARGUMENTS =

@@ -1,4 +1,4 @@
-import { clip } from "../../text/plain.ts";
+import { clip } from "../../base/text/plain.ts";
 
 /** A message that the goal passes on verbatim. */
 export interface Quote {

@@ -1,5 +1,5 @@
 // What the runtime does in the phases that take time. Each ends in an event, unless `signal` has aborted by then.
-import { errorText } from "../../text/plain.ts";
+import { errorText } from "../../base/text/plain.ts";
 import { spentBudget } from "./budget.ts";
 import { asReason, type Goal, sessionName } from "./goal.ts";
 import { changedFiles, handoffNotes } from "./handoff-notes.ts";

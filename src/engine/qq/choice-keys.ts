@@ -1,5 +1,5 @@
 import * as tui from "@earendil-works/pi-tui";
-import type { Clock } from "../clock.ts";
+import type { Clock } from "../../base/clock.ts";
 import type { Choice } from "./thread.ts";
 
 /** Keys for reading the answer or stepping away from it, which the user must be able to do before deciding. */

@@ -1,6 +1,6 @@
-import { onAnyInput } from "../../host/editor.ts";
+import { onAnyInput } from "../../host/screen/editor.ts";
 import { readSettings } from "../../host/settings.ts";
-import { onEditorInput } from "../../host/stop.ts";
+import { onEditorInput } from "../../host/screen/stop.ts";
 import type { Suite } from "../../host/suite.ts";
 import { choiceFor, isFromUser, Typing } from "./choice-keys.ts";
 import { QQ_SETTINGS } from "./settings.ts";

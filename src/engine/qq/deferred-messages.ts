@@ -1,6 +1,6 @@
 import type { InputEvent } from "@earendil-works/pi-coding-agent";
 import type { Suite } from "../../host/suite.ts";
-import type { WakeUp } from "../../host/wake-ups.ts";
+import type { WakeUp } from "../../host/session/wake-ups.ts";
 import type { CustomMessage } from "./side-turn.ts";
 
 /** Keeps what other extensions meant for the main conversation out of a side turn, and from being deleted with it. */

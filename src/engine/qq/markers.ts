@@ -1,7 +1,7 @@
 // How a side thread looks in a session. The markers are those of pi-qq, so that its threads open here too.
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { clip, oneLine } from "../../text/plain.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
 import type { Exchange } from "./history.ts";
 import type { Policy } from "./policy.ts";
 

@@ -1,4 +1,4 @@
-import { READ_ONLY_TOOLS } from "../read-only/names.ts";
+import { READ_ONLY_TOOLS } from "../shared/read-only/names.ts";
 
 /** Named after the command that asks: `qq` may use no tool, and `qqro` only those that read. */
 export type Policy = "qq" | "qqro";

@@ -1,10 +1,10 @@
 // Lets a read-only question list and search through `read`, which on Pi's defaults is the only tool that it may use.
 import type { AgentTool } from "@earendil-works/pi-agent-core";
 import type { ToolCall, ToolResultMessage } from "@earendil-works/pi-ai";
-import { type Boundary, createBoundary } from "../read-only/boundary.ts";
-import { runCall, toolFor } from "../read-only/run-call.ts";
-import { findSearchBinary } from "../read-only/search-binaries.ts";
-import { createConfinedTools } from "../read-only/tools.ts";
+import { type Boundary, createBoundary } from "../shared/read-only/boundary.ts";
+import { runCall, toolFor } from "../shared/read-only/run-call.ts";
+import { findSearchBinary } from "../shared/read-only/search-binaries.ts";
+import { createConfinedTools } from "../shared/read-only/tools.ts";
 import { NO_TOOLS } from "./policy.ts";
 
 const SEARCH_PATH = /^(.*?)\?(grep|find)=(.+)$/s;

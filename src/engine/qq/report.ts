@@ -1,8 +1,8 @@
 import { statusOf } from "./status.ts";
 import { positions } from "./markers.ts";
 import type { ThreadState } from "./thread.ts";
-import type { SystemReport } from "../systems.ts";
-import { isBilledTo, spendOf } from "../usage.ts";
+import type { SystemReport } from "../../base/systems.ts";
+import { isBilledTo, spendOf } from "../../base/usage.ts";
 import { readSettings } from "../../host/settings.ts";
 import type { Suite } from "../../host/suite.ts";
 import type { MainRequest } from "./btw/context.ts";

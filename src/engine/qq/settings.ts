@@ -1,5 +1,5 @@
-import { block } from "../settings/schema.ts";
-import { flag } from "../settings/values.ts";
+import { block } from "../../base/settings/schema.ts";
+import { flag } from "../../base/settings/values.ts";
 
 /** The `qq` block of settings.json. */
 export const QQ_SETTINGS = block({ countdown: flag(true) });

@@ -1,9 +1,9 @@
 // Connects the thread's state machine to Pi.
 import type { InputEvent, InputEventResult } from "@earendil-works/pi-coding-agent";
-import { printResult, refuse, returnToEditor, say } from "../../host/output.ts";
-import { onStop } from "../../host/stop.ts";
+import { printResult, refuse, returnToEditor, say } from "../../host/screen/output.ts";
+import { onStop } from "../../host/screen/stop.ts";
 import type { Suite } from "../../host/suite.ts";
-import { duration } from "../../text/format.ts";
+import { duration } from "../../base/text/format.ts";
 import type { MainRequest } from "./btw/context.ts";
 import { AnswerChoice } from "./choice.ts";
 import { DeferredMessages } from "./deferred-messages.ts";

@@ -1,11 +1,11 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { MessageEndEvent } from "@earendil-works/pi-coding-agent";
-import { say } from "../../host/output.ts";
+import { say } from "../../host/screen/output.ts";
 import { describeFailure, readFailure } from "../../host/provider/failure.ts";
 import type { Suite } from "../../host/suite.ts";
-import { interceptWakeUps, type WakeUp } from "../../host/wake-ups.ts";
-import { duration } from "../../text/format.ts";
-import type { RunTraits } from "../coordinator.ts";
+import { interceptWakeUps, type WakeUp } from "../../host/session/wake-ups.ts";
+import { duration } from "../../base/text/format.ts";
+import type { RunTraits } from "../../host/coordinator.ts";
 import { NO_TOOLS, POLICIES, questionPrompt } from "./policy.ts";
 import { readingInstruction } from "./reading.ts";
 import type { Question } from "./thread.ts";

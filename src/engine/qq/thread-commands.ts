@@ -1,6 +1,6 @@
 // What a line means while a side thread is open.
 import { existsSync } from "node:fs";
-import { isOneTypoFrom } from "../../text/typo.ts";
+import { isOneTypoFrom } from "../../base/text/typo.ts";
 
 const THREAD_COMMANDS = ["/ro", "/sub", "/merge", "/nvm"] as const;
 

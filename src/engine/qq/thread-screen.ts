@@ -1,9 +1,9 @@
 import { statusOf, type ThreadStatus } from "./status.ts";
 import type { ThreadState } from "./thread.ts";
-import { type Draw, loadDraw, statusLine } from "../../host/show.ts";
+import { type Draw, loadDraw, statusLine } from "../../host/screen/show.ts";
 import type { Session } from "../../host/suite.ts";
 import { threadAutocomplete } from "./autocomplete.ts";
-import { showEditorTitle } from "../../host/editor.ts";
+import { showEditorTitle } from "../../host/screen/editor.ts";
 
 /** Returns a function that brings the footer status and the editor's title up to date with `state`. */
 export function createThreadScreen(session: Session, state: () => ThreadState): (secondsLeft?: number) => void {

@@ -1,6 +1,6 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { withoutModels } from "../../host/codemode-script.ts";
+import { withoutModels } from "../../host/tools/codemode-script.ts";
 import { blockedReason, POLICIES, type Policy } from "./policy.ts";
 import { isSearchPath, Reader } from "./reading.ts";
 

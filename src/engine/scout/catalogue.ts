@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { stripFrontmatter } from "@earendil-works/pi-coding-agent";
 import { ends } from "./excerpt.ts";
-import { findNamed } from "../../text/names.ts";
+import { findNamed } from "../../base/text/names.ts";
 import { differ, type Language, languageOf } from "./language.ts";
 import type { Closeness } from "./meaning/closeness.ts";
 import { type Ranking, SkillIndex } from "./search.ts";

@@ -1,7 +1,7 @@
 // What scout reads from the conversation. Nothing of it is kept, so a rewind or a compaction needs no bookkeeping.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import { type ExtensionContext, parseSkillBlock } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../../host/queued-prompts.ts";
+import { textOf } from "../../host/session/queued-prompts.ts";
 import { isAck } from "./ack.ts";
 import type { AckRule } from "./settings.ts";
 

@@ -1,6 +1,6 @@
 // Pinning and hiding skills.
 import { type Saved, saveSettings } from "../../host/settings.ts";
-import { foldName } from "../../text/names.ts";
+import { foldName } from "../../base/text/names.ts";
 import type { Config } from "./config.ts";
 import { type Corrections, correctionOf } from "./settings.ts";
 

@@ -1,7 +1,7 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
-import { type StatusLine, statusLine } from "../../host/show.ts";
+import { type StatusLine, statusLine } from "../../host/screen/show.ts";
 import type { Session } from "../../host/suite.ts";
 import type { SkillCard } from "./catalogue.ts";
 import { type Outcome, type Status, statusOf, statusText } from "./report.ts";

@@ -1,4 +1,4 @@
-import { clip } from "../../text/plain.ts";
+import { clip } from "../../base/text/plain.ts";
 
 /** The start and the end of a long text, since a request stands before or after what is pasted with it. */
 export function ends(text: string, limit: number): string {

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type ExtensionContext, getAgentDir } from "@earendil-works/pi-coding-agent";
-import { say } from "../../host/output.ts";
+import { say } from "../../host/screen/output.ts";
 
 /** Explains why scout does nothing, once for each agent folder. An empty file there records that it has. */
 export function tellIdleOnce(ctx: ExtensionContext, skills: number): void {

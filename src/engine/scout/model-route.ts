@@ -1,5 +1,5 @@
 import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
-import type { ModelDirectory } from "../models.ts";
+import type { ModelDirectory } from "../../base/models.ts";
 import { modelOfRole, type Role } from "./roles.ts";
 
 export interface Selection {

@@ -1,8 +1,8 @@
 // The hidden message that carries the picks. It joins the tail of the conversation, so the prompt cache holds.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { textOf } from "../../host/queued-prompts.ts";
-import type { Note } from "../coordinator.ts";
+import { textOf } from "../../host/session/queued-prompts.ts";
+import type { Note } from "../../host/coordinator.ts";
 import type { SkillCard } from "./catalogue.ts";
 import { loadedSkill } from "./conversation.ts";
 import type { SkillPick } from "./decide.ts";

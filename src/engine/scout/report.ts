@@ -1,5 +1,5 @@
 // What scout tells the user, as data for the views and as plain text.
-import { clip } from "../../text/plain.ts";
+import { clip } from "../../base/text/plain.ts";
 import type { Decision } from "./decide.ts";
 import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
 

@@ -1,8 +1,8 @@
-import { type ModelChoice, modelOptions, THINKING_LEVELS } from "../models.ts";
+import { type ModelChoice, modelOptions, THINKING_LEVELS } from "../../base/models.ts";
 import { listRoles, OWN_LEVEL, OWN_MODEL, type RoleList } from "./role-list.ts";
 import { saveSettings } from "../../host/settings.ts";
-import { openPanel } from "../../host/show.ts";
-import { say } from "../../host/output.ts";
+import { openPanel } from "../../host/screen/show.ts";
+import { say } from "../../host/screen/output.ts";
 import type { Session } from "../../host/suite.ts";
 import type { Scout } from "./scout.ts";
 

@@ -1,4 +1,4 @@
-import { type ModelDirectory, modelId } from "../models.ts";
+import { type ModelDirectory, modelId } from "../../base/models.ts";
 import { modelOfRole, roleOrDefault, type Roles } from "./roles.ts";
 
 export interface RoleRow {

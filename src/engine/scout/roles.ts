@@ -1,9 +1,9 @@
 import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
-import { findNamed } from "../../text/names.ts";
-import { type ModelDirectory, modelId, type ResolvedModel, resolveModel, THINKING_LEVELS } from "../models.ts";
-import { block, named, type Read, readBlock, value } from "../settings/schema.ts";
-import { flag, oneOf, text } from "../settings/values.ts";
-import type { Finding } from "../systems.ts";
+import { findNamed } from "../../base/text/names.ts";
+import { type ModelDirectory, modelId, type ResolvedModel, resolveModel, THINKING_LEVELS } from "../../base/models.ts";
+import { block, named, type Read, readBlock, value } from "../../base/settings/schema.ts";
+import { flag, oneOf, text } from "../../base/settings/values.ts";
+import type { Finding } from "../../base/systems.ts";
 
 export interface Role {
   name: string;

@@ -5,13 +5,13 @@ import {
   formatSkillsForPrompt,
   type ToolResultEvent,
 } from "@earendil-works/pi-coding-agent";
-import { say } from "../../host/output.ts";
-import { noteBeforeQueuedPrompt, textOf } from "../../host/queued-prompts.ts";
+import { say } from "../../host/screen/output.ts";
+import { noteBeforeQueuedPrompt, textOf } from "../../host/session/queued-prompts.ts";
 import type { Saved } from "../../host/settings.ts";
-import { onStop } from "../../host/stop.ts";
+import { onStop } from "../../host/screen/stop.ts";
 import type { Lazy, Suite } from "../../host/suite.ts";
-import { clip, oneLine } from "../../text/plain.ts";
-import type { Note } from "../coordinator.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
+import type { Note } from "../../host/coordinator.ts";
 import type { SkillCard } from "./catalogue.ts";
 import { type Config, readConfig } from "./config.ts";
 import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } from "./conversation.ts";

@@ -1,6 +1,6 @@
-import { findNamed } from "../../text/names.ts";
-import { block, type Setting, value } from "../settings/schema.ts";
-import { flag, number, strings, text } from "../settings/values.ts";
+import { findNamed } from "../../base/text/names.ts";
+import { block, type Setting, value } from "../../base/settings/schema.ts";
+import { flag, number, strings, text } from "../../base/settings/values.ts";
 
 export type ModuleName = "skillRouter" | "modelRouter" | "shortCircuit" | "localGate";
 export type Modules = Readonly<Record<ModuleName, boolean>>;

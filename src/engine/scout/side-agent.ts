@@ -1,11 +1,11 @@
 import type { Api, Model } from "@earendil-works/pi-ai";
-import { modelId } from "../models.ts";
+import { modelId } from "../../base/models.ts";
 import { afterCall, type Breaker, restLeft } from "./breaker.ts";
 import type { DecisionDeps } from "./decide.ts";
 import { modelOfRole, type Role, type RoleModel, roleOrDefault } from "./roles.ts";
 import { failure, readAnswer, sideCall } from "./side-model.ts";
 import { streamSide } from "../../host/provider/side-call.ts";
-import { duration } from "../../text/format.ts";
+import { duration } from "../../base/text/format.ts";
 import { sideCallHost } from "../../host/provider/side-call-host.ts";
 import type { Suite } from "../../host/suite.ts";
 import type { Config } from "./config.ts";

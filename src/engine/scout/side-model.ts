@@ -1,8 +1,8 @@
 import { type Api, type AssistantMessage, clampThinkingLevel, type Model } from "@earendil-works/pi-ai";
-import { asData, clip, oneLine } from "../../text/plain.ts";
+import { asData, clip, oneLine } from "../../base/text/plain.ts";
 import { canRetry, describeFailure, readFailure } from "../../host/provider/failure.ts";
 import { type SideCall, TIMED_OUT } from "../../host/provider/side-call.ts";
-import { readStructuredReply } from "../structured-reply.ts";
+import { readStructuredReply } from "../shared/structured-reply.ts";
 import type { Role } from "./roles.ts";
 
 export interface Question {

@@ -1,8 +1,8 @@
 import { type BuildSystemPromptOptions, formatSkillsForPrompt, type Skill } from "@earendil-works/pi-coding-agent";
-import { setSkillsSection } from "../../host/skills-section.ts";
+import { setSkillsSection } from "../../host/tools/skills-section.ts";
 import type { Suite } from "../../host/suite.ts";
-import { findNamed } from "../../text/names.ts";
-import { isObject } from "../json.ts";
+import { findNamed } from "../../base/text/names.ts";
+import { isObject } from "../../base/json.ts";
 import type { Catalogue, SkillCard } from "./catalogue.ts";
 import type { Config } from "./config.ts";
 import { localCap } from "./settings.ts";

@@ -1,6 +1,6 @@
 // What the models read about skills.
 import { basename, dirname } from "node:path";
-import { asData, clip, oneLine } from "../../text/plain.ts";
+import { asData, clip, oneLine } from "../../base/text/plain.ts";
 import type { Catalogue, SkillCard } from "./catalogue.ts";
 import type { Closeness } from "./meaning/closeness.ts";
 

@@ -1,7 +1,7 @@
-import { duration } from "../../text/format.ts";
-import { isOwnPanel } from "../show.ts";
+import { duration } from "../../base/text/format.ts";
+import { isOwnPanel } from "../screen/show.ts";
 import type { Session, Suite } from "../suite.ts";
-import { focusOf, isEditor } from "../terminal.ts";
+import { focusOf, isEditor } from "../screen/terminal.ts";
 import { holdKeys } from "./held-keys.ts";
 import { switchedOffTools } from "./switched-off.ts";
 import type { NextSession, TransferResult } from "./transfer.ts";

@@ -1,7 +1,7 @@
 import { getKeybindings, isKeyRelease, parseKey } from "@earendil-works/pi-tui";
-import { isStopKey, onRpcAbort } from "../stop.ts";
+import { isStopKey, onRpcAbort } from "../screen/stop.ts";
 import type { Session } from "../suite.ts";
-import { focusOf, isEditor, tuiOf } from "../terminal.ts";
+import { focusOf, isEditor, tuiOf } from "../screen/terminal.ts";
 
 /**
  * Keeps Enter, and what is typed after it, from the editor while Pi replaces the session. Escape calls `onStop`, and

@@ -1,8 +1,8 @@
 import type { ImageContent, ModelThinkingLevel } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { errorText } from "../../text/plain.ts";
+import { errorText } from "../../base/text/plain.ts";
 import type { SessionBase } from "../session/base.ts";
-import { unreadShellCommands } from "../shell.ts";
+import { unreadShellCommands } from "../tools/shell.ts";
 
 /** How one system takes its state from a session to the next. */
 export interface Carrier<State> {

@@ -1,5 +1,5 @@
 import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
-import { isPhysical } from "../../engine/models.ts";
+import { isPhysical } from "../../base/models.ts";
 import type { Suite } from "../suite.ts";
 
 /**

@@ -1,11 +1,11 @@
 // Pi 0.99.1 to 1.10.0 has no API for embeddings. This calls a provider's OpenAI-compatible endpoint, with Pi's credentials.
 import type { Api, AssistantMessage, Model } from "@earendil-works/pi-ai";
-import { isObject } from "../../engine/json.ts";
-import { modelId } from "../../engine/models.ts";
-import type { SystemName } from "../../engine/systems.ts";
-import { noUsage, usageKind } from "../../engine/usage.ts";
-import { findNamed } from "../../text/names.ts";
-import { errorText } from "../../text/plain.ts";
+import { isObject } from "../../base/json.ts";
+import { modelId } from "../../base/models.ts";
+import type { SystemName } from "../../base/systems.ts";
+import { noUsage, usageKind } from "../../base/usage.ts";
+import { findNamed } from "../../base/text/names.ts";
+import { errorText } from "../../base/text/plain.ts";
 import type { Session } from "../suite.ts";
 import { describeFailure, readFailure } from "./failure.ts";
 

@@ -5,8 +5,8 @@ import {
   isRetryableAssistantError,
   type ProviderResponse,
 } from "@earendil-works/pi-ai";
-import { timeOfDay } from "../../text/format.ts";
-import { clip, oneLine } from "../../text/plain.ts";
+import { timeOfDay } from "../../base/text/format.ts";
+import { clip, oneLine } from "../../base/text/plain.ts";
 import { statedTime } from "./stated-time.ts";
 
 type Cause = { cause: string } & (

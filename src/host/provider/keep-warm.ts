@@ -1,8 +1,8 @@
 // Written for Pi 1.10.0. Its cache warmer repeats the last request until the context changes under it, and no public
 // call starts it again. A Pi that does not export the warmer's rules gets no warming from here.
 import * as ai from "@earendil-works/pi-ai";
-import { isPhysical } from "../../engine/models.ts";
-import type { SystemName } from "../../engine/systems.ts";
+import { isPhysical } from "../../base/models.ts";
+import type { SystemName } from "../../base/systems.ts";
 import { settingsFiles } from "../settings.ts";
 import type { Suite } from "../suite.ts";
 import { sideCallHost } from "./side-call-host.ts";

@@ -2,7 +2,7 @@
 // their results do not count as turns. This file is part of dist/session.js, and so imports only types from Pi.
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { Api, AssistantMessage, Model, UserMessage } from "@earendil-works/pi-ai";
-import { noUsage } from "../../engine/usage.ts";
+import { noUsage } from "../../base/usage.ts";
 
 /** Stands for the assistant's turn between two of the user's. Changing it would break every session's cached prefix. */
 export const NO_REPLY = "(no reply yet)";

@@ -10,11 +10,11 @@ import {
   type ProviderResponse,
   type SimpleStreamOptions,
 } from "@earendil-works/pi-ai";
-import type { Clock } from "../../engine/clock.ts";
-import { isPhysical } from "../../engine/models.ts";
-import type { SystemName } from "../../engine/systems.ts";
-import { noUsage, usageKind } from "../../engine/usage.ts";
-import type { UsageRecord } from "../entries.ts";
+import type { Clock } from "../../base/clock.ts";
+import { isPhysical } from "../../base/models.ts";
+import type { SystemName } from "../../base/systems.ts";
+import { noUsage, usageKind } from "../../base/usage.ts";
+import type { UsageRecord } from "../session/entries.ts";
 import { withHttp } from "./failure.ts";
 import { inValidOrder } from "./message-order.ts";
 

@@ -1,7 +1,7 @@
 // Pi 0.99.1 to 1.10.0 writes a session's file only once the session holds a prompt or a response.
 import { existsSync } from "node:fs";
 import type { SessionManager } from "@earendil-works/pi-coding-agent";
-import { saveFile } from "../../engine/save-file.ts";
+import { saveFile } from "../../base/save-file.ts";
 import type { Session } from "../suite.ts";
 
 /**

@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { ExtensionContext, FileEntry, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
-import type { Claims } from "../claims.ts";
-import type { Entries } from "../entries.ts";
+import type { Claims } from "../session/locks.ts";
+import type { Entries } from "../session/entries.ts";
 import { replaceTail } from "./rewrite-file.ts";
 
 /** An entry with no content. Pi resumes at a file's last line, so one of these fixes where that is. */

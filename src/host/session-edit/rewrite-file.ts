@@ -1,7 +1,7 @@
 // Replaces the end of a session file, so that a crash at any moment leaves the old file or the new one.
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { errorText } from "../../text/plain.ts";
+import { errorText } from "../../base/text/plain.ts";
 
 export type Rewrite = { kind: "rewritten" } | { kind: "unsafe"; reason: string };
 

@@ -1,5 +1,5 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import type { Coordinator } from "../../engine/coordinator.ts";
+import type { Coordinator } from "../coordinator.ts";
 import type { Scope } from "./scope.ts";
 
 /** The part of a session that its other parts are built on. */

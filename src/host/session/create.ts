@@ -1,30 +1,30 @@
 // The entry of dist/session.js. Nothing that it imports may import a package of Pi's at run time.
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
-import { type Clock, systemClock } from "../../engine/clock.ts";
-import { Coordinator } from "../../engine/coordinator.ts";
-import { readSwitches } from "../../engine/settings/switches.ts";
-import type { SystemName } from "../../engine/systems.ts";
-import { errorText, stylesOnly } from "../../text/plain.ts";
-import { Claims } from "../claims.ts";
-import { Entries } from "../entries.ts";
+import { type Clock, systemClock } from "../../base/clock.ts";
+import { Coordinator } from "../coordinator.ts";
+import { readSwitches } from "../../base/settings/switches.ts";
+import type { SystemName } from "../../base/systems.ts";
+import { errorText, stylesOnly } from "../../base/text/plain.ts";
+import { Claims } from "./locks.ts";
+import { Entries } from "./entries.ts";
 import { Handoff } from "../handoff/transfer.ts";
-import { watchNeighbours } from "../neighbours.ts";
-import { say } from "../output.ts";
-import { watchShell } from "../shell.ts";
+import { watchNeighbours } from "./neighbours.ts";
+import { say } from "../screen/output.ts";
+import { watchShell } from "../tools/shell.ts";
 import { inValidOrder } from "../provider/message-order.ts";
 import type { Session, Suite, SystemEntry } from "../suite.ts";
 import { lazy } from "./lazy.ts";
 import { catchMissedCommands } from "./missed-commands.ts";
-import { coordinatorHost, reportRuns } from "../runs.ts";
+import { coordinatorHost, reportRuns } from "./runs.ts";
 import { Scope } from "./scope.ts";
 import { switchable } from "./switchable.ts";
 
 /** Modules that use Pi's packages, and so have to be imported by a file that Pi's own loader runs. */
 interface Loaders {
-  cards: () => Promise<typeof import("../cards.ts")>;
+  cards: () => Promise<typeof import("../screen/cards.ts")>;
   overview: () => Promise<typeof import("../../commands/overview/show.ts")>;
-  printMode: () => Promise<typeof import("../print-mode.ts")>;
+  printMode: () => Promise<typeof import("./print-mode.ts")>;
 }
 
 /** Event contexts cannot navigate or open a session. Dispatching our own command yields one that can. */

@@ -1,6 +1,6 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { rivalFindings } from "../../engine/rivals.ts";
-import { refuse } from "../output.ts";
+import { rivalFindings } from "./rivals.ts";
+import { refuse } from "../screen/output.ts";
 
 /**
  * Catches the lines that start with one of our commands, and that Pi 0.99.1 to 1.10.0 would send to the model as

@@ -1,4 +1,4 @@
-import type { Clock } from "../../engine/clock.ts";
+import type { Clock } from "../../base/clock.ts";
 
 /**
  * The life of one Pi session. Pi's objects throw once the session has ended, and an exception from a timer or a key

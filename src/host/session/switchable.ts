@@ -1,6 +1,6 @@
 import type { ExtensionAPI, ExtensionContext, ToolDefinition } from "@earendil-works/pi-coding-agent";
-import type { CommandHelp, SystemName } from "../../engine/systems.ts";
-import { refuse } from "../output.ts";
+import type { CommandHelp, SystemName } from "../../base/systems.ts";
+import { refuse } from "../screen/output.ts";
 import type { SystemEntry } from "../suite.ts";
 import type { Scope } from "./scope.ts";
 

@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { NextQuestion } from "../../engine/escalate/browser.ts";
 import type { Report } from "../../engine/escalate/report.ts";
-import type { ModelOption } from "../../engine/models.ts";
-import { dollars } from "../../text/format.ts";
+import type { ModelOption } from "../../base/models.ts";
+import { dollars } from "../../base/text/format.ts";
 import { useKeys, useScroll } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";

@@ -1,8 +1,8 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import type { ProgressRow } from "../../engine/escalate/progress.ts";
-import type { Store } from "../../engine/store.ts";
-import { dollars, duration } from "../../text/format.ts";
+import type { Store } from "../../base/store.ts";
+import { dollars, duration } from "../../base/text/format.ts";
 import { useNow, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { Line, Span } from "../kit/text.tsx";

@@ -1,8 +1,8 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
 import type { GoalStatus } from "../../engine/goal/status.ts";
-import type { Store } from "../../engine/store.ts";
-import { clip } from "../../text/plain.ts";
+import type { Store } from "../../base/store.ts";
+import { clip } from "../../base/text/plain.ts";
 import { useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { type Hint, Hints } from "../kit/panel.tsx";

@@ -3,7 +3,7 @@ import type { ContextUse } from "../../engine/goal/context.ts";
 import type { Totals } from "../../engine/goal/goal.ts";
 import type { PlanStep } from "../../engine/goal/plan.ts";
 import type { GoalStatus } from "../../engine/goal/status.ts";
-import { count, dollars, duration } from "../../text/format.ts";
+import { count, dollars, duration } from "../../base/text/format.ts";
 import { useNow } from "../kit/hooks.ts";
 import type { Host, Tone } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from "react";
-import { errorText } from "../../text/plain.ts";
+import { errorText } from "../../base/text/plain.ts";
 import { useKeys, useScroll } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";

@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import type { SessionRecord } from "../../engine/goal/sessions.ts";
-import { clip } from "../../text/plain.ts";
+import { clip } from "../../base/text/plain.ts";
 import { useKeys } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";

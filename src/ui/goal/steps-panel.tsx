@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode, useState } from "react";
 import type { GoalStatus } from "../../engine/goal/status.ts";
-import type { Store } from "../../engine/store.ts";
+import type { Store } from "../../base/store.ts";
 import { useKeys, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";

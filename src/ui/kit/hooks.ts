@@ -1,6 +1,6 @@
 import { useStdin } from "ink";
 import { useEffect, useEffectEvent, useLayoutEffect, useState, useSyncExternalStore } from "react";
-import type { Store } from "../../engine/store.ts";
+import type { Store } from "../../base/store.ts";
 import { useHost } from "./host.ts";
 
 /** Hears raw input. Ink's own parser knows neither the user's keybindings nor a prompt Escape. */

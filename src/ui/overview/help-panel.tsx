@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { HelpSection } from "../../engine/help.ts";
+import type { HelpSection } from "../../engine/shared/help.ts";
 import { useKeys, useScroll } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { labelledRows } from "../kit/labelled.tsx";

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import type { Overview, SystemRow } from "../../engine/overview.ts";
-import type { Finding } from "../../engine/systems.ts";
-import { count, dollars } from "../../text/format.ts";
+import type { Overview, SystemRow } from "../../engine/shared/overview.ts";
+import type { Finding } from "../../base/systems.ts";
+import { count, dollars } from "../../base/text/format.ts";
 import { useKeys, useScroll } from "../kit/hooks.ts";
 import { type Host, type Tone, useHost } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";

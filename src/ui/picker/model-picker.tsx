@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
-import type { ModelChoice, ModelOption } from "../../engine/models.ts";
-import { count } from "../../text/format.ts";
+import type { ModelChoice, ModelOption } from "../../base/models.ts";
+import { count } from "../../base/text/format.ts";
 import { type Hint, useHints } from "../kit/panel.tsx";
 import { SaveOffer } from "./save-offer.tsx";
 import { SearchList } from "./search-list.tsx";

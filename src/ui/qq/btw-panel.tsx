@@ -1,8 +1,8 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { BtwEnding, BtwQuestion } from "../../engine/qq/btw/chat.ts";
 import type { Exchange } from "../../engine/qq/history.ts";
-import type { Store } from "../../engine/store.ts";
-import { errorText } from "../../text/plain.ts";
+import type { Store } from "../../base/store.ts";
+import { errorText } from "../../base/text/plain.ts";
 import { useKeys, useScroll, useStep, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { type Hint, Panel, useHints, usePanelBody } from "../kit/panel.tsx";

@@ -2,7 +2,7 @@ import type { KeyId } from "@earendil-works/pi-tui";
 import { type ReactNode, useState } from "react";
 import type { PickRow, PromptRow, ScoutReport } from "../../engine/scout/report.ts";
 import type { Corrections, ModuleName } from "../../engine/scout/settings.ts";
-import type { Store } from "../../engine/store.ts";
+import type { Store } from "../../base/store.ts";
 import { useKeys, useStep, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { labelledRows, paragraphRows } from "../kit/labelled.tsx";

@@ -1,7 +1,7 @@
 // A toy system, written as docs/architecture.md says. The test copies it to src/commands/tally.
 import { handOff } from "../../../src/host/handoff/hand-off.ts";
-import { say } from "../../../src/host/output.ts";
-import { openPanel } from "../../../src/host/show.ts";
+import { say } from "../../../src/host/screen/output.ts";
+import { openPanel } from "../../../src/host/screen/show.ts";
 
 const COUNTING = { label: "a tally", holdsGoal: true, routesSkills: false };
 

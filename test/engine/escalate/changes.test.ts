@@ -2,10 +2,10 @@ import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collectChanges, cutChanges, LONGEST_DIFF } from "../../../src/engine/escalate/changes.ts";
-import { createBoundary } from "../../../src/engine/read-only/boundary.ts";
+import { createBoundary } from "../../../src/engine/shared/read-only/boundary.ts";
 import { commitAll, gitIn } from "../../support/git.ts";
 import { writeFiles } from "../../support/workspace.ts";
-import { numbered, useTree } from "../read-only/support.ts";
+import { numbered, useTree } from "../shared/read-only/support.ts";
 
 async function changesIn(cwd: string, base = "", extraRoots: string[] = []): Promise<any> {
   const result = await collectChanges(await createBoundary(cwd, extraRoots), base, new AbortController().signal);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readOracleFile, resolveOracle } from "../../../src/engine/escalate/settings.ts";
-import { useTree } from "../read-only/support.ts";
+import { useTree } from "../shared/read-only/support.ts";
 
 const read = (content) => readOracleFile(join(useTree({ "file.json": content }).root, "file.json"));
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { NOTHING } from "../../../src/engine/goal/goal.ts";
 import { readGoal } from "../../../src/engine/goal/restore.ts";
-import { noUsage } from "../../../src/engine/usage.ts";
+import { noUsage } from "../../../src/base/usage.ts";
 
 const options = { limits: NOTHING, retry: false };
 const at = (seconds: number) => new Date(seconds * 1000).toISOString();

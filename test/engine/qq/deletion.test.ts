@@ -6,7 +6,7 @@ import * as fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { deleteEntries } from "../../../src/host/session-edit/edit-branch.ts";
 import { planDeletion } from "../../../src/engine/qq/deletion/plan.ts";
-import { spendOf } from "../../../src/engine/usage.ts";
+import { spendOf } from "../../../src/base/usage.ts";
 import { answer, chain, custom, note, question, tokens, toolResult, user } from "./entries.ts";
 
 const spent = fc.nat(50);

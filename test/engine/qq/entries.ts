@@ -1,5 +1,5 @@
 // Session entries without their place in a tree.
-import { noUsage } from "../../../src/engine/usage.ts";
+import { noUsage } from "../../../src/base/usage.ts";
 
 const message = (role, fields) => ({ type: "message", message: { role, timestamp: 0, ...fields } });
 

@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { resolveModel } from "../../../src/engine/models.ts";
+import { resolveModel } from "../../../src/base/models.ts";
 import { readRoles, roleOfModel, roleOrDefault, unknownRoleFindings } from "../../../src/engine/scout/roles.ts";
 import { localCap, SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
-import { readBlock } from "../../../src/engine/settings/schema.ts";
+import { readBlock } from "../../../src/base/settings/schema.ts";
 
 function collect({ settings, findings }, into) {
   into.push(...findings);

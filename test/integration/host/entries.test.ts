@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { noUsage } from "../../../src/engine/usage.ts";
+import { noUsage } from "../../../src/base/usage.ts";
 import { readEntries } from "../../support/workspace.ts";
 import { takeFolderAway, useHost } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import { ORACLE } from "../../../src/engine/escalate/policy.ts";
-import { createStore } from "../../../src/engine/store.ts";
+import { createStore } from "../../../src/base/store.ts";
 import { ConsultationsPanel } from "../../../src/ui/escalate/consultations-panel.tsx";
 import { OracleProgress } from "../../../src/ui/escalate/oracle-progress.tsx";
 import { ReportCard } from "../../../src/ui/escalate/report-card.tsx";

@@ -2,7 +2,7 @@ import { newGoal } from "../../../src/engine/goal/goal.ts";
 import { goalReport } from "../../../src/engine/goal/report.ts";
 import { otherSessions } from "../../../src/engine/goal/sessions.ts";
 import { headline, standingOf } from "../../../src/engine/goal/status.ts";
-import { createStore } from "../../../src/engine/store.ts";
+import { createStore } from "../../../src/base/store.ts";
 import { GoalPanel } from "../../../src/ui/goal/goal-panel.tsx";
 import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";
 import { GoalReport } from "../../../src/ui/goal/report-panel.tsx";

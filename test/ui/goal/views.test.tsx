@@ -1,6 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { expect, test, vi } from "vitest";
-import { createStore } from "../../../src/engine/store.ts";
+import { createStore } from "../../../src/base/store.ts";
 import { GoalPanel } from "../../../src/ui/goal/goal-panel.tsx";
 import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";
 import { GoalReport } from "../../../src/ui/goal/report-panel.tsx";

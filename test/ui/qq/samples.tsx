@@ -1,4 +1,4 @@
-import { createStore } from "../../../src/engine/store.ts";
+import { createStore } from "../../../src/base/store.ts";
 import { BtwCard } from "../../../src/ui/qq/btw-card.tsx";
 import { BtwPanel } from "../../../src/ui/qq/btw-panel.tsx";
 import { ThreadFooter } from "../../../src/ui/qq/thread-footer.tsx";

@@ -1,6 +1,6 @@
 import { CURSOR_MARKER, stripTerminalSequences, visibleWidth } from "@earendil-works/pi-tui";
 import { expect, test, vi } from "vitest";
-import { withTitle } from "../../../src/host/editor.ts";
+import { withTitle } from "../../../src/host/screen/editor.ts";
 import { BtwPanel } from "../../../src/ui/qq/btw-panel.tsx";
 import { ThreadFooter } from "../../../src/ui/qq/thread-footer.tsx";
 import { ThreadTitle } from "../../../src/ui/qq/thread-title.tsx";

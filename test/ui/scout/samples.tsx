@@ -1,5 +1,5 @@
 import { buildReport, SCOUTING, statusOf } from "../../../src/engine/scout/report.ts";
-import { createStore } from "../../../src/engine/store.ts";
+import { createStore } from "../../../src/base/store.ts";
 import { RolesPanel } from "../../../src/ui/scout/roles-panel.tsx";
 import { ScoutPanel } from "../../../src/ui/scout/scout-panel.tsx";
 import { ScoutStatus } from "../../../src/ui/scout/scout-status.tsx";

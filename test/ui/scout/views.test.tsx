@@ -1,6 +1,6 @@
 import { visibleWidth } from "@earendil-works/pi-tui";
 import { expect, test, vi } from "vitest";
-import { createStore } from "../../../src/engine/store.ts";
+import { createStore } from "../../../src/base/store.ts";
 import { RolesPanel } from "../../../src/ui/scout/roles-panel.tsx";
 import { ScoutPanel } from "../../../src/ui/scout/scout-panel.tsx";
 import { bridgeView, HARD_TEXT, KEY, renderView } from "../../support/views.tsx";

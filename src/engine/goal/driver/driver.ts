@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import { getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
-import type { Auditor } from "../../audit.ts";
+import type { Auditor } from "../../shared/auditor.ts";
 import { STATE_ENTRY } from "../entry.ts";
 import type { GoalHost } from "../ports.ts";
 import type { Proof } from "../proof.ts";
 import { GoalRuntime } from "../runtime.ts";
 import { type GoalSettings, readGoalSettings } from "../settings.ts";
-import { isPhysical, modelId, resolveModel } from "../../models.ts";
-import { saveFile } from "../../save-file.ts";
-import type { Finding } from "../../systems.ts";
+import { isPhysical, modelId, resolveModel } from "../../../base/models.ts";
+import { saveFile } from "../../../base/save-file.ts";
+import type { Finding } from "../../../base/systems.ts";
 import { handOff } from "../../../host/handoff/hand-off.ts";
-import { say } from "../../../host/output.ts";
+import { say } from "../../../host/screen/output.ts";
 import { settingsFiles } from "../../../host/settings.ts";
-import { invokedSkills } from "../../../host/skills.ts";
+import { invokedSkills } from "../../../host/tools/skills.ts";
 import type { Suite } from "../../../host/suite.ts";
-import { errorText } from "../../../text/plain.ts";
+import { errorText } from "../../../base/text/plain.ts";
 import { compactionFailure } from "./failures.ts";
 import { createProof } from "./proof.ts";
 

@@ -1,6 +1,6 @@
 // A failed run or compaction, as the goal's machine takes it.
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import type { RunEnd } from "../../coordinator.ts";
+import type { RunEnd } from "../../../host/coordinator.ts";
 import { asReason } from "../goal.ts";
 import type { Failure } from "../retry.ts";
 import { canRetry, describeFailure, type ProviderFailure, readFailure } from "../../../host/provider/failure.ts";

@@ -2,7 +2,7 @@ import { contentText } from "@earendil-works/pi-ai";
 import { outcomeOf } from "../outcome.ts";
 import { headlessEnding } from "../report.ts";
 import { exitCode } from "../status.ts";
-import { printResult } from "../../../host/output.ts";
+import { printResult } from "../../../host/screen/output.ts";
 import type { Driver } from "./driver.ts";
 
 /** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */

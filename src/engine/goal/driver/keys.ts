@@ -1,8 +1,8 @@
 import { truncateToWidth } from "@earendil-works/pi-tui";
 import { isLive } from "../goal.ts";
 import { STOP } from "../machine.ts";
-import { showEditorTitle } from "../../../host/editor.ts";
-import { onStop } from "../../../host/stop.ts";
+import { showEditorTitle } from "../../../host/screen/editor.ts";
+import { onStop } from "../../../host/screen/stop.ts";
 import type { Driver } from "./driver.ts";
 
 /** From the longest to the shortest. */

@@ -6,9 +6,9 @@ import type { PlanStep } from "../plan.ts";
 import { goalReport } from "../report.ts";
 import { otherSessions } from "../sessions.ts";
 import { type GoalStatus, type PanelChoice } from "../status.ts";
-import { say, showText } from "../../../host/output.ts";
-import { openPanel, type PropsOf, type ViewName } from "../../../host/show.ts";
-import { oneLine } from "../../../text/plain.ts";
+import { say, showText } from "../../../host/screen/output.ts";
+import { openPanel, type PropsOf, type ViewName } from "../../../host/screen/show.ts";
+import { oneLine } from "../../../base/text/plain.ts";
 import type { Driver } from "./driver.ts";
 
 /** Resolves with the arguments of the /goal command that the user chose, if any. `obstacle` says why the goal must not be changed. */

@@ -1,11 +1,11 @@
-import type { Auditor } from "../../audit.ts";
+import type { Auditor } from "../../shared/auditor.ts";
 import { prepareResume, prepareStart } from "../options.ts";
 import type { Proof } from "../proof.ts";
 import { changesSince } from "../proof/baseline.ts";
 import { ChangeTracker } from "../proof/change-tracker.ts";
 import { judgeClaim, reviewClaim } from "../proof/judge.ts";
 import type { GoalSettings } from "../settings.ts";
-import { openShell } from "../../../host/shell-command.ts";
+import { openShell } from "../../../host/tools/shell-command.ts";
 import type { Suite } from "../../../host/suite.ts";
 
 export function createProof(suite: Suite, settings: GoalSettings, auditor: Auditor): Proof {

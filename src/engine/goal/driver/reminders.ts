@@ -4,9 +4,9 @@ import { raiseCommand } from "../budget.ts";
 import { isLive, isUnfinished } from "../goal.ts";
 import { keepReminder, takeReminders } from "../reminders.ts";
 import { describeState, headline } from "../status.ts";
-import { say } from "../../../host/output.ts";
+import { say } from "../../../host/screen/output.ts";
 import type { Suite } from "../../../host/suite.ts";
-import { clip, oneLine } from "../../../text/plain.ts";
+import { clip, oneLine } from "../../../base/text/plain.ts";
 import type { Driver } from "./driver.ts";
 
 const MOST_NAMED = 3;

@@ -13,9 +13,9 @@ import {
   type GoalOptions,
 } from "../goal.ts";
 import { describeState, describeStatus, headline } from "../status.ts";
-import { clip, oneLine, withoutEscapes } from "../../../text/plain.ts";
-import { confirmLoss } from "../../../host/confirm.ts";
-import { say, showText } from "../../../host/output.ts";
+import { clip, oneLine, withoutEscapes } from "../../../base/text/plain.ts";
+import { confirmLoss } from "../../../host/screen/confirm.ts";
+import { say, showText } from "../../../host/screen/output.ts";
 import type { Driver } from "./driver.ts";
 import { showPanel, showReport } from "./panel.ts";
 

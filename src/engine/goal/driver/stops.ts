@@ -2,9 +2,9 @@
 import { outcomeOf } from "../outcome.ts";
 import { completionNotice, headlessEnding } from "../report.ts";
 import { describeState, exitCode, type GoalStatus } from "../status.ts";
-import { notifyTerminal } from "../../../host/notification.ts";
-import { say } from "../../../host/output.ts";
-import { openShell } from "../../../host/shell-command.ts";
+import { notifyTerminal } from "../../../host/screen/notification.ts";
+import { say } from "../../../host/screen/output.ts";
+import { openShell } from "../../../host/tools/shell-command.ts";
 import type { Driver } from "./driver.ts";
 
 const ON_STOP_SECONDS = 30;

@@ -1,6 +1,6 @@
 import { describeState } from "../status.ts";
-import { oneLine } from "../../../text/plain.ts";
-import { showWidget } from "../../../host/show.ts";
+import { oneLine } from "../../../base/text/plain.ts";
+import { showWidget } from "../../../host/screen/show.ts";
 import type { Driver } from "./driver.ts";
 
 /** Keeps the widget up while there is a goal to watch. An RPC client gets its first row as text. */

@@ -1,7 +1,7 @@
 // What the files were like when the goal began, and how they differ from that now.
-import { errorText } from "../../../text/plain.ts";
-import { LONGEST_AUDITED_DIFF } from "../../audit.ts";
-import { cutDiff, type Diff } from "../../git/diff.ts";
+import { errorText } from "../../../base/text/plain.ts";
+import { LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
+import { cutDiff, type Diff } from "../../shared/git/diff.ts";
 import type { Baseline, Changes, FileChange } from "../evidence.ts";
 import { changedCheckers, findCheckers } from "./checker-scripts.ts";
 import { deletedTests } from "./deleted-tests.ts";

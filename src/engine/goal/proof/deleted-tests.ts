@@ -1,4 +1,4 @@
-import type { FilePatch } from "../../git/diff.ts";
+import type { FilePatch } from "../../shared/git/diff.ts";
 import type { FileChange } from "../evidence.ts";
 
 const CODE =

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { asData, clip, oneLine } from "../../../text/plain.ts";
-import type { Auditor, AuditRequest, AuditResult } from "../../audit.ts";
-import type { ModelDirectory } from "../../models.ts";
+import { asData, clip, oneLine } from "../../../base/text/plain.ts";
+import type { Auditor, AuditRequest, AuditResult } from "../../shared/auditor.ts";
+import type { ModelDirectory } from "../../../base/models.ts";
 import type { Checks, Claim } from "../evidence.ts";
 import type { Goal } from "../goal.ts";
 import { describePlan } from "../plan.ts";

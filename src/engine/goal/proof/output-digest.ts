@@ -1,4 +1,4 @@
-import { clip, plainText } from "../../../text/plain.ts";
+import { clip, plainText } from "../../../base/text/plain.ts";
 
 export const EVIDENCE_LENGTH = 4000;
 

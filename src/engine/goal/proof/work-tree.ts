@@ -3,8 +3,8 @@ import { fstatSync, type Stats } from "node:fs";
 import { lstat, mkdtemp, realpath, rm } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { type FilePatch, PATCH_OPTIONS, splitPatch } from "../../git/diff.ts";
-import { type GitOptions, nullSeparated, openRepository, type Repository } from "../../git/repository.ts";
+import { type FilePatch, PATCH_OPTIONS, splitPatch } from "../../shared/git/diff.ts";
+import { type GitOptions, nullSeparated, openRepository, type Repository } from "../../shared/git/repository.ts";
 import type { FileChange } from "../evidence.ts";
 import { GENERATED, inBatches, nameFrom } from "./files.ts";
 

@@ -11,12 +11,12 @@ import {
   type ToolResultMessage,
 } from "@earendil-works/pi-ai";
 import { describeFailure, readFailure } from "../../../host/provider/failure.ts";
-import { asData } from "../../../text/plain.ts";
-import type { Clock } from "../../clock.ts";
-import { READ_ONLY_TOOLS } from "../../read-only/names.ts";
-import { toolFor } from "../../read-only/run-call.ts";
-import { describeCall } from "../../read-only/tools.ts";
-import { noUsage } from "../../usage.ts";
+import { asData } from "../../../base/text/plain.ts";
+import type { Clock } from "../../../base/clock.ts";
+import { READ_ONLY_TOOLS } from "../../shared/read-only/names.ts";
+import { toolFor } from "../../shared/read-only/run-call.ts";
+import { describeCall } from "../../shared/read-only/tools.ts";
+import { noUsage } from "../../../base/usage.ts";
 import { conversationOf, type Exchange } from "../history.ts";
 import { blockedReason, NO_TOOLS, POLICIES } from "../policy.ts";
 import { type Reader, readingInstruction } from "../reading.ts";

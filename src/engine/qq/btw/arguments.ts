@@ -1,4 +1,4 @@
-import { type FlagProblem, readFlags, valuesOf } from "../../../text/flags.ts";
+import { type FlagProblem, readFlags, valuesOf } from "../../../base/text/flags.ts";
 
 export const BTW_FLAGS = { "--read": { description: "Let the answer read, list and search the working directory" } };
 

@@ -1,14 +1,14 @@
 // Connects /btw to Pi: a panel in the TUI, and plain text elsewhere.
 import { buildSessionContext, copyToClipboard } from "@earendil-works/pi-coding-agent";
-import { fail, NO_CREDENTIALS, NO_MODEL, refuse, returnToEditor, say, showText } from "../../../host/output.ts";
+import { fail, NO_CREDENTIALS, NO_MODEL, refuse, returnToEditor, say, showText } from "../../../host/screen/output.ts";
 import { dispatched } from "../../../host/provider/dispatched.ts";
 import { inValidOrder } from "../../../host/provider/message-order.ts";
 import { sideCallHost } from "../../../host/provider/side-call-host.ts";
 import { streamSide } from "../../../host/provider/side-call.ts";
-import { openPanel } from "../../../host/show.ts";
-import { onStop } from "../../../host/stop.ts";
+import { openPanel } from "../../../host/screen/show.ts";
+import { onStop } from "../../../host/screen/stop.ts";
 import type { Suite } from "../../../host/suite.ts";
-import { withoutEscapes } from "../../../text/plain.ts";
+import { withoutEscapes } from "../../../base/text/plain.ts";
 import type { AnswerHistory } from "../history.ts";
 import { Reader } from "../reading.ts";
 import type { BtwHost } from "./answer.ts";

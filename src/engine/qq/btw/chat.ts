@@ -1,7 +1,7 @@
 // The answers in one /btw panel: those from before it opened, and those that are asked in it.
-import { asData, errorText, plainText } from "../../../text/plain.ts";
-import type { Note } from "../../coordinator.ts";
-import { createStore, type WritableStore } from "../../store.ts";
+import { asData, errorText, plainText } from "../../../base/text/plain.ts";
+import type { Note } from "../../../host/coordinator.ts";
+import { createStore, type WritableStore } from "../../../base/store.ts";
 import { type AnswerHistory, conversationOf, type Exchange, remember } from "../history.ts";
 import { answer, type BtwHost } from "./answer.ts";
 

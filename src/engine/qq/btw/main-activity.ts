@@ -1,6 +1,6 @@
 import { runningCalls } from "./context.ts";
-import { createStore, type Store } from "../../store.ts";
-import { clip } from "../../../text/plain.ts";
+import { createStore, type Store } from "../../../base/store.ts";
+import { clip } from "../../../base/text/plain.ts";
 import type { Suite } from "../../../host/suite.ts";
 
 const DETAIL_LIMIT = 200;

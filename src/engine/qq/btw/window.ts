@@ -1,7 +1,7 @@
 // Keeps a /btw answer's reading within the model's context window.
 import { type Api, contentText, type Message, type Model, type ToolResultMessage } from "@earendil-works/pi-ai";
-import { clip } from "../../../text/plain.ts";
-import { tokensIn } from "../../read-only/tokens.ts";
+import { clip } from "../../../base/text/plain.ts";
+import { tokensIn } from "../../shared/read-only/tokens.ts";
 
 /** Pi lets no response use the window's last 4,096 tokens, and the answer needs as many again. */
 const KEPT_TOKENS = 2 * 4096;

@@ -1,4 +1,4 @@
-import { say } from "../../../host/output.ts";
+import { say } from "../../../host/screen/output.ts";
 import { backdate } from "../../../host/session-edit/backdate.ts";
 import { deleteEntries, type EditResult, rewind } from "../../../host/session-edit/edit-branch.ts";
 import { navigateToLeaf, renewMessages } from "../../../host/session-edit/resync.ts";

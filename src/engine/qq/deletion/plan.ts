@@ -1,7 +1,7 @@
 // Decides what goes when a thread is dropped, and what stays.
 import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { sumUsage, usageKind, usageOf } from "../../usage.ts";
+import { sumUsage, usageKind, usageOf } from "../../../base/usage.ts";
 import { type BranchEdit, childOf, PIN } from "../../../host/session-edit/edit-branch.ts";
 import { markerOf, positions, responseOf, sessionNameFor } from "../markers.ts";
 

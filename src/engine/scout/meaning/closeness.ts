@@ -1,5 +1,5 @@
 // How close a prompt is to each skill, on scales that are the same for every embedding model.
-import { clip } from "../../../text/plain.ts";
+import { clip } from "../../../base/text/plain.ts";
 import { ends } from "../excerpt.ts";
 
 /** For each skill, by its position in the catalogue. */

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { embed } from "../../../host/provider/embeddings.ts";
 import type { Session } from "../../../host/suite.ts";
-import type { Finding } from "../../systems.ts";
+import type { Finding } from "../../../base/systems.ts";
 import { afterCall, type Breaker, restLeft } from "../breaker.ts";
 import type { SkillCard } from "../catalogue.ts";
 import { agree, type Closeness, MeaningIndex, promptText, SMALL_TALK, skillText } from "./closeness.ts";

@@ -1,0 +1,98 @@
+import { execFile } from "node:child_process";
+import { realpath } from "node:fs/promises";
+import { devNull } from "node:os";
+import { findProgram } from "../../../base/find-program.ts";
+
+export interface GitOptions {
+  signal?: AbortSignal;
+  /** Added to the environment, such as `GIT_INDEX_FILE`. */
+  env?: Record<string, string>;
+  /** Written to standard input. */
+  input?: string;
+}
+
+type GitResult =
+  | { kind: "done"; stdout: string }
+  /** Git was stopped at the limit of its output, and `stdout` is the start of it. */
+  | { kind: "clipped"; stdout: string }
+  /** `reason` is one line. `status` is git's exit status, if it ran to its end. */
+  | { kind: "failed"; reason: string; status?: number };
+
+/** A work tree in which git runs none of the programs that its configuration names. */
+export interface Repository {
+  /** The real path of the work tree's top folder. */
+  readonly root: string;
+  /** Runs git in `root`, with literal pathspecs. Never rejects. A command that makes a patch needs `PATCH_OPTIONS`. */
+  run(args: readonly string[], options?: GitOptions): Promise<GitResult>;
+}
+
+const MOST_OUTPUT_BYTES = 64 * 2 ** 20;
+const MOST_SECONDS = 60;
+const SAFE_CONFIG: [string, string][] = [
+  ["core.hooksPath", devNull],
+  ["core.fsmonitor", ""],
+  ["core.quotePath", "false"],
+  // `git diff` would otherwise rewrite the user's index.
+  ["diff.autoRefreshIndex", "false"],
+  // A partial clone fetches the objects that it lacks, through ssh or a credential helper.
+  ["protocol.allow", "never"],
+];
+
+/** The repository that holds `cwd`, or why there is none. */
+export async function openRepository(
+  cwd: string,
+  signal?: AbortSignal,
+): Promise<{ kind: "open"; repository: Repository } | { kind: "failed"; reason: string }> {
+  const [top, filters] = await Promise.all([
+    runGit(cwd, SAFE_CONFIG, ["rev-parse", "--show-toplevel"], { signal }),
+    runGit(cwd, [], ["config", "--null", "--name-only", "--get-regexp", "^filter\\."], { signal }),
+  ]);
+  if (top.kind === "failed") return top;
+  // Status 1 means that no filter is configured.
+  if (filters.kind === "failed" && filters.status !== 1) return filters;
+  // Git has no switch for clean filters, which it runs whenever it compares a file. An empty value turns one off.
+  const filterKeys = filters.kind === "failed" ? [] : nullSeparated(filters.stdout);
+  const config = [...SAFE_CONFIG, ...filterKeys.map((key): [string, string] => [key, ""])];
+  const printed = top.stdout.replace(/\n$/, "");
+  const root = await realpath(printed).catch(() => printed);
+  return { kind: "open", repository: { root, run: (args, options = {}) => runGit(root, config, args, options) } };
+}
+
+/** The records of output that was asked for with `-z`. */
+export function nullSeparated(stdout: string): string[] {
+  return stdout.split("\0").slice(0, -1);
+}
+
+function runGit(
+  cwd: string,
+  config: [string, string][],
+  args: readonly string[],
+  { signal, env, input }: GitOptions,
+): Promise<GitResult> {
+  const git = findProgram(["git"]);
+  if (!git) return Promise.resolve({ kind: "failed", reason: "git is not installed" });
+  // This is how git itself passes `-c` on. Unlike `-c`, it takes a key that holds an equals sign.
+  const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+  const parameters = config.map(([key, value]) =>
+    key.includes("=") ? `${quote(key)}=${quote(value)}` : quote(`${key}=${value}`),
+  );
+  const options = {
+    cwd,
+    signal,
+    env: { ...process.env, LC_ALL: "C", GIT_NO_LAZY_FETCH: "1", GIT_CONFIG_PARAMETERS: parameters.join(" "), ...env },
+    maxBuffer: MOST_OUTPUT_BYTES,
+    timeout: MOST_SECONDS * 1000,
+  };
+  return new Promise((resolve) => {
+    const all = ["--no-optional-locks", "--literal-pathspecs", ...args];
+    const child = execFile(git, all, options, (error, stdout, stderr) => {
+      if (!error) return resolve({ kind: "done", stdout });
+      if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return resolve({ kind: "clipped", stdout });
+      if (error.killed) return resolve({ kind: "failed", reason: `git took over ${MOST_SECONDS} seconds` });
+      const reason = /^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? error.message.split("\n", 1).join("");
+      resolve({ kind: "failed", reason, status: typeof error.code === "number" ? error.code : undefined });
+    });
+    // Git may exit before it has read its input.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
