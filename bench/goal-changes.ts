@@ -5,7 +5,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { monitorEventLoopDelay } from "node:perf_hooks";
-import { ChangeTracker } from "../src/engine/goal/proof/change-tracker.ts";
+import { ChangeTracker } from "../src/engine/goal/progress/change-tracker.ts";
 import { gitIn } from "../test/support/git.ts";
 import { call } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";

@@ -1,7 +1,7 @@
-import { parseArguments } from "../../engine/goal/arguments.ts";
-import type { Driver } from "../../engine/goal/driver/driver.ts";
-import { awaitOutcome } from "../../engine/goal/driver/headless.ts";
-import { perform } from "../../engine/goal/driver/requests.ts";
+import { parseArguments } from "../../engine/goal/input/arguments.ts";
+import type { Driver } from "../../engine/goal/pi/driver.ts";
+import { awaitOutcome } from "../../engine/goal/pi/headless.ts";
+import { perform } from "../../engine/goal/pi/requests.ts";
 import { isLive } from "../../engine/goal/goal.ts";
 import { refuse } from "../../host/screen/output.ts";
 

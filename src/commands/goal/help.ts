@@ -1,5 +1,5 @@
-import { SUBCOMMANDS } from "../../engine/goal/arguments.ts";
-import { FLAGS } from "../../engine/goal/flags.ts";
+import { SUBCOMMANDS } from "../../engine/goal/input/arguments.ts";
+import { FLAGS } from "../../engine/goal/input/flags.ts";
 import type { SystemHelp } from "../../base/systems.ts";
 import { flagHelp } from "../../base/text/flags.ts";
 

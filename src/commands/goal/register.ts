@@ -4,8 +4,8 @@ import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
-import type { HandoffPayload } from "../../engine/goal/runtime.ts";
-import type { GoalTools } from "../../engine/goal/tools.ts";
+import type { HandoffPayload } from "../../engine/goal/runtime/runtime.ts";
+import type { GoalTools } from "../../engine/goal/runtime/tools.ts";
 
 /** The first message of a goal in a session, as engine/goal/prompts.ts words it. */
 const BRIEFING =
@@ -45,8 +45,8 @@ const TOOLS: [name: keyof GoalTools, description: string, required: object, opti
 export function registerGoal(suite: Suite, auditor: Auditor): void {
   const { pi, session } = suite;
   const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor));
-  const grammar = session.lazy(() => import("../../engine/goal/arguments.ts"));
-  const reminders = session.lazy(() => import("../../engine/goal/driver/reminders.ts"));
+  const grammar = session.lazy(() => import("../../engine/goal/input/arguments.ts"));
+  const reminders = session.lazy(() => import("../../engine/goal/pi/reminders.ts"));
 
   pi.registerCommand("goal", {
     description: "Work on an objective until it is done: /goal [flags] <objective>",

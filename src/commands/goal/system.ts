@@ -1,19 +1,19 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { Auditor } from "../../engine/shared/auditor.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
-import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/tool-input.ts";
-import { mustStop } from "../../engine/goal/state.ts";
-import { describeState } from "../../engine/goal/status.ts";
-import { createTools, type GoalTools } from "../../engine/goal/tools.ts";
+import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/input/tool-input.ts";
+import { mustStop } from "../../engine/goal/machine/state.ts";
+import { describeState } from "../../engine/goal/report/status.ts";
+import { createTools, type GoalTools } from "../../engine/goal/runtime/tools.ts";
 import type { SystemReport } from "../../base/systems.ts";
 import type { Suite } from "../../host/suite.ts";
 import { runCommand } from "./command.ts";
-import { keepWidget } from "../../engine/goal/driver/widget.ts";
-import { Driver } from "../../engine/goal/driver/driver.ts";
-import { followPi } from "./hooks.ts";
-import { followKeys } from "../../engine/goal/driver/keys.ts";
-import { keepReminders } from "../../engine/goal/driver/reminders.ts";
-import { announceStops } from "../../engine/goal/driver/stops.ts";
+import { keepWidget } from "../../engine/goal/pi/widget.ts";
+import { Driver } from "../../engine/goal/pi/driver.ts";
+import { followPi } from "../../engine/goal/pi/hooks.ts";
+import { followKeys } from "../../engine/goal/pi/keys.ts";
+import { keepReminders } from "../../engine/goal/pi/reminders.ts";
+import { announceStops } from "../../engine/goal/pi/stops.ts";
 import { drawCall, drawResult } from "./tool-rows.ts";
 
 export interface GoalSystem {

@@ -3,7 +3,7 @@ import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import { contentText } from "@earendil-works/pi-ai";
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import { type Component, Text } from "@earendil-works/pi-tui";
-import { tidyPlanInput } from "../../engine/goal/tool-input.ts";
+import { tidyPlanInput } from "../../engine/goal/input/tool-input.ts";
 import { isObject } from "../../base/json.ts";
 import { duration } from "../../base/text/format.ts";
 import { clip, oneLine, plainText } from "../../base/text/plain.ts";

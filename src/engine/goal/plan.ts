@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { clip, oneLine } from "../../base/text/plain.ts";
-import type { ListItem } from "./list-items.ts";
+import type { ListItem } from "./input/list-items.ts";
 
 const MOST_STEPS = 100;
 /** Of a step or a note, in characters. */

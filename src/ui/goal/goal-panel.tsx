@@ -1,7 +1,7 @@
 import type { KeyId } from "@earendil-works/pi-tui";
 import { type ReactNode, useMemo, useState } from "react";
 import type { CheckResult } from "../../engine/goal/evidence.ts";
-import type { GoalStatus, PanelChoice } from "../../engine/goal/status.ts";
+import type { GoalStatus, PanelChoice } from "../../engine/goal/report/status.ts";
 import type { Store } from "../../base/store.ts";
 import { useKeys, useScroll, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";

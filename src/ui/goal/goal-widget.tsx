@@ -1,6 +1,6 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import type { GoalStatus } from "../../engine/goal/status.ts";
+import type { GoalStatus } from "../../engine/goal/report/status.ts";
 import type { Store } from "../../base/store.ts";
 import { clip } from "../../base/text/plain.ts";
 import { useStore } from "../kit/hooks.ts";

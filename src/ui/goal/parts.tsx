@@ -2,7 +2,7 @@ import { Fragment, type ReactNode } from "react";
 import type { ContextUse } from "../../engine/goal/context.ts";
 import type { Totals } from "../../engine/goal/goal.ts";
 import type { PlanStep } from "../../engine/goal/plan.ts";
-import type { GoalStatus } from "../../engine/goal/status.ts";
+import type { GoalStatus } from "../../engine/goal/report/status.ts";
 import { count, dollars, duration } from "../../base/text/format.ts";
 import { useNow } from "../kit/hooks.ts";
 import type { Host, Tone } from "../kit/host.ts";

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from "react";
-import type { SessionRecord } from "../../engine/goal/sessions.ts";
+import type { SessionRecord } from "../../engine/goal/report/sessions.ts";
 import { clip } from "../../base/text/plain.ts";
 import { useKeys } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";

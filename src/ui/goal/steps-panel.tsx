@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode, useState } from "react";
-import type { GoalStatus } from "../../engine/goal/status.ts";
+import type { GoalStatus } from "../../engine/goal/report/status.ts";
 import type { Store } from "../../base/store.ts";
 import { useKeys, useStore } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";

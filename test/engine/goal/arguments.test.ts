@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { completeFrom } from "../../../src/commands/complete.ts";
-import { completions, parseArguments } from "../../../src/engine/goal/arguments.ts";
+import { completions, parseArguments } from "../../../src/engine/goal/input/arguments.ts";
 import { raiseCommand } from "../../../src/engine/goal/budget.ts";
-import { mergeFlags } from "../../../src/engine/goal/flags.ts";
-import { readGoalSettings, standingFlags } from "../../../src/engine/goal/settings.ts";
+import { mergeFlags } from "../../../src/engine/goal/input/flags.ts";
+import { readGoalSettings, standingFlags } from "../../../src/engine/goal/input/settings.ts";
 
 test.each([
   ["", "status"],

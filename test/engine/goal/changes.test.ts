@@ -17,9 +17,9 @@ import {
   inspectChanges,
   protectedChanges,
   takeBaseline,
-} from "../../../src/engine/goal/proof/baseline.ts";
-import { ChangeTracker } from "../../../src/engine/goal/proof/change-tracker.ts";
-import { findCheckers } from "../../../src/engine/goal/proof/checker-scripts.ts";
+} from "../../../src/engine/goal/checks/baseline.ts";
+import { ChangeTracker } from "../../../src/engine/goal/progress/change-tracker.ts";
+import { findCheckers } from "../../../src/engine/goal/checks/checker-scripts.ts";
 import { commitAll, gitIn } from "../../support/git.ts";
 import { writeFiles } from "../../support/workspace.ts";
 

@@ -2,9 +2,9 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { spentBudget } from "../../../src/engine/goal/budget.ts";
 import { isLive, newGoal, NOTHING, standingPhase } from "../../../src/engine/goal/goal.ts";
-import { Journal } from "../../../src/engine/goal/journal.ts";
-import { BOUNDS, INITIAL, transition } from "../../../src/engine/goal/machine.ts";
-import { readGoal } from "../../../src/engine/goal/restore.ts";
+import { Journal } from "../../../src/engine/goal/storage/journal.ts";
+import { BOUNDS, INITIAL, transition } from "../../../src/engine/goal/machine/machine.ts";
+import { readGoal } from "../../../src/engine/goal/storage/restore.ts";
 
 const options = {
   limits: { ...NOTHING, turns: 50 },

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { listItems } from "../../../src/engine/goal/list-items.ts";
+import { listItems } from "../../../src/engine/goal/input/list-items.ts";
 import { stepsForItems, updateSteps, withSteps } from "../../../src/engine/goal/plan.ts";
 import { describeWords, NO_WORDS, quote, withQuotes } from "../../../src/engine/goal/user-words.ts";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { fullness, handoffMark } from "../../../src/engine/goal/context.ts";
-import { ProgressTracker } from "../../../src/engine/goal/progress.ts";
+import { ProgressTracker } from "../../../src/engine/goal/progress/progress.ts";
 
 const newTracker = () => new ProgressTracker("/nowhere", async () => "unchanged");
 

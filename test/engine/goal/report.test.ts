@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { OutputDigest } from "../../../src/engine/goal/proof/output-digest.ts";
-import { programsOf } from "../../../src/engine/goal/proof/shell-words.ts";
-import { goalReport } from "../../../src/engine/goal/report.ts";
+import { OutputDigest } from "../../../src/engine/goal/checks/output-digest.ts";
+import { programsOf } from "../../../src/engine/goal/checks/shell-words.ts";
+import { goalReport } from "../../../src/engine/goal/report/report.ts";
 import { CHANGES, sampleStatus, spent } from "../../ui/goal/samples.tsx";
 
 test("the report gives the outcome, the steps, the files, the claims and each session's own cost", () => {

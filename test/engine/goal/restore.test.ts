@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { NOTHING } from "../../../src/engine/goal/goal.ts";
-import { readGoal } from "../../../src/engine/goal/restore.ts";
+import { readGoal } from "../../../src/engine/goal/storage/restore.ts";
 import { noUsage } from "../../../src/base/usage.ts";
 
 const options = { limits: NOTHING, retry: false };

@@ -1,7 +1,7 @@
 import { newGoal } from "../../../src/engine/goal/goal.ts";
-import { goalReport } from "../../../src/engine/goal/report.ts";
-import { otherSessions } from "../../../src/engine/goal/sessions.ts";
-import { headline, standingOf } from "../../../src/engine/goal/status.ts";
+import { goalReport } from "../../../src/engine/goal/report/report.ts";
+import { otherSessions } from "../../../src/engine/goal/report/sessions.ts";
+import { headline, standingOf } from "../../../src/engine/goal/report/status.ts";
 import { createStore } from "../../../src/base/store.ts";
 import { GoalPanel } from "../../../src/ui/goal/goal-panel.tsx";
 import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";

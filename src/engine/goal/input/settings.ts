@@ -1,0 +1,66 @@
+import { oneLine } from "../../../base/text/plain.ts";
+import { block, readBlock, type SettingsFiles, value, type ValueOf } from "../../../base/settings/schema.ts";
+import { flag, number, text } from "../../../base/settings/values.ts";
+import type { Finding } from "../../../base/systems.ts";
+import { type Flags, readGoalFlags } from "./flags.ts";
+
+export const TURN_CAPS = { typed: 1000, modelCreated: 100 };
+
+const GOAL = block({
+  maxTurns: number(TURN_CAPS.typed, { min: 0, max: 1e9 }),
+  maxTurnsWhenModelCreated: number(TURN_CAPS.modelCreated, { min: 0, max: 1e9 }),
+  handoffPercent: number(95, { min: 10, max: 95 }),
+  verifyTimeoutSeconds: number(600, { min: 0.1, max: 86_400 }),
+  retryDelaySeconds: number(30, { min: 0.001, max: 3600 }),
+  notify: flag(true),
+  onStop: text(undefined),
+  // Any other value is kept as text that is no flag, so that it stops a goal where a default would drop its limits.
+  defaultFlags: value(
+    "a string",
+    (given) => (typeof given === "string" ? given : given ? JSON.stringify(given) : ""),
+    undefined,
+  ),
+});
+
+/** These run commands and lift limits, and the model can edit a project's settings. */
+const GLOBAL_ONLY = ["onStop", "defaultFlags"] as const;
+
+const LIMITS = ["defaultFlags", "maxTurns"] as const;
+/** In place of the standing flags, a text that begins so says why they are unknown. */
+const UNKNOWN = "No goal can start without your limits: ";
+
+export type GoalSettings = ValueOf<typeof GOAL>;
+
+/** Reads the `goal` block of the settings in force. A value that cannot be used is reported, and its default stands. */
+export function readGoalSettings(
+  merged: object,
+  files: SettingsFiles,
+): { settings: GoalSettings; findings: Finding[] } {
+  const read = readBlock(merged, "goal", GOAL);
+  const findings: Finding[] = read.findings;
+  const { onStop, defaultFlags: given } = readBlock(files.global, "goal", GOAL).settings;
+  const { unreadable } = files;
+  const defaultFlags =
+    unreadable && LIMITS.some((key) => unreadable.mayHold(key))
+      ? oneLine(`${UNKNOWN}${unreadable.path} cannot be read. ${unreadable.cause}.`)
+      : given;
+  const project = readBlock(files.project, "goal", GOAL).settings;
+  for (const key of GLOBAL_ONLY.filter((name) => project[name])) {
+    const fix = "Move it to the global settings.json, then /reload.";
+    findings.push({ problem: `The project's setting "goal.${key}" is ignored, since the model can edit it.`, fix });
+  }
+  const standing = standingFlags(defaultFlags);
+  if ("problem" in standing) findings.push(standing);
+  return { settings: { ...read.settings, onStop, defaultFlags }, findings };
+}
+
+/** The flags of `goal.defaultFlags`. No goal may start if they cannot be read, since it would run without its limits. */
+export function standingFlags(setting = ""): Flags | Finding {
+  if (setting.startsWith(UNKNOWN))
+    return { problem: setting, fix: "Make it plain JSON, with no comment or trailing comma, then /reload." };
+  const line = readGoalFlags(setting);
+  if (line.kind === "flags" && !line.text) return line.flags;
+  const cause =
+    line.kind === "invalid" ? line.problem : 'It must be one string of flags, such as "--retry --max-cost 10".';
+  return { problem: `The setting "goal.defaultFlags" cannot be used. ${cause}`, fix: "Correct it, then /reload." };
+}

@@ -1,0 +1,95 @@
+// The goal's panel, and the views that open from it.
+import { existsSync } from "node:fs";
+import { copyToClipboard } from "@earendil-works/pi-coding-agent";
+import { isUnfinished } from "../goal.ts";
+import type { PlanStep } from "../plan.ts";
+import { goalReport } from "../report/report.ts";
+import { otherSessions } from "../report/sessions.ts";
+import { type GoalStatus, type PanelChoice } from "../report/status.ts";
+import { say, showText } from "../../../host/screen/output.ts";
+import { openPanel, type PropsOf, type ViewName } from "../../../host/screen/show.ts";
+import { oneLine } from "../../../base/text/plain.ts";
+import type { Driver } from "./driver.ts";
+
+/** Resolves with the arguments of the /goal command that the user chose, if any. `obstacle` says why the goal must not be changed. */
+export async function showPanel(driver: Driver, obstacle: () => string | undefined): Promise<string | undefined> {
+  for (;;) {
+    const choice = await open<"GoalPanel", PanelChoice>(driver, "GoalPanel", (onClose) => ({
+      store: driver.status,
+      onClose,
+    }));
+    const status = driver.status.get();
+    if (!choice || !status) return undefined;
+    if (choice === "log") await showReport(driver);
+    else if (choice === "steps") await editSteps(driver, obstacle);
+    else if (choice !== "sessions") return choice === "resume" ? status.resumeArguments : choice;
+    else if (await openSession(driver, status)) return undefined;
+  }
+}
+
+export async function showReport(driver: Driver): Promise<void> {
+  const { ctx, scope } = driver.suite.session;
+  driver.publish();
+  const status = driver.status.get();
+  if (!status) return;
+  const report = goalReport(status, await scope.wait(driver.proof.changes(status.goal)));
+  if (ctx.mode !== "tui") return showText(ctx, report);
+  await open(driver, "GoalReport", (onClose) => ({ report, onCopy: () => copyToClipboard(report), onClose }));
+}
+
+async function editSteps(driver: Driver, obstacle: () => string | undefined): Promise<void> {
+  const { ctx } = driver.suite.session;
+  const stepOf = (id?: number): PlanStep | undefined => driver.goal?.plan.find((step) => step.id === id);
+  const change = (id: number, changed: (step: PlanStep) => PlanStep): void => {
+    const step = stepOf(id);
+    const refusal = isUnfinished(driver.goal) ? obstacle() : "The goal has ended, so its steps stay as they are.";
+    if (refusal) say(ctx, refusal, "warning");
+    else if (step) driver.dispatch({ type: "steps-changed", steps: [changed(step)] });
+  };
+  const onToggle = (id: number): void =>
+    change(id, ({ note: _note, ...step }) =>
+      step.status === "dropped" ? { ...step, status: "todo" } : { ...step, status: "dropped", note: "by the user" },
+    );
+  for (let selected: number | undefined; ;) {
+    selected = await open<"GoalSteps", number>(driver, "GoalSteps", (onClose) => ({
+      store: driver.status,
+      selected,
+      onToggle,
+      onClose,
+    }));
+    const step = stepOf(selected);
+    if (!step) return;
+    const typed = await driver.suite.session.scope.wait(ctx.ui.editor(`Reword step ${step.id}`, oneLine(step.text)));
+    const text = oneLine(typed ?? "").trim();
+    // What was done to the old wording says nothing of the new one.
+    if (text && text !== step.text)
+      change(step.id, ({ id, status }) => ({ id, text, status: status === "doing" ? status : "todo", author: "user" }));
+  }
+}
+
+/** Resolves with whether Pi has left this session. */
+async function openSession(driver: Driver, { goal, totals }: GoalStatus): Promise<boolean> {
+  const { ctx } = driver.suite.session;
+  const sessions = otherSessions(goal, totals);
+  const file = await open<"GoalSessions", string>(driver, "GoalSessions", (onClose) => ({ sessions, onClose }));
+  if (!file) return false;
+  if (!existsSync(file)) {
+    say(ctx, `That session's file is gone: ${file}`, "warning");
+    return false;
+  }
+  return !(await ctx.switchSession(file)).cancelled;
+}
+
+async function open<N extends ViewName, R = void>(
+  driver: Driver,
+  name: N,
+  props: (close: (result?: R) => void) => PropsOf<N>,
+): Promise<R | undefined> {
+  const { session } = driver.suite;
+  const show = (panelOpen: boolean): void => {
+    driver.panelOpen = panelOpen;
+    driver.publish();
+  };
+  show(true);
+  return session.scope.wait(openPanel<N, R>(session, name, props)).finally(session.scope.guard(() => show(false)));
+}

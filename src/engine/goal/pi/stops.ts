@@ -1,0 +1,56 @@
+// Tells the user that a goal has stopped: on the screen, through the terminal, and through their own command.
+import { outcomeOf } from "../report/outcome.ts";
+import { completionNotice, headlessEnding } from "../report/report.ts";
+import { describeState, exitCode, type GoalStatus } from "../report/status.ts";
+import { notifyTerminal } from "../../../host/screen/notification.ts";
+import { say } from "../../../host/screen/output.ts";
+import { openShell } from "../../../host/tools/shell-command.ts";
+import type { Driver } from "./driver.ts";
+
+const ON_STOP_SECONDS = 30;
+
+export function announceStops(driver: Driver): void {
+  const { pi, session } = driver.suite;
+  const { ctx, scope } = session;
+  const { notify, onStop } = driver.settings;
+  const { hasUI } = ctx;
+  let pending: Promise<unknown> = Promise.resolve();
+  /** A closed session's screen is about to go, but standard error stays. */
+  const tell = (text: string, level?: "warning"): void =>
+    hasUI ? scope.task(() => say(ctx, text, level)) : say(ctx, text);
+
+  async function followUp(status: GoalStatus, printsEnding: boolean): Promise<void> {
+    const shell = openShell(driver.suite);
+    const changes = await driver.proof.changes(status.goal);
+    if (printsEnding) tell(headlessEnding(status, changes));
+    if (!onStop) return;
+    let last = "";
+    const input = `${JSON.stringify(outcomeOf(status, changes))}\n`;
+    const failure = await shell(onStop, { seconds: ON_STOP_SECONDS, input, onLine: (line) => (last = line || last) });
+    if (failure) tell(`The goal.onStop command ${failure}. ${last}`.trim(), "warning");
+  }
+
+  driver.onStop((status) => {
+    const { goal, warnings } = status;
+    const { phase } = goal;
+    const state = `Goal ${describeState(status)}`;
+    // No command waits for a goal that the model created, so its exit code and its ending are given here.
+    if (!hasUI && phase.kind !== "moved") process.exitCode = exitCode(goal);
+    const printsEnding = !hasUI && !driver.awaited;
+    if (phase.kind !== "paused" && phase.kind !== "complete") return tell(state);
+
+    // In the TUI the widget has the way to go on.
+    const hint = ctx.mode === "tui" ? "" : `\nTo go on: /goal ${status.resumeArguments}`;
+    if (phase.kind === "paused" && !printsEnding) tell(state + hint, "warning");
+    if (phase.kind === "complete" && hasUI) tell(completionNotice(status), warnings.length > 0 ? "warning" : undefined);
+    // Whoever pressed Escape, or closed the session, is at the keyboard.
+    const present = phase.kind === "paused" && (phase.cause === "user" || phase.cause === "interrupted");
+    if (notify && !present)
+      notifyTerminal(ctx, `${state}${warnings.length > 0 ? ", with warnings" : ""} · ${goal.objective}`);
+    if (onStop || printsEnding) pending = Promise.allSettled([pending, followUp(status, printsEnding)]);
+  });
+  // Pi exits straight after this event.
+  pi.on("session_shutdown", async ({ reason }) => {
+    if (reason === "quit") await pending;
+  });
+}

@@ -1,0 +1,203 @@
+// What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
+import { oneLine, plainText } from "../../../base/text/plain.ts";
+import type { Changes, CheckResult, Claim, FileChange } from "../evidence.ts";
+import type { Goal } from "../goal.ts";
+import { type PlanStep, planProgress } from "../plan.ts";
+import { FAILED, PASSED } from "../checks/output-digest.ts";
+import { sessionsOf } from "./sessions.ts";
+import { describeSpend, describeState, type GoalStatus } from "./status.ts";
+
+const FILES_IN_AN_ENDING = 50;
+const FILES_IN_A_NOTICE = 6;
+const STEP_LABELS = {
+  done: "✓",
+  doing: "● In progress:",
+  todo: "○ Not started:",
+  blocked: "‖ Blocked:",
+  dropped: "✗ Dropped:",
+};
+const CHECK_NAMES = { protect: "Protected files", verify: "Verify", audit: "Audit" } as const;
+
+/** The report of /goal log, as Markdown. */
+export function goalReport(status: GoalStatus, changes: Changes): string {
+  const { goal } = status;
+  const stopped = goal.stoppedAt === undefined ? "" : `, stopped ${dateTime(goal.stoppedAt)}`;
+  const section = (title: string, parts: string[]): string[] => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
+  return [
+    `# Goal ${inline(describeState(status))}${status.warnings.length > 0 ? ", with warnings" : ""}`,
+    quoted(goal.objective),
+    `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
+    ...(goal.phase.kind === "paused" ? [`To go on: ${code(`/goal ${status.resumeArguments}`)}`] : []),
+    ...section("Warnings", list(status.warnings.map(inline))),
+    ...section(
+      `Steps (${stepCount(goal)})`,
+      goal.plan.length > 0 ? [goal.plan.map((step) => stepLine(step, inline)).join("\n")] : [],
+    ),
+    ...section(`Changed files${goal.baseline?.late ? ", since the goal was resumed" : ""}`, [
+      `${inline(changeSummary(changes))}.`,
+      ...list(fileLines(changes, Infinity, code)),
+    ]),
+    ...section("Checks", checkParts(goal)),
+    ...section(
+      "Models",
+      list(goal.modelChanges.map(({ at, to, why }) => inline(`${dateTime(at)}: went on with ${to}, because ${why}.`))),
+    ),
+    ...section("Sessions", sessionParts(status)),
+  ].join("\n\n");
+}
+
+/** How a headless run ends: the state, what the checks flagged, the steps, the changed files and the totals. */
+export function headlessEnding(status: GoalStatus, changes: Changes): string {
+  const { goal } = status;
+  const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+  const steps = goal.plan.map((step) => stepLine(step, oneLine));
+  return [
+    `Goal ${describeState(status)}`,
+    `Used: ${describeSpend(status)}`,
+    ...modelLines(goal),
+    ...warningLines(status),
+    ...(steps.length > 0 ? [`Steps: ${stepCount(goal)}`, ...indented(steps)] : []),
+    ...("files" in changes
+      ? [changeSummary(changes), ...indented(fileLines(changes, FILES_IN_AN_ENDING, oneLine))]
+      : []),
+  ].join("\n");
+}
+
+export function completionNotice(status: GoalStatus): string {
+  const { goal } = status;
+  const changes = goal.claims.at(-1)?.changes;
+  const files = changes && "files" in changes ? changes : undefined;
+  const names =
+    files && files.count > 0 && files.count <= FILES_IN_A_NOTICE
+      ? `: ${files.files.map(({ path }) => oneLine(path)).join(", ")}`
+      : "";
+  return [
+    `Goal complete. Used: ${describeSpend(status)}`,
+    ...(goal.plan.length > 0 ? [`Steps: ${stepCount(goal)}`] : []),
+    ...(files ? [changeSummary(files) + names] : []),
+    ...warningLines(status),
+  ].join("\n");
+}
+
+function modelLines({ modelChanges }: Goal): string[] {
+  return modelChanges.map(({ to, why }) => `Went on with ${to}, because ${why}`);
+}
+
+function warningLines({ warnings }: GoalStatus): string[] {
+  return warnings.map((warning) => `Flagged: ${warning}`);
+}
+
+/** Such as "2 of 4 done". */
+function stepCount({ plan }: Goal): string {
+  const { done, total } = planProgress(plan);
+  return `${done} of ${total} done${plan.length > total ? `, ${plan.length - total} dropped` : ""}`;
+}
+
+/** Such as "3 files changed, +20 -4". */
+function changeSummary(changes: Changes): string {
+  if ("unknown" in changes) return `Changes are not tracked: ${changes.unknown}`;
+  const { count, lines } = changes;
+  return count === 0
+    ? "No file changed"
+    : `${count} ${count === 1 ? "file" : "files"} changed, +${lines.added} -${lines.removed}`;
+}
+
+function stepLine({ id, status, text, note }: PlanStep, escape: (text: string) => string): string {
+  return `${id}. ${STEP_LABELS[status]} ${escape(text)}${note ? ` · ${escape(note)}` : ""}`;
+}
+
+function fileLines(changes: Changes, most: number, name: (path: string) => string): string[] {
+  if ("unknown" in changes) return [];
+  const line = ({ path, kind, from, lines }: FileChange): string => {
+    const how = from ? `renamed from ${name(from)}, ` : kind === "changed" ? "" : `${kind}, `;
+    return `${name(path)} (${how}${lines ? `+${lines.added} -${lines.removed}` : "binary or large"})`;
+  };
+  const shown = changes.files.slice(0, most).map(line);
+  return changes.count > shown.length ? [...shown, `and ${changes.count - shown.length} more`] : shown;
+}
+
+function checkParts({ options, claims, checks }: Goal): string[] {
+  const asked = [
+    ...(options.protect ? [`no change to ${options.protect.map(code).join(", ")}`] : []),
+    ...(options.verify ? [`a pass of ${code(options.verify)}`] : []),
+    ...(options.oracle ? [`an audit by ${inline(options.oracle.model)}`] : []),
+  ];
+  const setUp =
+    asked.length > 0
+      ? `Completion needs ${asked.join(", and ")}.`
+      : "No check was asked for, so completion rests on the model's word.";
+  // Version 0.1 kept only the results of the latest claim.
+  return [setUp, ...(claims.length > 0 ? claims.flatMap(claimParts) : resultParts(checks))];
+}
+
+function claimParts({ at, outcome, reason, checks, flags = [] }: Claim): string[] {
+  // A failed check gives the reason itself.
+  const told = Object.values(checks).some((check) => !check.passed);
+  const verdict = outcome === "unjudged" ? "no verdict" : outcome;
+  return [
+    `**Claim at ${dateTime(at)}: ${verdict}**${reason && !told ? `, ${inline(reason)}` : ""}`,
+    ...list(flags.map(inline)),
+    ...resultParts(checks),
+  ];
+}
+
+function resultParts(checks: Claim["checks"]): string[] {
+  return (["protect", "verify", "audit"] as const).flatMap((key) => {
+    const result: CheckResult | undefined = checks[key];
+    if (!result) return [];
+    const line = `${CHECK_NAMES[key]}: ${result.passed ? "passed" : "failed"}${result.summary && `, ${inline(result.summary)}`}`;
+    return result.evidence ? [line, fenced(shortened(result.evidence))] : [line];
+  });
+}
+
+function sessionParts({ goal, totals }: GoalStatus): string[] {
+  return sessionsOf(goal, totals).flatMap(({ index, spent = "its cost was not recorded", notes }) => {
+    const line = `**Session ${index}:** ${spent}.`;
+    return notes ? [`${line} Its handoff notes:`, quoted(notes)] : [line];
+  });
+}
+
+/** In local time, such as "2026-03-01 04:10". */
+function dateTime(at: number): string {
+  return new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
+/** Keeps the first failure and what follows it, apart from passes, and the summary at the end. */
+function shortened(evidence: string): string {
+  const lines = plainText(evidence).split("\n");
+  if (lines.length <= 16) return lines.join("\n");
+  const body = lines.slice(0, -5).filter((line) => !PASSED.test(line));
+  const first = Math.max(
+    0,
+    body.findIndex((line) => FAILED.test(line)),
+  );
+  return [...body.slice(first, first + 10), "…", ...lines.slice(-5)].join("\n");
+}
+
+// Foreign text cannot add a heading, a link or an image to the report through any of these.
+
+function list(items: string[]): string[] {
+  return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
+}
+
+function inline(text: string): string {
+  return oneLine(text).replace(/[\\*<]|\](?=[(:])|(?<!\w)_|_(?!\w)/g, "\\$&");
+}
+
+function quoted(text: string): string {
+  const lines = plainText(text).trim().split("\n");
+  return lines.map((line) => `> ${inline(line).replace(/^(\s*)([#=]|-{2})/, "$1\\$2")}`.trimEnd()).join("\n");
+}
+
+function code(text: string): string {
+  const line = oneLine(text);
+  return line.includes("`") ? `${ticks(line, 1)} ${line} ${ticks(line, 1)}` : `\`${line}\``;
+}
+
+function fenced(text: string): string {
+  return `${ticks(text, 3)}\n${text}\n${ticks(text, 3)}`;
+}
+
+function ticks(text: string, least: number): string {
+  return "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+}

@@ -1,0 +1,140 @@
+// What the runtime does in the phases that take time. Each ends in an event, unless `signal` has aborted by then.
+import { errorText } from "../../../base/text/plain.ts";
+import { spentBudget } from "../budget.ts";
+import { asReason, type Goal, sessionName } from "../goal.ts";
+import { changedFiles, handoffNotes } from "../prompts/handoff-notes.ts";
+import { successorData } from "../storage/journal.ts";
+import { STOP } from "../machine/machine.ts";
+import { describePlan } from "../plan.ts";
+import type { GoalHost } from "./ports.ts";
+import type { ProgressTracker } from "../progress/progress.ts";
+import type { CheckRun, Judgement } from "../checks/proof.ts";
+import type { Stored } from "../storage/restore.ts";
+import { nextRetry, type Outage, withFailure } from "../machine/retry.ts";
+import { timeLeft } from "../machine/state-changes.ts";
+import type { Event, Facts, State, Work } from "../machine/state.ts";
+import { plainTranscript } from "../prompts/transcript.ts";
+import { describeWords } from "../user-words.ts";
+
+interface Runtime {
+  readonly host: GoalHost;
+  readonly state: State;
+  readonly progress: ProgressTracker;
+  facts(): Facts;
+  stored(): Stored | undefined;
+  dispatch(event: Event): void;
+}
+
+interface Job {
+  runtime: Runtime;
+  signal: AbortSignal;
+  /** As it is now. */
+  goal(): Goal;
+  /** Dispatches an event, unless the work has been cancelled. */
+  report(event: Event): void;
+}
+
+const JOBS: Record<Work, (job: Job) => Promise<Judgement | void>> = {
+  checking: check,
+  consulting: consult,
+  switching: handOff,
+  compacting: compact,
+};
+
+/** Resolves with the judgement of a check that ran to its end. */
+export async function doWork(work: Work, runtime: Runtime, goal: Goal, signal: AbortSignal): Promise<Judgement | void> {
+  // The work dispatches events of its own, and so begins once the event that started it is over.
+  await Promise.resolve();
+  if (signal.aborted) return undefined;
+  const report = (event: Event): void => (signal.aborted ? undefined : runtime.dispatch(event));
+  try {
+    return await JOBS[work]({ runtime, signal, report, goal: () => runtime.state.goal ?? goal });
+  } catch (error) {
+    // Nothing else would ever end the phase.
+    report(
+      work === "checking"
+        ? { type: "claim-checked" }
+        : { type: "pause", cause: "error", reason: asReason(errorText(error)) },
+    );
+    throw error;
+  }
+}
+
+async function check(job: Job): Promise<Judgement | void> {
+  const { runtime, signal } = job;
+  let outage: Outage | undefined;
+  const run: CheckRun = {
+    signal,
+    onStage: (stage) => job.report({ type: "check-stage", stage }),
+    beforeRequest: () => keepSpendingBudgets(job),
+    async awaitRetry({ transient, failure }) {
+      if (!transient || signal.aborted || !job.goal().options.retry) return false;
+      const facts = runtime.facts();
+      outage = withFailure(outage, facts.now);
+      const stated = failure?.kind === "limited" ? failure.until : undefined;
+      const retry = nextRetry(stated, outage, { ...facts, timeLeftMs: timeLeft(job.goal(), facts) });
+      if ("refusal" in retry) return false;
+      job.report({ type: "check-stage", stage: "audit-retry" });
+      await runtime.host.scope.sleep(retry.at - facts.now, signal);
+      return !signal.aborted;
+    },
+  };
+  const judgement = await runtime.host.proof.check(job.goal(), run);
+  if (signal.aborted) return undefined;
+  job.report({ type: "claim-checked", claim: judgement.claim });
+  return judgement;
+}
+
+async function consult(job: Job): Promise<void> {
+  const { host, progress } = job.runtime;
+  const { objective, plan, words, options, checks } = job.goal();
+  if (!options.consult) return job.report({ type: "advised" });
+  const failedChecks = Object.values(checks).flatMap((each) =>
+    each?.passed === false ? `${each.summary}\n${each.evidence}` : [],
+  );
+  const failures = [progress.recent, ...failedChecks].join("\n\n");
+  const stuck = { objective, plan: describePlan(plan), userWords: describeWords(words), failures };
+  const result = await host.auditor.advise(options.consult.oracle, stuck, job.signal, () => keepSpendingBudgets(job));
+  if (result.kind === "failed" && !job.signal.aborted) host.warn(`The oracle gave no advice. ${result.reason}`);
+  return job.report({ type: "advised", advice: result.kind === "advice" ? result.text : undefined });
+}
+
+async function handOff(job: Job): Promise<void> {
+  const { runtime, signal } = job;
+  const changes = await runtime.host.proof.changes(job.goal());
+  if (signal.aborted) return;
+  const result = await runtime.host.handOff({
+    signal,
+    onWait: (what) => job.report({ type: "handoff-waits", what }),
+    next: () => {
+      const goal = job.goal();
+      const entries = runtime.stored()?.entries ?? [];
+      const data = successorData(goal, runtime.facts().totals, {
+        notes: handoffNotes(goal, runtime.state.remarks ?? [], entries),
+        file: runtime.host.transcript.getSessionFile(),
+        transcript: runtime.host.saveTranscript(goal, plainTranscript(runtime.host.transcript.getBranch())),
+        changedFiles: changedFiles(goal, changes, entries),
+      });
+      return { data, name: sessionName(goal.objective, goal.sessionIndex + 1) };
+    },
+  });
+  if (result.kind === "refused") job.report({ type: "handoff-refused", reason: result.reason });
+  if (result.kind !== "failed") return;
+  const reason = asReason(`the next session did not open: ${result.reason}`);
+  job.report(result.stopped ? STOP : { type: "pause", cause: "error", reason });
+}
+
+async function compact(job: Job): Promise<void> {
+  const { host } = job.runtime;
+  const { phase } = job.goal();
+  if (phase.kind === "compacting")
+    host.warn(`The goal stays in this session and compacts it, because ${phase.reason}.`);
+  job.report({ type: "compaction-ended", failure: await host.compact() });
+}
+
+/** Pauses the goal before a side call that it cannot pay for. Such a call takes no turn, and ticks watch the time. */
+function keepSpendingBudgets(job: Job): void {
+  if (job.signal.aborted) return;
+  const spent = spentBudget({ ...job.goal().options.limits, turns: 0, ms: 0 }, job.runtime.facts().totals);
+  if (spent) job.report({ type: "pause", cause: "budget", reason: spent });
+}
