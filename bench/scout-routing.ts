@@ -1,8 +1,8 @@
 // Recall and speed of the local search, on labelled prompts that are not part of this repository.
 import { join } from "node:path";
-import { SHORTLIST } from "../src/engine/scout/decide.ts";
+import { SHORTLIST } from "../src/engine/scout/decide/decide.ts";
 import { MeaningIndex, promptText, SMALL_TALK, skillText } from "../src/engine/scout/meaning/closeness.ts";
-import { SkillIndex, TUNING, type Tuning } from "../src/engine/scout/search.ts";
+import { SkillIndex, TUNING, type Tuning } from "../src/engine/scout/search/search.ts";
 import { percentile, printTable } from "./support/figures.ts";
 import { hash, readLines, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
 

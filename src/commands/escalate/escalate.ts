@@ -1,4 +1,4 @@
-import type { OracleRuntime } from "../../engine/escalate/runtime.ts";
+import type { OracleRuntime } from "../../engine/escalate/pi/runtime.ts";
 import { refuse } from "../../host/screen/output.ts";
 import type { Session } from "../../host/suite.ts";
 import { CANCEL_WORD } from "./oracle.ts";

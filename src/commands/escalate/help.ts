@@ -1,4 +1,4 @@
-import { ORACLE_FLAGS } from "../../engine/escalate/arguments.ts";
+import { ORACLE_FLAGS } from "../../engine/escalate/question/arguments.ts";
 import type { SystemHelp } from "../../base/systems.ts";
 import { flagHelp } from "../../base/text/flags.ts";
 

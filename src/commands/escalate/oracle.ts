@@ -1,7 +1,7 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { ORACLE_FLAGS, readOracleLine } from "../../engine/escalate/arguments.ts";
-import { browse } from "../../engine/escalate/browser.ts";
-import type { OracleRuntime } from "../../engine/escalate/runtime.ts";
+import { ORACLE_FLAGS, readOracleLine } from "../../engine/escalate/question/arguments.ts";
+import { browse } from "../../engine/escalate/pi/browser.ts";
+import type { OracleRuntime } from "../../engine/escalate/pi/runtime.ts";
 import { modelOptions } from "../../base/models.ts";
 import { refuse, say } from "../../host/screen/output.ts";
 import type { Session } from "../../host/suite.ts";

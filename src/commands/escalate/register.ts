@@ -1,7 +1,7 @@
 import type { ToolDefinition, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/shared/auditor.ts";
-import type { Question } from "../../engine/escalate/permit.ts";
-import type { Carried } from "../../engine/escalate/runtime.ts";
+import type { Question } from "../../engine/escalate/question/permit.ts";
+import type { Carried } from "../../engine/escalate/pi/runtime.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
 

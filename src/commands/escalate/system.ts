@@ -1,5 +1,5 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { type Carried, createRuntime, type OracleRuntime } from "../../engine/escalate/runtime.ts";
+import { type Carried, createRuntime, type OracleRuntime } from "../../engine/escalate/pi/runtime.ts";
 import type { Suite } from "../../host/suite.ts";
 import { escalateCommand } from "./escalate.ts";
 import { completeFlags, oracleCommand } from "./oracle.ts";

@@ -12,7 +12,7 @@ export function registerQq(suite: Suite): void {
   const main: MainRequest = { finished: new Map(), printed: new Map() };
   const history: AnswerHistory = { exchanges: [] };
   const thread = session.lazy(
-    async () => new (await import("../../engine/qq/side-thread.ts")).SideThread(suite, main, history),
+    async () => new (await import("../../engine/qq/thread/side-thread.ts")).SideThread(suite, main, history),
   );
   const btw = session.lazy(() => import("./btw.ts"));
   const help = session.lazy(() => import("./help.ts"));

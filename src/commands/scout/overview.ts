@@ -1,9 +1,9 @@
-import { roleOrDefault, unusableModelFindings } from "../../engine/scout/roles.ts";
+import { roleOrDefault, unusableModelFindings } from "../../engine/scout/roles/roles.ts";
 import type { Scout } from "../../engine/scout/scout.ts";
 import type { Finding, SystemReport } from "../../base/systems.ts";
 import { isBilledTo, spendOf } from "../../base/usage.ts";
 import type { Session } from "../../host/suite.ts";
-import { chooseModel } from "../../engine/scout/role-choice.ts";
+import { chooseModel } from "../../engine/scout/roles/role-choice.ts";
 import { showScout } from "./scout.ts";
 
 /** Scout's part of /sidekicks. */

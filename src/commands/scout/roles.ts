@@ -1,5 +1,5 @@
-import { chooseModel, rolesOf } from "../../engine/scout/role-choice.ts";
-import { describeRoles } from "../../engine/scout/role-list.ts";
+import { chooseModel, rolesOf } from "../../engine/scout/roles/role-choice.ts";
+import { describeRoles } from "../../engine/scout/roles/role-list.ts";
 import type { Scout } from "../../engine/scout/scout.ts";
 import { refuse, showText } from "../../host/screen/output.ts";
 import { openPanel } from "../../host/screen/show.ts";

@@ -7,7 +7,7 @@ import { type Boundary, contains, createBoundary, realPathOf } from "../shared/r
 import { block, hasBlock, readBlock } from "../../base/settings/schema.ts";
 import { flag, strings, text } from "../../base/settings/values.ts";
 import type { Finding } from "../../base/systems.ts";
-import type { Policy } from "./policy.ts";
+import type { Policy } from "./investigation/policy.ts";
 import { type Oracle, oracleNamed } from "./settings.ts";
 
 const ORACLE_BLOCK = block({ cache: flag(undefined), fallback: text(undefined), readRoots: strings() });

@@ -1,6 +1,6 @@
-import { statusOf } from "./status.ts";
-import { positions } from "./markers.ts";
-import type { ThreadState } from "./thread.ts";
+import { statusOf } from "./thread/status.ts";
+import { positions } from "./thread/markers.ts";
+import type { ThreadState } from "./thread/thread.ts";
 import type { SystemReport } from "../../base/systems.ts";
 import { isBilledTo, spendOf } from "../../base/usage.ts";
 import { readSettings } from "../../host/settings.ts";

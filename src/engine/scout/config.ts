@@ -2,7 +2,7 @@ import { readSettings, settingsFiles } from "../../host/settings.ts";
 import type { Suite } from "../../host/suite.ts";
 import { hasBlock, readBlock } from "../../base/settings/schema.ts";
 import type { Finding } from "../../base/systems.ts";
-import { MODEL_ROLES, readRoles, type Roles, unknownRoleFindings } from "./roles.ts";
+import { MODEL_ROLES, readRoles, type Roles, unknownRoleFindings } from "./roles/roles.ts";
 import { type Corrections, SCOUT_SETTINGS, type ScoutSettings } from "./settings.ts";
 
 /** The settings in force. The toggles and corrections replace `settings`, and /roles replaces `roles`. */

@@ -1,6 +1,6 @@
 // What scout tells the user, as data for the views and as plain text.
 import { clip } from "../../base/text/plain.ts";
-import type { Decision } from "./decide.ts";
+import type { Decision } from "./decide/decide.ts";
 import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
 
 /** What the model router made of a decision. */

@@ -12,20 +12,20 @@ import { onStop } from "../../host/screen/stop.ts";
 import type { Lazy, Suite } from "../../host/suite.ts";
 import { clip, oneLine } from "../../base/text/plain.ts";
 import type { Note } from "../../host/coordinator.ts";
-import type { SkillCard } from "./catalogue.ts";
+import type { SkillCard } from "./search/catalogue.ts";
 import { type Config, readConfig } from "./config.ts";
-import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } from "./conversation.ts";
-import { saveCorrection } from "./corrections.ts";
-import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "./decide.ts";
-import { DecisionLog } from "./decision-log.ts";
+import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } from "./offer/conversation.ts";
+import { saveCorrection } from "./offer/corrections.ts";
+import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "./decide/decide.ts";
+import { DecisionLog } from "./decide/decision-log.ts";
 import type { MeaningSearch } from "./meaning/meaning-search.ts";
-import { ModelRouter, type Routed } from "./model-router.ts";
-import { picksNote, skillTextIn, wasLost } from "./picks-note.ts";
+import { ModelRouter, type Routed } from "./roles/model-router.ts";
+import { picksNote, skillTextIn, wasLost } from "./offer/picks-note.ts";
 import { buildReport, type Saving, SCOUTING, type ScoutReport } from "./report.ts";
 import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
-import { SideAgent } from "./side-agent.ts";
-import { type Registration, SkillRouter } from "./skill-router.ts";
-import { foundSkills } from "./skill-text.ts";
+import { SideAgent } from "./decide/side-agent.ts";
+import { type Registration, SkillRouter } from "./offer/skill-router.ts";
+import { foundSkills } from "./offer/skill-text.ts";
 
 /** One text that is about to go to the main model. */
 interface Request {

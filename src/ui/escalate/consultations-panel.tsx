@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
-import type { NextQuestion } from "../../engine/escalate/browser.ts";
-import type { Report } from "../../engine/escalate/report.ts";
+import type { NextQuestion } from "../../engine/escalate/pi/browser.ts";
+import type { Report } from "../../engine/escalate/report/report.ts";
 import type { ModelOption } from "../../base/models.ts";
 import { dollars } from "../../base/text/format.ts";
 import { useKeys, useScroll } from "../kit/hooks.ts";

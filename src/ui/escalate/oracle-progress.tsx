@@ -1,6 +1,6 @@
 import { Box } from "ink";
 import type { ReactNode } from "react";
-import type { ProgressRow } from "../../engine/escalate/progress.ts";
+import type { ProgressRow } from "../../engine/escalate/investigation/progress.ts";
 import type { Store } from "../../base/store.ts";
 import { dollars, duration } from "../../base/text/format.ts";
 import { useNow, useStore } from "../kit/hooks.ts";

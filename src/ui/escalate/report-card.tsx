@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
-import type { Report } from "../../engine/escalate/report.ts";
+import type { Report } from "../../engine/escalate/report/report.ts";
 import { useHost } from "../kit/host.ts";
 import { Rule } from "../kit/panel.tsx";
 import { Line, Rows, Span } from "../kit/text.tsx";

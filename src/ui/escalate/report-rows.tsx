@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Report, SentDiff } from "../../engine/escalate/report.ts";
+import type { Report, SentDiff } from "../../engine/escalate/report/report.ts";
 import { dollars, duration } from "../../base/text/format.ts";
 import type { Host } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";

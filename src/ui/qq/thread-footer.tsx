@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from "react";
-import type { ThreadStatus } from "../../engine/qq/status.ts";
+import type { ThreadStatus } from "../../engine/qq/thread/status.ts";
 import { Dot, Line, Span } from "../kit/text.tsx";
 
 /** The editor's title gives the phase, which is the first fact. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { ThreadStatus } from "../../engine/qq/status.ts";
+import type { ThreadStatus } from "../../engine/qq/thread/status.ts";
 import { useHost } from "../kit/host.ts";
 import { type Hint, Hints } from "../kit/panel.tsx";
 import { Line, Span } from "../kit/text.tsx";

@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { RoleList, RoleRow } from "../../engine/scout/role-list.ts";
+import type { RoleList, RoleRow } from "../../engine/scout/roles/role-list.ts";
 import { useKeys } from "../kit/hooks.ts";
 import { useHost } from "../kit/host.ts";
 import { Panel, useHints, usePanelBody } from "../kit/panel.tsx";

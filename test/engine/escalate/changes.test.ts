@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { collectChanges, cutChanges, LONGEST_DIFF } from "../../../src/engine/escalate/changes.ts";
+import { collectChanges, cutChanges, LONGEST_DIFF } from "../../../src/engine/escalate/question/changes.ts";
 import { createBoundary } from "../../../src/engine/shared/read-only/boundary.ts";
 import { commitAll, gitIn } from "../../support/git.ts";
 import { writeFiles } from "../../support/workspace.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { admit, nextPermit } from "../../../src/engine/escalate/permit.ts";
+import { admit, nextPermit } from "../../../src/engine/escalate/question/permit.ts";
 
 const command = (mode) => ({ kind: "command", grant: { mode, request: "my words" }, dispatch: "DISPATCH" });
 const dispatched = { kind: "input", text: "DISPATCH" };

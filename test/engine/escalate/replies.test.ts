@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { isAnnouncement, wordsOf } from "../../../src/engine/escalate/replies.ts";
+import { isAnnouncement, wordsOf } from "../../../src/engine/escalate/investigation/replies.ts";
 
 test.each([
   "Let me check the tests next.",

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { auditResult } from "../../../src/engine/escalate/verdict.ts";
+import { auditResult } from "../../../src/engine/escalate/audit/verdict.ts";
 
 const MET = '{"met": true, "missing": [], "summary": "Done."}';
 const judge = (text, more = {}, sources: string[] = []) =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findThread } from "../../../src/engine/qq/markers.ts";
+import { findThread } from "../../../src/engine/qq/thread/markers.ts";
 import { answer, chain, custom, note, question, toolResult, user } from "./entries.ts";
 
 const main = [user("hello"), answer()];

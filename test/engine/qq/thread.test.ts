@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { choiceFor, isFromUser, Typing } from "../../../src/engine/qq/choice-keys.ts";
-import { CLOSED, eventForLine, transition } from "../../../src/engine/qq/thread.ts";
-import { classify } from "../../../src/engine/qq/thread-commands.ts";
+import { choiceFor, isFromUser, Typing } from "../../../src/engine/qq/thread/choice-keys.ts";
+import { CLOSED, eventForLine, transition } from "../../../src/engine/qq/thread/thread.ts";
+import { classify } from "../../../src/engine/qq/thread/thread-commands.ts";
 
 const question = { policy: "qq", text: "why?", typed: "/qq why?" };
 const served = (markerId) => ({ kind: "served", markerId });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { afterCall, restLeft } from "../../../src/engine/scout/breaker.ts";
-import { buildCatalogue } from "../../../src/engine/scout/catalogue.ts";
-import { decide, shortCircuit } from "../../../src/engine/scout/decide.ts";
-import { picksNote } from "../../../src/engine/scout/picks-note.ts";
+import { afterCall, restLeft } from "../../../src/engine/scout/decide/breaker.ts";
+import { buildCatalogue } from "../../../src/engine/scout/search/catalogue.ts";
+import { decide, shortCircuit } from "../../../src/engine/scout/decide/decide.ts";
+import { picksNote } from "../../../src/engine/scout/offer/picks-note.ts";
 import { SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
-import { failure, readAnswer } from "../../../src/engine/scout/side-model.ts";
+import { failure, readAnswer } from "../../../src/engine/scout/decide/side-model.ts";
 
 const parseSettings = (block, findings) => SCOUT_SETTINGS([block], "scout", findings);
 const turn = (prompt) => ({ prompt, previous: "", hasImages: false });

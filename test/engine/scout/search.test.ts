@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { languageOf } from "../../../src/engine/scout/language.ts";
-import { SkillIndex } from "../../../src/engine/scout/search.ts";
-import { briefList, pickEntries, skillsSection } from "../../../src/engine/scout/skill-text.ts";
+import { languageOf } from "../../../src/engine/scout/search/language.ts";
+import { SkillIndex } from "../../../src/engine/scout/search/search.ts";
+import { briefList, pickEntries, skillsSection } from "../../../src/engine/scout/offer/skill-text.ts";
 
 const index = new SkillIndex();
 for (const [name, description, body = ""] of [

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { resolveModel } from "../../../src/base/models.ts";
-import { readRoles, roleOfModel, roleOrDefault, unknownRoleFindings } from "../../../src/engine/scout/roles.ts";
+import { readRoles, roleOfModel, roleOrDefault, unknownRoleFindings } from "../../../src/engine/scout/roles/roles.ts";
 import { localCap, SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
 import { readBlock } from "../../../src/base/settings/schema.ts";
 

@@ -1,4 +1,4 @@
-import { ORACLE } from "../../../src/engine/escalate/policy.ts";
+import { ORACLE } from "../../../src/engine/escalate/investigation/policy.ts";
 import { createStore } from "../../../src/base/store.ts";
 import { ConsultationsPanel } from "../../../src/ui/escalate/consultations-panel.tsx";
 import { OracleProgress } from "../../../src/ui/escalate/oracle-progress.tsx";

@@ -4,7 +4,7 @@ import { deleteEntries, type EditResult, rewind } from "../../../host/session-ed
 import { navigateToLeaf, renewMessages } from "../../../host/session-edit/resync.ts";
 import type { Suite } from "../../../host/suite.ts";
 import type { MainRequest } from "../btw/context.ts";
-import { exchangesFrom, holdsConversation } from "../markers.ts";
+import { exchangesFrom, holdsConversation } from "../thread/markers.ts";
 import { planDeletion } from "./plan.ts";
 import { resumeWarming } from "./resume-warming.ts";
 

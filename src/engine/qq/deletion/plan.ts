@@ -3,7 +3,7 @@ import type { Usage } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { sumUsage, usageKind, usageOf } from "../../../base/usage.ts";
 import { type BranchEdit, childOf, PIN } from "../../../host/session-edit/edit-branch.ts";
-import { markerOf, positions, responseOf, sessionNameFor } from "../markers.ts";
+import { markerOf, positions, responseOf, sessionNameFor } from "../thread/markers.ts";
 
 const KNOWN_TYPES = new Set([
   "message",

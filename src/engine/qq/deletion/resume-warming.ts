@@ -2,7 +2,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { keepWarm } from "../../../host/provider/keep-warm.ts";
 import type { Suite } from "../../../host/suite.ts";
 import { asPiSends, type MainRequest } from "../btw/context.ts";
-import { responseOf } from "../markers.ts";
+import { responseOf } from "../thread/markers.ts";
 
 /** A drop stops Pi's cache warmer, so this goes on in its place. `dropped` is the branch as it was before. */
 export async function resumeWarming(suite: Suite, main: MainRequest, dropped: readonly SessionEntry[]): Promise<void> {

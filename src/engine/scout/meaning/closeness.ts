@@ -1,6 +1,6 @@
 // How close a prompt is to each skill, on scales that are the same for every embedding model.
 import { clip } from "../../../base/text/plain.ts";
-import { ends } from "../excerpt.ts";
+import { ends } from "../decide/excerpt.ts";
 
 /** For each skill, by its position in the catalogue. */
 export interface Closeness {

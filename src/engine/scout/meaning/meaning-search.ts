@@ -3,8 +3,8 @@ import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { embed } from "../../../host/provider/embeddings.ts";
 import type { Session } from "../../../host/suite.ts";
 import type { Finding } from "../../../base/systems.ts";
-import { afterCall, type Breaker, restLeft } from "../breaker.ts";
-import type { SkillCard } from "../catalogue.ts";
+import { afterCall, type Breaker, restLeft } from "../decide/breaker.ts";
+import type { SkillCard } from "../search/catalogue.ts";
 import { agree, type Closeness, MeaningIndex, promptText, SMALL_TALK, skillText } from "./closeness.ts";
 import { VectorCache } from "./vector-cache.ts";
 

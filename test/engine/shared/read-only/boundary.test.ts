@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { collectChanges } from "../../../../src/engine/escalate/changes.ts";
+import { collectChanges } from "../../../../src/engine/escalate/question/changes.ts";
 import { commitAll } from "../../../support/git.ts";
 import { writeFiles } from "../../../support/workspace.ts";
 import { toolsAt, useTree } from "./support.ts";

@@ -1,0 +1,148 @@
+// The diff of /oracle --diff.
+import { lstat, readFile, realpath } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { clip, oneLine } from "../../../base/text/plain.ts";
+import { cutDiff, type Diff, type FilePatch, PATCH_OPTIONS, splitPatch } from "../../shared/git/diff.ts";
+import { nullSeparated, openRepository, type Repository } from "../../shared/git/repository.ts";
+import { type Boundary, contains } from "../../shared/read-only/boundary.ts";
+
+/** In characters. */
+export const LONGEST_DIFF = 200_000;
+const MOST_UNTRACKED_FILES = 1000;
+
+/** One file's change, under its name in the boundary. Its text has line numbers, so that a model can cite them. */
+interface FileChange extends FilePatch {
+  /** The numbers of the lines that `text` shows. */
+  lines: number[];
+  untracked?: boolean;
+}
+
+export interface Changes extends Diff<FileChange> {
+  /** As the user wrote it. Empty for the uncommitted changes. */
+  base: string;
+}
+
+type Refusal = { kind: "refused"; reason: string };
+
+/** The work tree against HEAD, or against the commit at which HEAD left `base`, inside the boundary only. */
+export async function collectChanges(
+  boundary: Boundary,
+  base: string,
+  signal: AbortSignal,
+): Promise<{ kind: "changes"; changes: Changes } | Refusal> {
+  const opened = await openRepository(boundary.root, signal);
+  if (opened.kind === "failed") return refused(`--diff needs a git repository: ${opened.reason}.`);
+  const { repository } = opened;
+  const start = await startOf(repository, base, signal);
+  if (typeof start !== "string") return start;
+
+  const { root } = repository;
+  const folders = [boundary.root, ...boundary.extraRoots].flatMap((folder) =>
+    contains(folder, root) ? "." : contains(root, folder) ? relative(root, folder) : [],
+  );
+  if (folders.length === 0) return refused("The repository's work tree lies outside the working directory.");
+  const git = (...args: string[]) => repository.run([...args, "--", ...folders], { signal });
+  const nameOf = (path: string): string[] => [boundary.nameOf(join(root, path)) ?? []].flat();
+  const [patch, others] = await Promise.all([
+    git("diff", ...PATCH_OPTIONS, "--find-renames", start),
+    git("ls-files", "--others", "--exclude-standard", "-z"),
+  ]);
+  if (patch.kind === "failed") return refused(`git could not make the diff: ${patch.reason}.`);
+  if (others.kind === "failed") return refused(`git could not list the untracked files: ${others.reason}.`);
+
+  const patches = splitPatch(patch.stdout);
+  const unsent: string[] = [];
+  if (patch.kind === "clipped") {
+    patches.pop();
+    const all = await git("diff", "--name-only", "-z", "--ignore-submodules=dirty", "--find-renames", start);
+    if (all.kind === "failed") return refused(`git could not make the diff: ${all.reason}.`);
+    const whole = new Set(patches.map(({ path }) => path));
+    unsent.push(...nullSeparated(all.stdout).filter((path) => !whole.has(path)));
+  }
+  const files: FileChange[] = [];
+  for (const { path, text } of patches) {
+    if (text.length > LONGEST_DIFF) unsent.push(path);
+    else files.push(...nameOf(path).map((name) => numbered(name, text)));
+  }
+  for (const [index, path] of nullSeparated(others.stdout).entries()) {
+    const text = index < MOST_UNTRACKED_FILES && !signal.aborted && (await asPatch(join(root, path)));
+    if (text) files.push(...nameOf(path).map((name) => ({ ...numbered(name, text), untracked: true })));
+    else unsent.push(path);
+  }
+  const omitted = unsent.flatMap(nameOf);
+  if (files.length + omitted.length > 0) return { kind: "changes", changes: { base, files, omitted } };
+  return refused(
+    base
+      ? `Nothing in the working directory has changed since ${quote(base)}.`
+      : "The working directory has no uncommitted changes. For committed ones give a base, as in --diff=main.",
+  );
+}
+
+/** Whether a text is one word that names a branch, a tag or a commit. */
+export async function isRevision(boundary: Boundary, text: string, signal: AbortSignal): Promise<boolean> {
+  if (!/^\S{1,200}$/.test(text)) return false;
+  const opened = await openRepository(boundary.root, signal);
+  return opened.kind !== "failed" && typeof (await startOf(opened.repository, text, signal)) === "string";
+}
+
+export function cutChanges({ base, files, omitted }: Changes, mostCharacters: number): Changes {
+  const cut = cutDiff(files, mostCharacters);
+  return { base, files: cut.files, omitted: [...cut.omitted, ...omitted] };
+}
+
+async function startOf(repository: Repository, base: string, signal: AbortSignal): Promise<string | Refusal> {
+  const ask = async (...args: string[]): Promise<string | undefined> => {
+    const result = await repository.run(args, { signal });
+    return result.kind === "done" ? result.stdout.trim() : undefined;
+  };
+  const commit = base.startsWith("-") ? undefined : await ask("rev-parse", "--verify", `${base || "HEAD"}^{commit}`);
+  if (commit && /^\w+$/.test(commit)) return (base && (await ask("merge-base", commit, "HEAD"))) || commit;
+  if (base) return refused(`${quote(base)} is not a branch, a tag or a commit of this repository.`);
+  // Before the first commit, everything is new.
+  return (await ask("hash-object", "-t", "tree", "--stdin")) ?? refused("git could not read the repository.");
+}
+
+/** An untracked file as the body of a patch. Nothing for a link, a nested repository, or a file that is too large. */
+async function asPatch(path: string): Promise<string | undefined> {
+  try {
+    const stats = await lstat(path);
+    if (!stats.isFile() || stats.size > LONGEST_DIFF || (await realpath(path)) !== path) return undefined;
+    const text = new TextDecoder().decode(await readFile(path));
+    if (text.includes("\0")) return undefined;
+    const lines = text ? text.replace(/\n$/, "").split("\n") : [];
+    return `new untracked file\n@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join("")}`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Numbers the lines of the new file, or of the old one if the change deletes it. */
+function numbered(name: string, patch: string): FileChange {
+  const rows = [`File: ${name}`];
+  const lines: number[] = [];
+  let isDeleted = false;
+  let next: number | undefined;
+  for (const row of patch.replace(/\n$/, "").split(/\r?\n/)) {
+    const [, before, after] = /^@@ -(\d+)\S* \+(\d+)/.exec(row) ?? [];
+    if (after) {
+      next = Number(isDeleted ? before : after);
+      rows.push(row);
+    } else if (next === undefined) {
+      isDeleted ||= row.startsWith("deleted file");
+      if (!/^(?:diff --git|index|---|\+\+\+) /.test(row)) rows.push(row);
+    } else if (row.startsWith("\\") || (row.startsWith("-") && !isDeleted)) rows.push(row);
+    else {
+      lines.push(next);
+      rows.push(`${next++}: ${row}`);
+    }
+  }
+  return { path: name, text: `${rows.join("\n")}\n\n`, lines };
+}
+
+function quote(base: string): string {
+  return `"${clip(oneLine(base), 80)}"`;
+}
+
+function refused(reason: string): Refusal {
+  return { kind: "refused", reason };
+}

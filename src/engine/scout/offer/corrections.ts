@@ -1,0 +1,35 @@
+// Pinning and hiding skills.
+import { type Saved, saveSettings } from "../../../host/settings.ts";
+import { foldName } from "../../../base/text/names.ts";
+import type { Config } from "../config.ts";
+import { type Corrections, correctionOf } from "../settings.ts";
+
+const LISTS = ["pinned", "hidden"] as const;
+
+/** Puts a skill in one list of the global settings, or in neither, and applies that at once. */
+export async function saveCorrection(
+  config: Config,
+  name: string,
+  list: keyof Corrections | undefined,
+): Promise<Saved> {
+  const changed = <T>(key: keyof Corrections, names: readonly T[]): (T | string)[] => [
+    ...names.filter((other) => typeof other !== "string" || foldName(other) !== foldName(name)),
+    ...(key === list ? [name] : []),
+  ];
+  // Another Pi may have saved since this one started, so each list is changed as it stands in the file.
+  const saved = await saveSettings(
+    LISTS.map((key) => ({
+      path: ["scout", key],
+      change: (present) => {
+        const names = changed<unknown>(key, [present ?? []].flat());
+        return names.length > 0 ? names : undefined;
+      },
+    })),
+  );
+  if (saved.kind === "failed") return saved;
+  for (const key of LISTS) {
+    const keptByProject = correctionOf(name, config.projectCorrections) === key;
+    if (!keptByProject) config.settings = { ...config.settings, [key]: changed(key, config.settings[key]) };
+  }
+  return saved;
+}
