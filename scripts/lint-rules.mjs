@@ -9,17 +9,16 @@ const SYSTEMS = readdirSync(resolve(SOURCE, "commands"), { withFileTypes: true }
 
 /** Each layer, with the layers whose code it may import. Types may also come from those under `types`. */
 const LAYERS = {
-  commands: { code: ["commands", "engine", "host", "text"], types: [] },
-  engine: { code: ["engine", "host", "text"], types: [] },
-  host: { code: ["host", "engine", "text", "bridge"], types: ["ui"] },
-  bridge: { code: ["bridge", "text"], types: ["ui", "engine"] },
-  ui: { code: ["ui", "text"], types: ["engine"] },
-  text: { code: ["text"], types: [] },
+  commands: { code: ["commands", "engine", "host", "base"], types: [] },
+  engine: { code: ["engine", "host", "base"], types: [] },
+  host: { code: ["host", "base"], types: ["ui"] },
+  ui: { code: ["ui", "base"], types: ["engine"] },
+  base: { code: ["base"], types: [] },
 };
 
 function placeOf(path) {
   const [top, folder] = relative(SOURCE, path).split(sep);
-  return { layer: folder === "bridge" ? folder : top, system: SYSTEMS.find((name) => name === folder) };
+  return { layer: top, system: SYSTEMS.find((name) => name === folder) };
 }
 
 function faultOf(file, specifier, typesOnly) {
@@ -28,8 +27,9 @@ function faultOf(file, specifier, typesOnly) {
   if (!allowed) return undefined;
   if (!specifier.startsWith(".")) {
     if (typesOnly) return undefined;
-    if (/^(react|ink)$/.test(specifier) && from.layer !== "ui") return "Views load on first use, through host/show.ts.";
-    const pi = specifier.startsWith("@earendil-works/") && ["ui", "text"].includes(from.layer);
+    if (/^(react|ink)$/.test(specifier) && from.layer !== "ui")
+      return "Views load on first use, through host/screen/show.ts.";
+    const pi = specifier.startsWith("@earendil-works/") && from.layer === "ui";
     return pi ? "This is bundled, and cannot load Pi. Views reach it through useHost()." : undefined;
   }
   const to = placeOf(resolve(dirname(file), specifier));

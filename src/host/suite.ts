@@ -3,7 +3,7 @@ import type { ExtensionAPI, MarkdownTransformer, ToolDefinition } from "@earendi
 import type { Component } from "@earendil-works/pi-tui";
 import type { Clock } from "../base/clock.ts";
 import type { SystemHelp, SystemReport } from "../base/systems.ts";
-import type { Claims } from "./session/locks.ts";
+import type { SessionLocks } from "./session/locks.ts";
 import type { Entries } from "./session/entries.ts";
 import type { Handoff } from "./handoff/transfer.ts";
 import type { Neighbours } from "./session/neighbours.ts";
@@ -14,9 +14,13 @@ import type { ViewName } from "./screen/show.ts";
 /** What the systems share. One is built for each Pi session, and ends with it. */
 export interface Session extends SessionBase {
   readonly clock: Clock;
+  /** The repository that Pi works in, or else its folder. */
+  readonly project: string;
+  /** The folder that exists while the project has goals that the user has not looked at. */
+  goalNews(agentDir: string): string;
   readonly entries: Entries;
   readonly handoff: Handoff;
-  readonly claims: Claims;
+  readonly locks: SessionLocks;
   readonly shell: ShellWatch;
   readonly neighbours: Neighbours;
   /** Resolves once `ctx` exists. After a reload or a resume, Pi calls renderers earlier than that. */

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import type { ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { getAgentDir, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
-import type { HandoffPayload } from "../../engine/goal/runtime/runtime.ts";
+import type { HandoffPayload } from "../../engine/goal/pi/succession.ts";
 import type { GoalTools } from "../../engine/goal/runtime/tools.ts";
 
-/** The first message of a goal in a session, as engine/goal/prompts.ts words it. */
+/** The first message of a goal in a session, as engine/goal/prompts/prompts.ts words it. */
 const BRIEFING =
   /^Work on this goal(?:, now in session (\d+))?\. The objective [^\n]*\n\n<objective>\n(.*?)\n<\/objective>/s;
 
@@ -46,12 +46,17 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
   const { pi, session } = suite;
   const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor));
   const grammar = session.lazy(() => import("../../engine/goal/input/arguments.ts"));
-  const reminders = session.lazy(() => import("../../engine/goal/pi/reminders.ts"));
+  const notice = session.lazy(() => import("../../engine/goal/pi/start-notice.ts"));
 
   pi.registerCommand("goal", {
     description: "Work on an objective until it is done: /goal [flags] <objective>",
     getArgumentCompletions: async (typed) => completeFrom((await grammar.get()).completions(typed), typed),
     handler: async (args) => (await system.get()).command(args),
+  });
+  pi.registerCommand("goals", {
+    description: "List every goal, and show, open or resume one",
+    getArgumentCompletions: async (typed) => completeFrom((await system.get()).goalsCompletions(typed), typed),
+    handler: async (args) => (await system.get()).goals(args),
   });
   for (const [name, description, required, optional] of TOOLS) {
     const parameters = { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
@@ -81,14 +86,19 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
     return `/goal${index ? ` (session ${index})` : ""}${objective.includes("\n") ? "\n\n" : " "}${objective}`;
   });
   session.handoff.carry<HandoffPayload>("goal", {
-    leave: () => system.loaded?.driver.leave(),
-    arrive: async (payload, arrival) => (await system.get()).driver.arrive(payload, arrival),
+    leave: () => system.loaded?.connection.succession.leave(),
+    arrive: async (payload, arrival) => {
+      const { connection } = await system.get();
+      connection.succession.arrive(connection, payload, arrival);
+    },
   });
   pi.on("session_start", async ({ reason }, ctx) => {
     const entries = ctx.sessionManager.getEntries();
     if (entries.some((entry) => entry.type === "custom" && entry.customType === "pi-goal:state")) await system.get();
-    if (reason === "startup" && ctx.hasUI && existsSync(`${ctx.sessionManager.getSessionDir()}/unfinished-goals`))
-      (await reminders.get()).remindOfUnfinished(suite);
+    if (reason !== "startup" || !ctx.hasUI) return;
+    const reminders = `${ctx.sessionManager.getSessionDir()}/unfinished-goals`;
+    if (existsSync(reminders)) (await notice.get()).sayReleasedReminders(session, reminders);
+    if (existsSync(session.goalNews(getAgentDir()))) (await notice.get()).sayNews(session);
   });
   suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await system.get()).report());

@@ -1,4 +1,5 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
 import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/input/tool-input.ts";
@@ -7,18 +8,20 @@ import { describeState } from "../../engine/goal/report/status.ts";
 import { createTools, type GoalTools } from "../../engine/goal/runtime/tools.ts";
 import type { SystemReport } from "../../base/systems.ts";
 import type { Suite } from "../../host/suite.ts";
-import { runCommand } from "./command.ts";
+import { runGoalCommand } from "../../engine/goal/pi/requests.ts";
+import { goalsCompletions, runGoals } from "./goals.ts";
 import { keepWidget } from "../../engine/goal/pi/widget.ts";
-import { Driver } from "../../engine/goal/pi/driver.ts";
+import { connect, type Connection } from "../../engine/goal/pi/connection.ts";
 import { followPi } from "../../engine/goal/pi/hooks.ts";
 import { followKeys } from "../../engine/goal/pi/keys.ts";
-import { keepReminders } from "../../engine/goal/pi/reminders.ts";
 import { announceStops } from "../../engine/goal/pi/stops.ts";
 import { drawCall, drawResult } from "./tool-rows.ts";
 
 export interface GoalSystem {
-  driver: Driver;
+  connection: Connection;
   command(args: string): Promise<void>;
+  goals(args: string): Promise<void>;
+  goalsCompletions(typed: string): AutocompleteItem[];
   callTool(name: keyof GoalTools, input: unknown, signal?: AbortSignal): Promise<AgentToolResult<undefined>>;
   drawCall: typeof drawCall;
   drawResult: typeof drawResult;
@@ -28,37 +31,39 @@ export interface GoalSystem {
 }
 
 export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
-  const driver = new Driver(suite, auditor);
-  const tools = createTools(driver);
-  driver.restore("it was running when this session was last open");
-  followPi(driver);
-  followKeys(driver);
-  keepWidget(driver);
-  announceStops(driver);
-  keepReminders(driver);
+  const connection = connect(suite, auditor);
+  const { runtime } = connection;
+  const tools = createTools(runtime);
+  runtime.restore("it was running when this session was last open");
+  followPi(connection);
+  followKeys(connection);
+  keepWidget(connection);
+  announceStops(connection);
   return {
-    driver,
-    command: (args) => runCommand(driver, args),
+    connection,
+    command: (args) => runGoalCommand(connection, args),
+    goals: (args) => runGoals(connection, args),
+    goalsCompletions: (typed) => goalsCompletions(connection, typed),
     callTool: async (name, input, signal) => ({
       content: [{ type: "text", text: await tools[name](input as never, signal) }],
       details: undefined,
-      terminate: mustStop(driver.state) && driver.state.run?.grace === 0,
+      terminate: mustStop(runtime.state) && runtime.state.run?.grace === 0,
     }),
     drawCall,
     drawResult,
     tidyInput: (name, input) => {
-      if (name === "update_goal") return tidyClaimInput(input, driver.host.hasTool("goal_pause"));
+      if (name === "update_goal") return tidyClaimInput(input, runtime.host.hasTool("goal_pause"));
       return name === "goal_plan" ? tidyPlanInput(input) : input;
     },
     report: () => {
-      const status = driver.status.get();
-      const { tokens, cost } = status ? driver.totals() : NOTHING;
+      const status = runtime.status.get();
+      const { tokens, cost } = status ? runtime.totals() : NOTHING;
       return {
         state: status ? describeState(status) : "no goal",
         spent: { tokens, cost },
         spentIn: "this goal",
-        findings: driver.findings,
-        openView: status && (() => runCommand(driver, "")),
+        findings: connection.findings,
+        openView: status && (() => runGoalCommand(connection, "")),
       };
     },
   };

@@ -1,5 +1,5 @@
 import { count, dollars, duration } from "../../base/text/format.ts";
-import type { GoalOptions, Totals } from "./goal.ts";
+import type { GoalOptions, Totals } from "./schema.ts";
 
 interface Budget {
   key: keyof Totals;
@@ -30,6 +30,12 @@ export function spentBudget(limits: Totals, totals: Totals): string | undefined 
   const amounts = spent.map((budget) => budget.show(limits[budget.key]));
   const hint = spent.some(({ key }) => key === "tokens") ? ", and cached tokens count towards it" : "";
   return `the budget of ${amounts.join(" and ")} is spent (${spent.map(({ flag }) => flag).join(", ")})${hint}`;
+}
+
+/** `goal.maxDailyCost` caps all goals together. */
+export function spentDailyCap(cap: number, cost: number): string | undefined {
+  if (cost + 1e-9 < cap) return undefined;
+  return `the daily budget of ${dollars(cap)} is spent (goal.maxDailyCost): all goals cost ${dollars(cost)} in the last 24 hours`;
 }
 
 export function isNearlySpent(limits: Totals, totals: Totals): boolean {

@@ -47,7 +47,7 @@ const FileChange = Type.Object({
 export type FileChange = Static<typeof FileChange>;
 
 /** What has changed since the goal began, or why that is not known. `count` and `lines` include files past the list's end. */
-const Changes = Type.Union([
+export const Changes = Type.Union([
   Type.Object({ files: Type.Array(FileChange), count: Type.Number(), lines: Lines }),
   Type.Object({ unknown: Type.String() }),
 ]);

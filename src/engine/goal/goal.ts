@@ -1,17 +1,11 @@
 import { clip, oneLine } from "../../base/text/plain.ts";
-import type { AuditModel } from "../shared/auditor.ts";
-import type { Baseline, Checks, Claim } from "./evidence.ts";
+import type { Claim } from "./evidence.ts";
 import type { Plan } from "./plan.ts";
+import type { EarlierSession, GoalFields, GoalOptions, Totals } from "./schema.ts";
 import { NO_WORDS, type UserWords } from "./user-words.ts";
 
-/** What a goal has used, or may use. As a limit, 0 means none. */
-export interface Totals {
-  turns: number;
-  tokens: number;
-  /** In dollars. */
-  cost: number;
-  ms: number;
-}
+/** A live goal reads the clock at least this often, so a much longer gap means that the machine slept. */
+export const TICK_MS = 30_000;
 
 export const NOTHING: Totals = { turns: 0, tokens: 0, cost: 0, ms: 0 };
 
@@ -38,79 +32,24 @@ export type Phase =
   | { kind: "moved"; to?: string }
   | { kind: "complete" };
 
-/** What the user's flags set. */
-export interface GoalOptions {
-  limits: Totals;
-  retry: boolean;
-  verify?: string;
-  /** The auditor. */
-  oracle?: AuditModel;
-  noPlan?: boolean;
-  /** Whether the limit on turns is the settings' cap, which the user did not ask for. */
-  defaultTurns?: boolean;
-  /** The models to go on with when the goal's own fails, in order. */
-  fallback?: string[];
-  /** Globs of files that must not differ from the start. */
-  protect?: string[];
-  /** Who advises a model that is stuck, and how often at most. */
-  consult?: { oracle: AuditModel; times: number };
-}
-
-/** A session that has handed the goal on. Version 0.1 and pi-goal recorded only its file. */
-interface EarlierSession {
-  index: number;
-  file?: string;
-  /** The file that holds its transcript as plain text. */
-  transcript?: string;
-  /** The goal's totals when the session ended, those of the sessions before it included. */
-  totals?: Totals;
-  /** The start of the handoff that it wrote. */
-  notes?: string;
-}
-
-/** Set while another model stands in for the user's. */
-export interface Fallback {
-  own: AuditModel;
-  /** When each model that has failed may work again. Without a time, it needs the user. */
-  failed: { model: string; until?: number }[];
-}
-
-export interface ModelChange {
-  at: number;
-  to: string;
-  why: string;
-}
-
-export interface Goal {
+export interface Goal extends GoalFields {
   id: string;
   objective: string;
   phase: Phase;
   options: GoalOptions;
-  /** The results of the latest claim of completion. */
-  checks: Checks;
   /** The latest claims of completion, oldest first. */
   claims: readonly Claim[];
   plan: Plan;
   words: UserWords;
-  baseline?: Baseline;
-  /** How often the oracle has been consulted. */
-  consulted: number;
-  fallback?: Fallback;
-  /** The latest changes of model that the goal made, oldest first. */
-  modelChanges: readonly ModelChange[];
-  /** In epoch milliseconds. */
-  startedAt: number;
   /** When it paused or completed, while it stands still. */
   stoppedAt?: number;
   /** Starts at 1, and grows with each handoff. */
   sessionIndex: number;
   /** Oldest first. */
   earlier: readonly EarlierSession[];
-  /** The handoff that this session began with. */
+  /** The handoff notes that this session began with. */
   inherited?: string;
-  /** The files that the earlier sessions changed. */
-  changedFiles?: readonly string[];
-  /** The handoff written for the next session. */
+  /** The handoff notes written for the next session. */
   handoff?: string;
 }
 
@@ -122,7 +61,7 @@ const KEPT_CLAIMS = 50;
 
 export function newGoal(objective: string, options: GoalOptions, now = 0): Goal {
   const id = `goal_${now.toString(36)}_${Math.random().toString(36).slice(2, 8)}`;
-  const empty = { checks: {}, claims: [], plan: [], words: NO_WORDS, consulted: 0, modelChanges: [], earlier: [] };
+  const empty = { checks: {}, claims: [], plan: [], words: NO_WORDS, consulted: 0, earlier: [] };
   return { ...empty, id, objective, phase: { kind: "working" }, options, startedAt: now, sessionIndex: 1 };
 }
 

@@ -1,25 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
+import { type Static, Type } from "typebox";
 import { clip, oneLine } from "../../base/text/plain.ts";
-import type { ListItem } from "./input/list-items.ts";
 
 const MOST_STEPS = 100;
 /** Of a step or a note, in characters. */
 const LONGEST_TEXT = 500;
 const REMOVED = "no longer in the objective";
 
-export const STEP_STATUSES = ["todo", "doing", "done", "blocked", "dropped"] as const;
-type StepStatus = (typeof STEP_STATUSES)[number];
-
-export interface PlanStep {
+export const PlanStep = Type.Object({
   /** From 1, in the order in which the steps were added. */
-  id: number;
-  text: string;
-  status: StepStatus;
+  id: Type.Integer({ minimum: 1 }),
+  text: Type.String(),
+  status: Type.Enum(["todo", "doing", "done", "blocked", "dropped"]),
   /** The model's word on how the step ended, or on what blocks it. */
-  note?: string;
+  note: Type.Optional(Type.String()),
   /** The model cannot reword or drop a step of the user's. */
-  author: "user" | "model";
-}
+  author: Type.Enum(["user", "model"]),
+});
+export type PlanStep = Static<typeof PlanStep>;
 
 export type Plan = readonly PlanStep[];
 
@@ -64,7 +62,7 @@ export function reopenedSteps(plan: Plan): Plan {
 export interface StepUpdate {
   id?: number;
   text?: string;
-  status?: StepStatus;
+  status?: PlanStep["status"];
   note?: string;
 }
 
@@ -104,6 +102,13 @@ function updatedStep(plan: Plan, update: StepUpdate): PlanStep | string {
     delete step.note;
   }
   return { ...step, status, ...(note && { note }) };
+}
+
+/** An item of a list that the user wrote. */
+export interface ListItem {
+  text: string;
+  /** Whether its box is ticked already. */
+  ticked: boolean;
 }
 
 /** The steps that make the user's part of the plan match the items of an objective that is new or edited. */

@@ -1,11 +1,13 @@
+import { type Static, Type } from "typebox";
 import { clip } from "../../base/text/plain.ts";
 
 /** A message that the goal passes on verbatim. */
-export interface Quote {
+export const Quote = Type.Object({
   /** `prompt` and `reply` are the exchange just before the goal. `message` is what the user typed during it, and `question` what such a message answers. */
-  kind: "prompt" | "reply" | "question" | "message";
-  text: string;
-}
+  kind: Type.Enum(["prompt", "reply", "question", "message"]),
+  text: Type.String(),
+});
+export type Quote = Static<typeof Quote>;
 
 export interface UserWords {
   quotes: readonly Quote[];

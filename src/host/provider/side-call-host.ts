@@ -1,3 +1,5 @@
+import { usageKind } from "../../base/usage.ts";
+import { recordSpend } from "../session/spend.ts";
 import type { SideCallHost } from "./side-call.ts";
 import type { Suite } from "../suite.ts";
 
@@ -16,6 +18,9 @@ export function sideCallHost({ pi, session }: Pick<Suite, "pi" | "session">): Si
           (header): header is [string, string] => header[1]?.includes(sessionId) ?? false,
         ),
       ),
-    recordUsage: (record) => void session.entries.usage(record),
+    recordUsage: (record) => {
+      session.entries.usage(record);
+      recordSpend(session, record.kind.replace(usageKind(""), ""), record.usage);
+    },
   };
 }

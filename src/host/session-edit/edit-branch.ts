@@ -3,7 +3,7 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import type { ExtensionContext, FileEntry, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
-import type { Claims } from "../session/locks.ts";
+import type { SessionLocks } from "../session/locks.ts";
 import type { Entries } from "../session/entries.ts";
 import { replaceTail } from "./rewrite-file.ts";
 
@@ -15,7 +15,7 @@ const SESSION_FORMAT = 3;
 type Sessions = ExtensionContext["sessionManager"];
 type Host = {
   ctx: Pick<ExtensionContext, "sessionManager">;
-  claims: Pick<Claims, "otherPi">;
+  locks: Pick<SessionLocks, "otherPi">;
   entries: Pick<Entries, "attempt">;
 };
 
@@ -50,7 +50,7 @@ export function deleteEntries(session: Host, edit: BranchEdit): EditResult {
   if (header?.version !== SESSION_FORMAT) return rewind(session, edit, "the session has an unknown format");
   if (edit.obstacle) return rewind(session, edit, edit.obstacle);
   // Its next entry could name a deleted one as its parent, which would cut off all the history before.
-  const other = session.claims.otherPi();
+  const other = session.locks.otherPi();
   if (other) return rewind(session, edit, `${other.label} has this session open`);
 
   const entries = manager.getEntries();

@@ -3,10 +3,11 @@ import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 import { type Clock, systemClock } from "../../base/clock.ts";
 import { Coordinator } from "../coordinator.ts";
+import { newsFolder, projectOf } from "../../base/project.ts";
 import { readSwitches } from "../../base/settings/switches.ts";
 import type { SystemName } from "../../base/systems.ts";
 import { errorText, stylesOnly } from "../../base/text/plain.ts";
-import { Claims } from "./locks.ts";
+import { SessionLocks } from "./locks.ts";
 import { Entries } from "./entries.ts";
 import { Handoff } from "../handoff/transfer.ts";
 import { watchNeighbours } from "./neighbours.ts";
@@ -39,6 +40,7 @@ export function createSuite(
   const starting = Promise.withResolvers<void>();
   const mainHeaders = new Map<string, ProviderHeaders>();
   let mainResponse: ProviderResponse | undefined;
+  let project: string | undefined;
   let bound: ExtensionCommandContext | undefined;
   const reportBug = (error: unknown): void => say(base.ctx, `pi-sidekicks hit a bug: ${errorText(error)}`, "error");
   const scope = new Scope(clock, reportBug);
@@ -60,9 +62,13 @@ export function createSuite(
     get ctx() {
       return base.ctx;
     },
+    get project() {
+      return (project ??= projectOf(base.ctx.cwd));
+    },
+    goalNews: (agentDir) => newsFolder(agentDir, session.project),
     handoff: new Handoff(pi, base),
     entries: new Entries(pi, base),
-    claims: new Claims(base),
+    locks: new SessionLocks(base),
     shell: watchShell(pi, base),
     neighbours: watchNeighbours(pi, isOurTool),
     started: starting.promise,
@@ -101,7 +107,7 @@ export function createSuite(
     description: "Show each sidekick's state, commands and spend, and set things up",
     handler: async (args, ctx) => {
       bound = ctx;
-      session.claims.announce();
+      session.locks.announce();
       starting.resolve();
       if (args !== BIND)
         await runCommand("/sidekicks", async () => (await overview.get()).showOverview(pi, session, systems));
@@ -119,7 +125,7 @@ export function createSuite(
       if (system.enabled) for (const tool of system.tools) pi.registerTool(tool);
     }
   });
-  pi.on("agent_start", () => session.claims.announce(true));
+  pi.on("agent_start", () => session.locks.announce(true));
   pi.on("before_provider_headers", (event, ctx) => {
     if (ctx.model) mainHeaders.set(ctx.model.provider, event.headers);
     mainResponse = undefined;

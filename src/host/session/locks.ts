@@ -1,12 +1,10 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type Holder, type Lock, lockHolder, removeLock, writeLock } from "../../base/lock.ts";
+import { type Holder, lockHolder, removeLock, writeLock } from "../../base/lock.ts";
 import type { SessionBase } from "./base.ts";
 
-const RETRY_MS = 5000;
-
 /** A session's locks, which lie beside its file. They tell Pis that share a session folder of each other. */
-export class Claims {
+export class SessionLocks {
   readonly #session: SessionBase;
   readonly #files = new Set<string>();
   #announced = false;
@@ -25,25 +23,6 @@ export class Claims {
   /** Another Pi with the suite that has this session open. */
   otherPi(): Holder | undefined {
     return this.holder(this.#session.ctx.sessionManager.getSessionId());
-  }
-
-  /** Locks `subject` until it is released or the session ends. A disk that fails blocks nothing, and gets it later. */
-  take(subject: string): Lock {
-    // Writing before looking means that of two Pis that lock at once, at most one wins.
-    let file = this.#write(subject);
-    const writeLater = (): (() => void) =>
-      this.#session.scope.after(RETRY_MS, () => {
-        file = this.#write(subject);
-        if (!file) stopRetrying = writeLater();
-      });
-    let stopRetrying = file || !this.#folder() ? undefined : writeLater();
-    const release = (): void => {
-      stopRetrying?.();
-      if (file) this.#release(file);
-    };
-    const holder = this.holder(subject);
-    if (holder) release();
-    return holder ? { ok: false, holder } : { ok: true, release };
   }
 
   /** Another Pi that holds `subject`. */

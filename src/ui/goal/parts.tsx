@@ -1,6 +1,6 @@
 import { Fragment, type ReactNode } from "react";
 import type { ContextUse } from "../../engine/goal/context.ts";
-import type { Totals } from "../../engine/goal/goal.ts";
+import type { Totals } from "../../engine/goal/schema.ts";
 import type { PlanStep } from "../../engine/goal/plan.ts";
 import type { GoalStatus } from "../../engine/goal/report/status.ts";
 import { count, dollars, duration } from "../../base/text/format.ts";
@@ -9,7 +9,7 @@ import type { Host, Tone } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";
 import { Span } from "../kit/text.tsx";
 
-const MOODS: Record<GoalStatus["mood"], { mark: string; tone: Tone }> = {
+export const MOODS: Record<GoalStatus["mood"], { mark: string; tone: Tone }> = {
   busy: { mark: "●", tone: "accent" },
   idle: { mark: "◌", tone: "muted" },
   stopped: { mark: "‖", tone: "warning" },

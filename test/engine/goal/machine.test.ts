@@ -58,7 +58,7 @@ const events = fc.oneof(
   kind("compacted", { requestFollows: fc.boolean() }),
   { arbitrary: kind("run-began", { origin: fc.constantFrom("goal", "goal", "user", "apart") }), weight: 4 },
   { arbitrary: kind("request", { userWaiting: fc.boolean() }), weight: 3 },
-  { arbitrary: kind("step", { step: fc.record({ progress: fc.boolean(), calledTools: fc.boolean() }) }), weight: 4 },
+  { arbitrary: kind("turn", { turn: fc.record({ progress: fc.boolean(), calledTools: fc.boolean() }) }), weight: 4 },
   {
     weight: 4,
     arbitrary: kind("settled", {
@@ -182,7 +182,7 @@ test("whatever a model does, without progress the goal stops after a bounded num
         expect(requests).toBeLessThanOrEqual((BOUNDS.waits + 5) * 8);
         if (move === "claim") send({ type: "claim" });
         if (tools[move]) send(tools[move]);
-        send({ type: "step", step: { progress: false, calledTools: move !== "talk" } });
+        send({ type: "turn", turn: { progress: false, calledTools: move !== "talk" } });
         if (move === "talk") break;
       }
       if (state.run) send({ type: "settled", outcome: "completed" });

@@ -66,7 +66,7 @@ test("a lock that the disk refused is written once it works", async () => {
   const lockFiles = () => readdirSync(folder).filter((name) => name.startsWith(".sidekicks.")).length;
   const before = lockFiles();
   const bringBack = takeFolderAway(pi);
-  const lock = host.suite.session.claims.take("goal");
+  const lock = host.suite.session.locks.take("goal");
   await pi.advance(60_000);
   bringBack();
   await pi.advance(60_000);

@@ -1,7 +1,8 @@
 import type { OracleFailure } from "../../shared/auditor.ts";
 import type { Baseline, Changes, Claim } from "../evidence.ts";
 import type { Flags } from "../input/flags.ts";
-import type { Goal, GoalOptions } from "../goal.ts";
+import type { Goal } from "../goal.ts";
+import type { GoalOptions } from "../schema.ts";
 
 /** What a check gets from the goal's runtime. */
 export interface CheckRun {

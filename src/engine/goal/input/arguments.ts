@@ -2,6 +2,7 @@ import { flagCompletions, leadingFlag } from "../../../base/text/flags.ts";
 import { isOneTypoFrom } from "../../../base/text/typo.ts";
 import { FLAGS, type Flags, readGoalFlags } from "./flags.ts";
 import { MAX_OBJECTIVE_BYTES, objectiveProblem } from "../goal.ts";
+import { meantGoalsLine } from "./goals-verbs.ts";
 import { doubtfulFlag, lostFlag } from "./stray-flags.ts";
 
 export const SUBCOMMANDS = {
@@ -35,7 +36,8 @@ const SYNONYMS: [meant: string, words: RegExp][] = [
   ["help", /^(?:help|usage|flags|)$/],
 ];
 
-export function parseArguments(typed: string): Request {
+/** `isGoalId` knows the ids that /goals takes. */
+export function parseArguments(typed: string, isGoalId: (word: string) => boolean = () => false): Request {
   const text = typed.trim().replace(/^(?:\/goal(?:\s+|$)){1,9}/i, "");
   // No flags make up for this much, so the line is not worth reading.
   const oversized = text.length > 2 * MAX_OBJECTIVE_BYTES && objectiveProblem(text);
@@ -54,6 +56,8 @@ export function parseArguments(typed: string): Request {
   const problem = objectiveProblem(objective);
   if (problem) return { kind: "invalid", problem };
   if (literal) return { kind: "start", objective, flags, warning };
+  const goalsLine = meantGoalsLine(objective, isGoalId);
+  if (goalsLine) return misuse(`Did you mean ${goalsLine}? To make "${objective}" the objective, put "--" before it.`);
   if (isSubcommand(objective.toLowerCase())) return misuse(`Put "${objective}" first.`);
   const meant = meantSubcommand(objective.toLowerCase().replace(/[.?!]{1,3}$/, ""));
   if (meant) return misuse(`Did you mean /goal ${meant}? To make "${objective}" the objective, put "--" before it.`);

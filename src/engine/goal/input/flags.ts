@@ -7,7 +7,7 @@ import {
   type TypedFlag,
 } from "../../../base/text/flags.ts";
 import { BUDGETS } from "../budget.ts";
-import type { Totals } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 import { isCutShort, mayBeCutShort } from "./unquoted-command.ts";
 
 /** What is missing was not given. */

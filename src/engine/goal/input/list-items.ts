@@ -1,10 +1,5 @@
 // Finds the numbered and checkbox items of an objective.
-
-export interface ListItem {
-  text: string;
-  /** Whether its box is ticked already. */
-  ticked: boolean;
-}
+import type { ListItem } from "../plan.ts";
 
 export const MOST_ITEMS = 50;
 

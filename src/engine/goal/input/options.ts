@@ -1,21 +1,21 @@
 // Turns flags into a goal's options, and records the files that those options watch.
 import { modelId, resolveModel } from "../../../base/models.ts";
 import { type Flags, mergeFlags } from "./flags.ts";
-import type { Goal, GoalOptions } from "../goal.ts";
+import type { Goal } from "../goal.ts";
+import type { GoalOptions } from "../schema.ts";
 import type { Prepared } from "../checks/proof.ts";
 import { takeBaseline } from "../checks/baseline.ts";
 import type { ProofDeps } from "../checks/judge.ts";
 import { programsOf } from "../checks/shell-words.ts";
-import { standingFlags } from "./settings.ts";
+import type { Finding } from "../../../base/systems.ts";
 
-/** For a new goal. `defaultFlags` is the setting, and typed flags win over it. */
+/** For a new goal. Typed flags win over the standing ones. */
 export async function prepareStart(
   goal: Pick<Goal, "objective" | "options">,
   typed: Flags,
-  defaultFlags: string | undefined,
+  standing: Flags | Finding,
   deps: ProofDeps,
 ): Promise<Prepared> {
-  const standing = standingFlags(defaultFlags);
   if ("problem" in standing) return { reason: `${standing.problem} ${standing.fix}` };
   return prepare(goal, mergeFlags(standing, typed), typed, deps);
 }

@@ -12,6 +12,7 @@ const GOAL = block({
   handoffPercent: number(95, { min: 10, max: 95 }),
   verifyTimeoutSeconds: number(600, { min: 0.1, max: 86_400 }),
   retryDelaySeconds: number(30, { min: 0.001, max: 3600 }),
+  maxDailyCost: number(0, { min: 0, max: 1e9 }),
   notify: flag(true),
   onStop: text(undefined),
   // Any other value is kept as text that is no flag, so that it stops a goal where a default would drop its limits.
@@ -23,13 +24,12 @@ const GOAL = block({
 });
 
 /** These run commands and lift limits, and the model can edit a project's settings. */
-const GLOBAL_ONLY = ["onStop", "defaultFlags"] as const;
+const GLOBAL_ONLY = ["onStop", "defaultFlags", "maxDailyCost"] as const;
 
-const LIMITS = ["defaultFlags", "maxTurns"] as const;
-/** In place of the standing flags, a text that begins so says why they are unknown. */
-const UNKNOWN = "No goal can start without your limits: ";
+const LIMITS = ["defaultFlags", "maxTurns", "maxDailyCost"] as const;
 
-export type GoalSettings = ValueOf<typeof GOAL>;
+/** No goal may start while the standing flags are a finding, since it would run without its limits. */
+export type GoalSettings = Omit<ValueOf<typeof GOAL>, "defaultFlags"> & { standingFlags: Flags | Finding };
 
 /** Reads the `goal` block of the settings in force. A value that cannot be used is reported, and its default stands. */
 export function readGoalSettings(
@@ -38,26 +38,27 @@ export function readGoalSettings(
 ): { settings: GoalSettings; findings: Finding[] } {
   const read = readBlock(merged, "goal", GOAL);
   const findings: Finding[] = read.findings;
-  const { onStop, defaultFlags: given } = readBlock(files.global, "goal", GOAL).settings;
+  const { onStop, maxDailyCost, defaultFlags } = readBlock(files.global, "goal", GOAL).settings;
   const { unreadable } = files;
-  const defaultFlags =
+  const standingFlags =
     unreadable && LIMITS.some((key) => unreadable.mayHold(key))
-      ? oneLine(`${UNKNOWN}${unreadable.path} cannot be read. ${unreadable.cause}.`)
-      : given;
+      ? {
+          problem: oneLine(
+            `No goal can start without your limits: ${unreadable.path} cannot be read. ${unreadable.cause}.`,
+          ),
+          fix: "Make it plain JSON, with no comment or trailing comma, then /reload.",
+        }
+      : readStandingFlags(defaultFlags);
   const project = readBlock(files.project, "goal", GOAL).settings;
   for (const key of GLOBAL_ONLY.filter((name) => project[name])) {
     const fix = "Move it to the global settings.json, then /reload.";
     findings.push({ problem: `The project's setting "goal.${key}" is ignored, since the model can edit it.`, fix });
   }
-  const standing = standingFlags(defaultFlags);
-  if ("problem" in standing) findings.push(standing);
-  return { settings: { ...read.settings, onStop, defaultFlags }, findings };
+  if ("problem" in standingFlags) findings.push(standingFlags);
+  return { settings: { ...read.settings, onStop, maxDailyCost, standingFlags }, findings };
 }
 
-/** The flags of `goal.defaultFlags`. No goal may start if they cannot be read, since it would run without its limits. */
-export function standingFlags(setting = ""): Flags | Finding {
-  if (setting.startsWith(UNKNOWN))
-    return { problem: setting, fix: "Make it plain JSON, with no comment or trailing comma, then /reload." };
+function readStandingFlags(setting = ""): Flags | Finding {
   const line = readGoalFlags(setting);
   if (line.kind === "flags" && !line.text) return line.flags;
   const cause =

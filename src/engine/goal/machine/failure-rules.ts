@@ -3,7 +3,7 @@ import { type Goal, isLive, type Phase } from "../goal.ts";
 import { switchSession } from "./handoff-rules.ts";
 import { type Failure, nextRetry, type Outage, withFailure } from "./retry.ts";
 import { wake } from "./schedule.ts";
-import { enter, type Outcome, pause, timeLeft, withGoal } from "./state-changes.ts";
+import { enter, type Change, pause, timeLeft, withGoal } from "./state-changes.ts";
 import type { Facts, State } from "./state.ts";
 
 /** Stalled requests in a row that are asked for again even without `--retry`. */
@@ -14,7 +14,7 @@ const SHORT_WAIT = { ms: 5 * 60_000, times: 3 };
 const REST_MS = 15 * 60_000;
 const KEPT_MODEL_CHANGES = 20;
 
-export function failed(before: State, failure: Failure, facts: Facts): Outcome {
+export function failed(before: State, failure: Failure, facts: Facts): Change {
   const { goal } = before;
   if (!goal || !isLive(goal)) return before;
   if (failure.kind === "overflow") {
@@ -29,7 +29,7 @@ export function failed(before: State, failure: Failure, facts: Facts): Outcome {
 }
 
 /** A new session has no cache to lose, so the user's model comes back if its limit has ended. */
-export function returnToOwnModel(state: State, { now }: Facts): Outcome {
+export function returnToOwnModel(state: State, { now }: Facts): Change {
   const { own, failed: failures = [] } = state.goal?.fallback ?? {};
   const until = failures.find(({ model }) => model === own?.model)?.until;
   if (!own || until === undefined || until > now) return state;
@@ -64,7 +64,7 @@ function waitOrPause(state: State, goal: Goal, failure: Failure, outage: Outage,
 }
 
 /** Changes to the model that can answer soonest, unless that is the present one. */
-function fallBack(before: State, goal: Goal, failure: Failure, outage: Outage, facts: Facts): Outcome | undefined {
+function fallBack(before: State, goal: Goal, failure: Failure, outage: Outage, facts: Facts): Change | undefined {
   const { now, model: present } = facts;
   const { fallback: others = [], retry } = goal.options;
   if (!present || failure.local || others.length === 0) return undefined;
@@ -98,7 +98,7 @@ function fallBack(before: State, goal: Goal, failure: Failure, outage: Outage, f
     : state;
 }
 
-function changeModel(state: State, to: NonNullable<Facts["model"]>, why: string, at: number): Outcome {
+function changeModel(state: State, to: NonNullable<Facts["model"]>, why: string, at: number): Change {
   const modelChanges = [...(state.goal?.modelChanges ?? []), { at, to: to.model, why }].slice(-KEPT_MODEL_CHANGES);
   return { ...withGoal(state, { modelChanges }), effect: { type: "select-model", to, why } };
 }

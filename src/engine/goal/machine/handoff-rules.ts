@@ -1,6 +1,6 @@
 // The machine's rules for getting from a full context to a handoff.
 import { isLive } from "../goal.ts";
-import type { Step } from "../progress/progress.ts";
+import type { Turn } from "../progress/progress.ts";
 import { enter, pause, tally, withGoal } from "./state-changes.ts";
 import type { Ask, Facts, State } from "./state.ts";
 import { forgetIdleResponses } from "./stuck.ts";
@@ -12,7 +12,7 @@ const IDLE_HANDOFFS = 3;
 export const WRITTEN_HANDOFF = 400;
 
 /** Models often write the handoff as their reply, in place of the tool's prompt or beside it. */
-export function keepRemark(state: State, { text, calledTools }: Step): State {
+export function keepRemark(state: State, { text, calledTools }: Turn): State {
   const phase = state.goal?.phase;
   const asked = phase?.kind === "handoff" && phase.asked > 0;
   if (!asked && phase?.kind !== "switching") return { ...state, remarks: undefined };

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { duration } from "../../../base/text/format.ts";
-import { isNearlySpent, spentBudget } from "../budget.ts";
+import { clip } from "../../../base/text/plain.ts";
+import { isNearlySpent } from "../budget.ts";
 import { failed, giveModelBack, modelPicked, returnToOwnModel } from "./failure-rules.ts";
 import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "../goal.ts";
 import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
@@ -8,10 +9,11 @@ import { type Plan, reopenedSteps, withSteps } from "../plan.ts";
 import type { Failure } from "./retry.ts";
 import { COMPACTION_MS, halt, scheduleFor, SILENCE_MS, tick, wake } from "./schedule.ts";
 import {
+  budgetStop,
   enter,
   keepBudget,
   NO_STREAKS,
-  type Outcome,
+  type Change,
   pause,
   tally,
   withGoal,
@@ -27,7 +29,7 @@ import {
   mustStop,
   type Origin,
   type Run,
-  type ObservedStep,
+  type ObservedTurn,
   type State,
 } from "./state.ts";
 import {
@@ -39,7 +41,7 @@ import {
   freshStart,
   pauseIfBlocked,
 } from "./stuck.ts";
-import { quote, withQuotes } from "../user-words.ts";
+import { NO_WORDS, quote, withQuotes } from "../user-words.ts";
 
 export const BOUNDS = {
   waits: 10,
@@ -47,6 +49,8 @@ export const BOUNDS = {
   /** Responses in which the model can sum up after completing. */
   closingResponses: 3,
 };
+
+const LONGEST_CLOSING_MESSAGE = 12_000;
 
 export const INITIAL: State = { briefing: "never", notices: [], streaks: NO_STREAKS };
 const STOPPED = "you stopped it";
@@ -76,7 +80,7 @@ export function transition(before: State, event: Event, facts: Facts): { state: 
 }
 
 /** Events act on the phase that a check interrupts. The check goes on unless they change what it is about. */
-function applyBesideCheck(state: State, event: Event, facts: Facts): Outcome {
+function applyBesideCheck(state: State, event: Event, facts: Facts): Change {
   const { goal } = state;
   if (goal?.phase.kind !== "checking") return apply(state, event, facts);
   if (event.type === "claim") return state;
@@ -103,11 +107,11 @@ function notePhaseChange(before: State, state: State, { now, canAsk }: Facts): S
   return withGoal({ ...state, awaitsAnswer }, { stoppedAt: isLive(state.goal) ? undefined : now });
 }
 
-function apply(state: State, event: Event, facts: Facts): Outcome {
+function apply(state: State, event: Event, facts: Facts): Change {
   const { goal, run } = state;
   switch (event.type) {
     case "start":
-      return { ...drop(state), goal: event.goal };
+      return { ...drop(state), goal: event.goal, lacksExchange: true };
     case "clear":
       return drop(state);
     case "restored":
@@ -120,7 +124,10 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
         nearLimit: event.goal && isNearlySpent(event.goal.options.limits, facts.totals),
       };
     case "create":
-      return withRun({ ...INITIAL, goal: event.goal, run, briefing: "current" }, { role: "serving" });
+      return withRun(
+        { ...INITIAL, goal: event.goal, run, briefing: "current", lacksExchange: true },
+        { role: "serving" },
+      );
     case "resume": {
       if (!goal || !isUnfinished(goal)) return state;
       const told = isDeepStrictEqual(goal.options.limits, event.options.limits) ? state : withNotice(state, "budget");
@@ -174,8 +181,8 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return run ? state : runBegan(keepBudget(state, facts), event.origin);
     case "request":
       return beforeRequest(run?.role === "serving" ? keepBudget(state, facts) : state, event.userWaiting);
-    case "step":
-      return afterStep(state, event.step, facts);
+    case "turn":
+      return afterTurn(state, event.turn, facts);
     case "settled":
       return keepBudget({ ...settle(state, event, facts), run: undefined }, facts);
     case "manual-compaction":
@@ -188,14 +195,16 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
       return compacted(state, event.requestFollows);
     case "context-read":
       return { ...state, briefing: event.briefing };
-    case "exchange-read":
-      return goal ? withGoal(state, { words: withQuotes(goal.words, event.quotes) }) : state;
+    case "exchange-read": {
+      const quotes = event.quotes.filter(({ text }) => !goal?.words.quotes.some((known) => known.text === text));
+      return withGoal({ ...state, lacksExchange: false }, { words: withQuotes(goal?.words ?? NO_WORDS, quotes) });
+    }
     case "handoff-waits":
       return goal?.phase.kind === "switching" ? enter(state, { kind: "switching", waitsFor: event.what }) : state;
     case "handoff-refused":
       return goal?.phase.kind === "switching" ? enter(state, { kind: "compacting", reason: event.reason }) : state;
     case "compaction-ended":
-      return compactionEnded(state, event.failure, facts);
+      return compactionEnded(state, event.error, facts);
     case "closing":
       if (event.successor) return enter(state, { kind: "moved", to: event.successor.file });
       if (!isLive(goal) && !state.beforeAbort) return state;
@@ -209,7 +218,7 @@ function apply(state: State, event: Event, facts: Facts): Outcome {
   }
 }
 
-function drop({ goal, run, briefing }: State): Outcome {
+function drop({ goal, run, briefing }: State): Change {
   const known = isUnfinished(goal) && briefing !== "never";
   return { ...INITIAL, run: retire(run), effect: known ? { type: "revoke", why: "cleared" } : undefined };
 }
@@ -230,7 +239,7 @@ function resume(state: State): State {
   );
 }
 
-function edit(before: State, objective: string, steps: Plan): Outcome {
+function edit(before: State, objective: string, steps: Plan): Change {
   const state = withGoal(changeSteps(freshStart(before), steps), { objective, checks: {} });
   if (state.briefing === "never") return state;
   // A live goal briefs the model after this step. A paused one may get an ordinary prompt first.
@@ -257,7 +266,7 @@ function watchBudget(before: State, facts: Facts): State {
   return { ...(nearLimit && !state.nearLimit ? withNotice(state, "budget") : state), nearLimit };
 }
 
-function runBegan(state: State, origin: Origin): Outcome {
+function runBegan(state: State, origin: Origin): Change {
   const role = origin === "apart" ? "apart" : origin === "goal" || isLive(state.goal) ? "serving" : "bystander";
   const run: Run = { origin, role, progress: false, grace: 0, yielded: false };
   if (role !== "serving") return { ...state, run };
@@ -265,7 +274,7 @@ function runBegan(state: State, origin: Origin): Outcome {
 }
 
 /** A run that the user began works on the goal too, and may be the first in its context. */
-function brief(state: State): Outcome {
+function brief(state: State): Change {
   return state.briefing === "current" || mustStop(state) ? state : send("steer", state);
 }
 
@@ -276,7 +285,7 @@ function attend(state: State): State {
   return kind === "switching" ? enter(state, { kind: "handoff", cause: "user", asked: 0 }) : state;
 }
 
-function userSpoke(before: State, text: string | undefined, facts: Facts): Outcome {
+function userSpoke(before: State, text: string | undefined, facts: Facts): Change {
   const { goal, run } = before;
   if (!run || run.role === "apart") return before;
   let state = before;
@@ -291,7 +300,7 @@ function userSpoke(before: State, text: string | undefined, facts: Facts): Outco
       { ...state, awaitsAnswer: before.awaitsAnswer && !answered },
       { words: withQuotes(words, quotes) },
     );
-    if (answered && !spentBudget(goal.options.limits, facts.totals))
+    if (answered && !budgetStop(goal.options.limits, facts))
       return brief(attend(withRun(resume(state), { role: "serving" })));
   }
   if (state.run?.role === "bystander") return state;
@@ -319,11 +328,11 @@ function claimChecked(before: State, claim: ClaimResult, facts: Facts): State {
   if (claim.outcome === "unjudged")
     return pause(state, "error", asReason(`the audit gave no verdict. ${claim.reason}`));
   if (claim.outcome === "rejected") return afterRejectedClaim(state, claim.checks.audit?.passed === false);
-  const spent = state.goal && spentBudget(state.goal.options.limits, facts.totals);
+  const spent = state.goal && budgetStop(state.goal.options.limits, facts);
   return withRun(enter(state, { kind: "complete" }), { grace: spent ? 0 : BOUNDS.closingResponses });
 }
 
-function beforeRequest(state: State, userWaiting: boolean): Outcome {
+function beforeRequest(state: State, userWaiting: boolean): Change {
   const { run } = state;
   if (!run || !mustStop(state)) return state;
   if (run.grace > 0) return withRun(state, { grace: run.grace - 1 });
@@ -332,36 +341,38 @@ function beforeRequest(state: State, userWaiting: boolean): Outcome {
   return halt(state, "stopped");
 }
 
-function afterStep(before: State, step: ObservedStep, facts: Facts): Outcome {
+function afterTurn(before: State, turn: ObservedTurn, facts: Facts): Change {
   const { run } = before;
   if (!run || run.role === "apart") return before;
   let state = dropStaleHandoff(before);
   if (run.role !== "serving") return state;
 
-  const slip = step.progress ? undefined : (step.slip ?? (step.calledTools ? undefined : state.slip));
-  state = watchBudget(keepRemark({ ...state, outage: undefined, slip }, step), facts);
+  if (state.goal?.phase.kind === "complete" && turn.text)
+    state = withGoal(state, { closingMessage: clip(turn.text, LONGEST_CLOSING_MESSAGE) });
+  const slip = turn.progress ? undefined : (turn.slip ?? (turn.calledTools ? undefined : state.slip));
+  state = watchBudget(keepRemark({ ...state, outage: undefined, slip }, turn), facts);
   const working = state.goal?.phase.kind === "working";
-  if (step.progress) state = withRun(freshStart(state, state.streaks.rejectedAudits), { progress: true });
-  else if (working && !step.recap) state = afterIdleResponse(state);
+  if (turn.progress) state = withRun(freshStart(state, state.streaks.rejectedAudits), { progress: true });
+  else if (working && !turn.recap) state = afterIdleResponse(state);
   state = watchContext(state, facts);
   // With no room left to write a handoff, Pi's compaction gets its chance first.
-  if (!step.calledTools || (working && facts.context === "cramped")) return state;
+  if (!turn.calledTools || (working && facts.context === "cramped")) return state;
   const { ask, ...next } = askForHandoff(state);
   if (mustStop(next) || (!ask && next.briefing === "current" && next.notices.length === 0)) return next;
   return send("tell", next, ask);
 }
 
-function send(type: "open" | "tell" | "steer", state: State, ask?: Ask): Outcome {
+function send(type: "open" | "tell" | "steer", state: State, ask?: Ask): Change {
   const { briefing, notices, slip } = state;
   return { ...state, briefing: "current", notices: [], effect: { type, briefing, notices, slip, ask } };
 }
 
-function due(state: State): Outcome {
+function due(state: State): Change {
   const { ask, ...next } = askForHandoff(state);
   return ask || next.goal?.phase.kind === "working" ? send("open", next, ask) : next;
 }
 
-function compacted(before: State, requestFollows: boolean): Outcome {
+function compacted(before: State, requestFollows: boolean): Change {
   const phase = before.goal?.phase;
   const needless = phase?.kind === "handoff" && phase.cause === "context" && phase.asked === 0;
   const briefing = before.briefing === "current" ? "lost" : before.briefing;
@@ -371,15 +382,14 @@ function compacted(before: State, requestFollows: boolean): Outcome {
   return requestFollows && serving && briefing !== "never" ? send("steer", state) : state;
 }
 
-function compactionEnded(state: State, failure: Failure | undefined, facts: Facts): Outcome {
+function compactionEnded(state: State, error: string | undefined, facts: Facts): State {
   const phase = state.goal?.phase;
   if (phase?.kind !== "compacting") return state;
-  if (!failure || facts.context === "roomy") return enter(state, WORKING);
-  const description = `it can neither hand off (${phase.reason}) nor compact. ${failure.description}`;
-  return failed(state, { ...failure, description }, facts);
+  if (!error || facts.context === "roomy") return enter(state, WORKING);
+  return pause(state, "error", `it can neither hand off (${phase.reason}) nor compact. ${asReason(error)}`);
 }
 
-function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): Outcome {
+function settle(state: State, end: Extract<Event, { type: "settled" }>, facts: Facts): Change {
   const { goal, run } = state;
   if (!goal || !isLive(goal) || run?.role === "apart") return state;
   if (run?.halted === "stalled") return failed(state, STALLED, facts);

@@ -1,10 +1,8 @@
 // The timers and the work that follow from the machine's state, and what it does when a timer fires.
-import { type Goal, isLive, standingPhase } from "../goal.ts";
-import { enter, keepBudget, type Outcome, timeLeft, withRun, WORKING } from "./state-changes.ts";
+import { type Goal, isLive, standingPhase, TICK_MS } from "../goal.ts";
+import { enter, keepBudget, type Change, timeLeft, withRun, WORKING } from "./state-changes.ts";
 import { type Effect, type Facts, mustStop, type Run, type State, WORK, type Work } from "./state.ts";
 
-/** A live goal reads the clock at least this often, so a much longer gap means that the machine slept. */
-export const TICK_MS = 30_000;
 /** How long a response may bring nothing. Keep-alives defeat Pi's own time-out. */
 export const SILENCE_MS = 15 * 60_000;
 /** How long a compaction may take. Pi reports nothing while it runs, so a slow model has to fit in too. */
@@ -23,7 +21,7 @@ export function scheduleFor(before: State, after: State, facts: Facts): Effect[]
   return effects;
 }
 
-export function tick(state: State, facts: Facts): Outcome {
+export function tick(state: State, facts: Facts): Change {
   const { goal, run } = state;
   if (!goal) return state;
   if (run?.role !== "serving") {
@@ -40,7 +38,7 @@ export function wake(state: State): State {
   return phase?.kind === "waiting" ? enter(state, phase.next ?? WORKING) : state;
 }
 
-export function halt(state: State, halted: Run["halted"]): Outcome {
+export function halt(state: State, halted: Run["halted"]): Change {
   return { ...withRun(state, { halted }), effect: { type: "halt" } };
 }
 

@@ -1,9 +1,10 @@
 // The small changes of state that the machine's rules are made of.
 import { spentBudget } from "../budget.ts";
 import { type Goal, isLive, type PauseCause, type Phase } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 import type { Effect, Facts, Run, State, Streaks } from "./state.ts";
 
-export type Outcome = State & { effect?: Effect };
+export type Change = State & { effect?: Effect };
 
 export const WORKING: Phase = { kind: "working" };
 export const NO_STREAKS: Streaks = {
@@ -39,8 +40,16 @@ export function pause(state: State, cause: PauseCause, reason: string): State {
   return isLive(state.goal) ? enter(state, { kind: "paused", cause, reason }) : state;
 }
 
-export function keepBudget(state: State, { totals }: Facts): State {
-  const spent = state.goal && spentBudget(state.goal.options.limits, totals);
+/** Why the goal can spend no more. */
+export function budgetStop(
+  limits: Totals,
+  { totals, dailyCap }: Pick<Facts, "totals" | "dailyCap">,
+): string | undefined {
+  return spentBudget(limits, totals) ?? dailyCap;
+}
+
+export function keepBudget(state: State, facts: Facts): State {
+  const spent = state.goal && budgetStop(state.goal.options.limits, facts);
   return spent ? pause(state, "budget", spent) : state;
 }
 

@@ -1,19 +1,11 @@
-import type { AuditModel } from "../../shared/auditor.ts";
+import type { ModelSetting } from "../schema.ts";
 import type { RunEnd } from "../../../host/coordinator.ts";
 import type { Fullness } from "../context.ts";
 import type { Baseline, Claim } from "../evidence.ts";
-import {
-  type CheckStage,
-  type Goal,
-  type GoalOptions,
-  isLive,
-  type PauseCause,
-  type Phase,
-  standingPhase,
-  type Totals,
-} from "../goal.ts";
+import { type CheckStage, type Goal, isLive, type PauseCause, type Phase, standingPhase } from "../goal.ts";
+import type { GoalOptions, Totals } from "../schema.ts";
 import type { Plan } from "../plan.ts";
-import type { Step } from "../progress/progress.ts";
+import type { Turn } from "../progress/progress.ts";
 import type { Failure, Outage } from "./retry.ts";
 import type { Slip } from "../progress/slips.ts";
 import type { Quote } from "../user-words.ts";
@@ -57,7 +49,7 @@ export type Briefing = "never" | "lost" | "edited" | "current";
 /** What the model is to be told before its next response. */
 type Notice = { kind: "stuck"; advice?: string } | { kind: "plan" | "budget" };
 
-export type ObservedStep = Step & { slip?: Slip };
+export type ObservedTurn = Turn & { slip?: Slip };
 
 export interface State {
   goal?: Goal;
@@ -66,12 +58,14 @@ export interface State {
   run?: Run;
   streaks: Streaks;
   outage?: Outage;
+  /** Whether the exchange before the goal has yet to be read. A side thread may hide it when the goal is typed. */
+  lacksExchange?: boolean;
   /** Why the latest responses did nothing, where that is plain. */
   slip?: Slip;
   /** Whether the model knows that a limit is near. */
   nearLimit?: boolean;
   /** The user's model, which is selected again as soon as no run is under way. */
-  owedModel?: AuditModel;
+  owedModel?: ModelSetting;
   /** What the model has said since it was asked for a handoff. */
   remarks?: readonly string[];
   /** Whether the user's next message answers what blocks the model, and resumes the goal. */
@@ -105,7 +99,7 @@ export type Event =
   // From Pi.
   | { type: "run-began"; origin: Origin }
   | { type: "request"; userWaiting: boolean }
-  | { type: "step"; step: ObservedStep }
+  | { type: "turn"; turn: ObservedTurn }
   | { type: "settled"; outcome: RunEnd["outcome"]; failure?: Failure }
   | { type: "manual-compaction" }
   | { type: "compaction-stalled" }
@@ -128,7 +122,7 @@ export type Event =
   | { type: "advised"; advice?: string }
   | { type: "handoff-waits"; what: string | undefined }
   | { type: "handoff-refused"; reason: string }
-  | { type: "compaction-ended"; failure?: Failure }
+  | { type: "compaction-ended"; error?: string }
   // From anywhere.
   | { type: "pause"; cause: PauseCause; reason: string };
 
@@ -160,7 +154,7 @@ export type Effect =
   /** Tell the model that the objective in its context no longer holds. */
   | { type: "revoke"; why: "cleared" | "edited" }
   /** Change Pi's model before the next run. With `why`, the user is told. */
-  | { type: "select-model"; to: AuditModel; why?: string }
+  | { type: "select-model"; to: ModelSetting; why?: string }
   /** Abort the run. */
   | { type: "halt" };
 
@@ -168,6 +162,8 @@ export type Effect =
 export interface Facts {
   now: number;
   totals: Totals;
+  /** Why `goal.maxDailyCost` stops every goal, if it does. */
+  dailyCap?: string;
   context: Fullness;
   retryDelayMs: number;
   /** How long the response that is awaited has brought nothing. */
@@ -177,7 +173,7 @@ export interface Facts {
   /** Whether a side thread is open, which stops the goal's clock. */
   held: boolean;
   /** Pi's model. */
-  model?: AuditModel;
+  model?: ModelSetting;
   /** False while another Pi runs the goal, or the goal is on its way to this session. */
   ownsGoal: boolean;
 }

@@ -3,23 +3,23 @@ import { outcomeOf } from "../report/outcome.ts";
 import { headlessEnding } from "../report/report.ts";
 import { exitCode } from "../report/status.ts";
 import { printResult } from "../../../host/screen/output.ts";
-import type { Driver } from "./driver.ts";
+import type { Connection } from "./connection.ts";
 
 /** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */
-export async function awaitOutcome(first: Driver): Promise<void> {
-  const driver = await first.outcome();
-  if (driver) return report(driver);
+export async function awaitOutcome(first: Connection): Promise<void> {
+  const connection = await first.succession.ending(first);
+  if (connection) return report(connection);
   // Pi is shutting down, or the next session came up without the goal.
   process.exitCode = exitCode(undefined);
 }
 
-async function report(driver: Driver): Promise<void> {
-  const { ctx, coordinator, scope } = driver.suite.session;
-  const status = driver.status.get();
+async function report({ suite, runtime }: Connection): Promise<void> {
+  const { ctx, coordinator, scope } = suite.session;
+  const status = runtime.status.get();
   const code = exitCode(status?.goal);
-  const changes = status && (await scope.wait(driver.proof.changes(status.goal)));
+  const changes = status && (await scope.wait(runtime.host.proof.changes(status.goal)));
   const line = status && changes ? headlessEnding(status, changes) : "Goal cleared";
-  const answer = driver
+  const answer = runtime.storage
     .stored()
     ?.entries.map((entry) =>
       entry.type === "message" && entry.message.role === "assistant" ? contentText(entry.message.content) : "",

@@ -1,13 +1,15 @@
-import { contentText } from "@earendil-works/pi-ai";
+import { contentText, type Usage } from "@earendil-works/pi-ai";
+import { usageOf } from "../../../base/usage.ts";
+import { recordSpend } from "../../../host/session/spend.ts";
 import { TREE_MOVE } from "../runtime/runtime.ts";
-import { guardsProof } from "../machine/state.ts";
+import { guardsProof, isSpending } from "../machine/state.ts";
 import { READ_ONLY_TOOLS } from "../../shared/read-only/names.ts";
 import { isLive } from "../goal.ts";
 import { confirmLoss } from "../../../host/screen/confirm.ts";
 import { endInOrder, onClientLeft } from "../../../host/session/process-end.ts";
 import { asPlannedStop } from "../../../host/tools/planned-stop.ts";
 import { followCompactions } from "./compactions.ts";
-import type { Driver } from "./driver.ts";
+import type { Connection } from "./connection.ts";
 import { runFailure } from "./failures.ts";
 
 const RPC_ANSWER_MS = 30_000;
@@ -16,16 +18,20 @@ const NOT_KEPT_OPEN =
   'a headless Pi stays open for a wait or a handoff only under /goal, as in pi -p -c "/goal resume"';
 
 /** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
-export function followPi(driver: Driver): void {
-  followRuns(driver);
-  followTools(driver);
-  followCompactions(driver);
-  followSession(driver);
+export function followPi(connection: Connection): void {
+  // The daily cap counts a response before the next request.
+  followSpend(connection);
+  followRuns(connection);
+  followTools(connection);
+  followCompactions(connection);
+  followModel(connection);
+  askBeforeLeaving(connection);
+  followSession(connection);
 }
 
-function followRuns(driver: Driver): void {
-  const { pi, session } = driver.suite;
-  const { ctx, coordinator, clock, scope } = session;
+function followRuns({ suite, runtime }: Connection): void {
+  const { pi, session } = suite;
+  const { ctx, coordinator, scope } = session;
   /** Prompts that other extensions have sent in the user's name, and that have yet to reach the model. */
   const foreignPrompts = new Set<string>();
   /** The user's own prompts, on their way into the run that overtook them. */
@@ -34,9 +40,9 @@ function followRuns(driver: Driver): void {
   let opening = false;
 
   const runBegan = (): void => {
-    if (driver.state.run) return;
-    opening = driver.ownsRun();
-    driver.dispatch({
+    if (runtime.state.run) return;
+    opening = runtime.messenger.ownsRun;
+    runtime.dispatch({
       type: "run-began",
       origin: opening ? "goal" : coordinator.current?.holdsGoal ? "apart" : "user",
     });
@@ -46,8 +52,8 @@ function followRuns(driver: Driver): void {
   pi.on("input", async ({ text, images = [], source, streamingBehavior }) => {
     if (source === "extension" && !session.handoff.isHeldInput(text) && !resent.delete(text)) foreignPrompts.add(text);
     // The TUI submits what was typed during /goal as if Pi were idle, and Pi would then refuse it as busy.
-    if (source !== "interactive" || streamingBehavior || !driver.ownsRun()) return undefined;
-    while (driver.ownsRun() && !driver.state.run) await scope.wait(driver.nextEvent());
+    if (source !== "interactive" || streamingBehavior || !runtime.messenger.ownsRun) return undefined;
+    while (runtime.messenger.ownsRun && !runtime.state.run) await scope.wait(runtime.nextEvent());
     if (ctx.isIdle()) return undefined;
     resent.add(text);
     pi.sendUserMessage([{ type: "text", text }, ...images], { deliverAs: "steer", expandPromptTemplates: true });
@@ -55,65 +61,77 @@ function followRuns(driver: Driver): void {
   });
   // The last hook before a request. Unlike turn_end, it does not make Pi copy the branch.
   pi.on("turn_start", () => {
-    driver.heardAt = clock.now();
-    driver.dispatch({ type: "request", userWaiting: ctx.hasPendingMessages() });
+    runtime.turns.heard();
+    runtime.dispatch({ type: "request", userWaiting: ctx.hasPendingMessages() });
   });
-  pi.on("message_update", () => void (driver.heardAt = clock.now()));
+  pi.on("message_update", () => runtime.turns.heard());
 
   pi.on("message_end", async ({ message }) => {
-    const { run } = driver.state;
-    if (message.role === "assistant") driver.heardAt = undefined;
+    const { run } = runtime.state;
+    if (message.role === "assistant") runtime.turns.responseEnded();
     if (!run || run.role === "apart") return undefined;
     if (message.role === "user") {
       const text = contentText(message.content);
       const typed = !foreignPrompts.delete(text);
       if (!(opening && (!typed || text.includes("<objective>"))))
-        driver.dispatch({ type: "user-spoke", text: typed ? text.trim() : undefined });
+        runtime.dispatch({ type: "user-spoke", text: typed ? text.trim() : undefined });
     }
     if (message.role === "assistant") opening = false;
-    await driver.observe(message);
+    await runtime.observe(message);
     return run.halted === "stopped" ? asPlannedStop(message) : undefined;
   });
 
   coordinator.onSettled((end) => {
-    driver.heardAt = undefined;
+    runtime.turns.responseEnded();
     if (!ctx.hasPendingMessages()) foreignPrompts.clear();
-    driver.dispatch({ type: "settled", outcome: end.outcome, failure: runFailure(end, session) });
+    runtime.dispatch({ type: "settled", outcome: end.outcome, failure: runFailure(end, session) });
     // A follow-up that was queued before the wait began is a message too.
-    const phase = driver.goal?.phase;
+    const phase = runtime.goal?.phase;
     if (phase?.kind === "waiting" && phase.cause === "model" && ctx.hasPendingMessages())
-      driver.dispatch({ type: "wake" });
+      runtime.dispatch({ type: "wake" });
     // /compact reports itself before the event loop turns.
-    if (driver.state.beforeAbort) scope.after(0, () => driver.dispatch({ type: "abort-stands" }));
+    if (runtime.state.beforeAbort) scope.after(0, () => runtime.dispatch({ type: "abort-stands" }));
   });
 }
 
-function followTools(driver: Driver): void {
-  const { pi } = driver.suite;
+function followTools({ suite, runtime }: Connection): void {
+  const { pi } = suite;
   pi.on("tool_call", ({ toolName }) => {
-    if (!guardsProof(driver.state) || [...READ_ONLY_TOOLS, "get_goal"].includes(toolName)) return undefined;
+    if (!guardsProof(runtime.state) || [...READ_ONLY_TOOLS, "get_goal"].includes(toolName)) return undefined;
     return { block: true, reason: "The goal has passed its checks, so nothing may change now. Sum up for the user." };
   });
   // The response that asked for the tool is in the session by now, and a tool can run for a long time.
-  pi.on("tool_execution_start", () => driver.publish());
+  pi.on("tool_execution_start", () => runtime.publish());
   pi.on("tool_result", (execution) => {
-    if (driver.state.run?.role === "serving") driver.progress.executed(execution);
-    driver.slips.executed(execution.toolName);
+    if (runtime.state.run?.role === "serving") runtime.turns.executed(execution);
   });
 }
 
-function followSession(driver: Driver): void {
-  const { pi, session } = driver.suite;
-  const { ctx, coordinator, entries } = session;
+/** Side calls enter the ledger by themselves, and so do the runs of other systems. */
+function followSpend({ suite: { pi, session }, runtime }: Connection): void {
+  const record = (usage: Usage | undefined): void => {
+    if (usage && isSpending(runtime.state) && runtime.state.run?.role !== "apart") recordSpend(session, "goal", usage);
+  };
+  pi.on("message_end", ({ message }) => record("usage" in message ? message.usage : undefined));
+  pi.on("session_compact", ({ compactionEntry }) => record(usageOf(compactionEntry)));
+}
+
+function followModel({ suite: { pi, session }, runtime }: Connection): void {
+  const { coordinator } = session;
   pi.on("model_select", () => {
-    driver.context.measure();
+    runtime.context.measure();
     // Scout chooses a model on the way into a run, and a handoff selects the old one again.
-    const ours = driver.selectsModel || session.handoff.underWay || (coordinator.current && !driver.state.run);
-    if (ours) driver.publish();
-    else driver.dispatch({ type: "model-picked" });
+    const ours =
+      runtime.messenger.selectsModel || session.handoff.underWay || (coordinator.current && !runtime.state.run);
+    if (ours) runtime.publish();
+    else runtime.dispatch({ type: "model-picked" });
   });
+}
+
+function askBeforeLeaving({ suite: { pi, session }, runtime }: Connection): void {
+  const { ctx } = session;
   pi.on("session_before_switch", async () => {
-    if (!ctx.hasUI || !isLive(driver.goal) || session.handoff.underWay) return undefined;
+    if (!ctx.hasUI || !isLive(runtime.goal) || session.handoff.underWay) return undefined;
     // A script that drives Pi over RPC may answer no dialog, and means what it asked for.
     const unanswered = new AbortController();
     const stopWaiting = ctx.mode === "rpc" ? session.scope.after(RPC_ANSWER_MS, () => unanswered.abort()) : undefined;
@@ -124,19 +142,23 @@ function followSession(driver: Driver): void {
     stopWaiting?.();
     if (!leaves && !unanswered.signal.aborted) return { cancel: true };
     // Otherwise a handoff or a continuation could start while Pi closes the session.
-    driver.dispatch({ type: "closing", reason: "you left its session" });
+    runtime.dispatch({ type: "closing", reason: "you left its session" });
     return undefined;
   });
+}
+
+function followSession({ suite: { pi, session }, runtime, succession }: Connection): void {
+  const { ctx, coordinator, entries } = session;
   endInOrder(session);
-  onClientLeft(session, () => driver.dispatch({ type: "closing", reason: CLOSED }));
+  onClientLeft(session, () => runtime.dispatch({ type: "closing", reason: CLOSED }));
   // Deleting a side thread moves in the tree too, and is only over when the hold is.
-  pi.on("session_tree", () => (coordinator.held ? undefined : driver.restore(TREE_MOVE)));
-  coordinator.onHoldChange(() => driver.holdChanged());
-  entries.onRecovery(() => driver.save(true));
+  pi.on("session_tree", () => (coordinator.held ? undefined : runtime.restore(TREE_MOVE)));
+  coordinator.onHoldChange(() => runtime.holdChanged());
+  entries.onRecovery(() => runtime.storage.save(runtime.goal, true));
   pi.on("session_shutdown", ({ reason, targetSessionFile }) => {
-    const successor = driver.handsOff && reason === "new" ? { file: targetSessionFile } : undefined;
-    const between = ["waiting", "switching", "consulting"].includes(driver.goal?.phase.kind ?? "");
-    const exitsEarly = between && !ctx.hasUI && !driver.awaited;
-    driver.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
+    const successor = succession.handsOff && reason === "new" ? { file: targetSessionFile } : undefined;
+    const between = ["waiting", "switching", "consulting"].includes(runtime.goal?.phase.kind ?? "");
+    const exitsEarly = between && !ctx.hasUI && !succession.awaited;
+    runtime.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
   });
 }

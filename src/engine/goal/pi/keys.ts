@@ -3,7 +3,7 @@ import { isLive } from "../goal.ts";
 import { STOP } from "../machine/machine.ts";
 import { showEditorTitle } from "../../../host/screen/editor.ts";
 import { onStop } from "../../../host/screen/stop.ts";
-import type { Driver } from "./driver.ts";
+import type { Connection } from "./connection.ts";
 
 /** From the longest to the shortest. */
 const ANSWER_TITLES = [
@@ -13,39 +13,40 @@ const ANSWER_TITLES = [
 ];
 
 /** Escape stops a live goal. When the model waits for an answer, the editor says so, and Escape takes that back. */
-export function followKeys(driver: Driver): void {
-  const { session } = driver.suite;
+export function followKeys(connection: Connection): void {
+  const { suite, runtime } = connection;
+  const { session } = suite;
   const { ctx, coordinator } = session;
 
   const stop = (): boolean => {
     const idle = ctx.isIdle();
-    if (coordinator.held || (!idle && driver.state.run?.role !== "serving")) return false;
+    if (coordinator.held || (!idle && runtime.state.run?.role !== "serving")) return false;
     // Pi still gets the key during a run, and aborts it. Before 1.1 it reports an abort between retries as an error.
-    driver.dispatch(STOP);
+    runtime.dispatch(STOP);
     return idle;
   };
   const decline = (): boolean => {
-    driver.dispatch({ type: "answer-declined" });
+    runtime.dispatch({ type: "answer-declined" });
     return true;
   };
   const title = (width: number): string => {
     const text = ANSWER_TITLES.find(({ length }) => length < width) ?? ANSWER_TITLES.at(-1) ?? "";
     return ctx.ui.theme.fg("warning", truncateToWidth(text.padStart(width, "─"), width, ""));
   };
-  const isAsking = (): boolean => driver.state.awaitsAnswer === true && !driver.state.run && !coordinator.held;
+  const isAsking = (): boolean => runtime.state.awaitsAnswer === true && !runtime.state.run && !coordinator.held;
 
   keepWhile(
-    driver,
-    () => isLive(driver.goal),
+    connection,
+    () => isLive(runtime.goal),
     () => onStop(session, stop),
   );
-  keepWhile(driver, isAsking, () => onStop(session, decline));
-  keepWhile(driver, isAsking, () => showEditorTitle(session, title));
+  keepWhile(connection, isAsking, () => onStop(session, decline));
+  keepWhile(connection, isAsking, () => showEditorTitle(session, title));
 }
 
-function keepWhile(driver: Driver, holds: () => boolean, start: () => () => void): void {
+function keepWhile({ runtime }: Connection, holds: () => boolean, start: () => () => void): void {
   let end: (() => void) | undefined;
-  driver.onEvent(() => {
+  runtime.onEvent(() => {
     if (holds()) end ??= start();
     else {
       end?.();

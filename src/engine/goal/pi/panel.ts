@@ -9,57 +9,69 @@ import { type GoalStatus, type PanelChoice } from "../report/status.ts";
 import { say, showText } from "../../../host/screen/output.ts";
 import { openPanel, type PropsOf, type ViewName } from "../../../host/screen/show.ts";
 import { oneLine } from "../../../base/text/plain.ts";
-import type { Driver } from "./driver.ts";
+import type { Connection } from "./connection.ts";
 
 /** Resolves with the arguments of the /goal command that the user chose, if any. `obstacle` says why the goal must not be changed. */
-export async function showPanel(driver: Driver, obstacle: () => string | undefined): Promise<string | undefined> {
+export async function showPanel(
+  connection: Connection,
+  obstacle: () => string | undefined,
+): Promise<string | undefined> {
+  const { runtime } = connection;
   for (;;) {
-    const choice = await open<"GoalPanel", PanelChoice>(driver, "GoalPanel", (onClose) => ({
-      store: driver.status,
+    const choice = await open<"GoalPanel", PanelChoice>(connection, "GoalPanel", (onClose) => ({
+      store: runtime.status,
       onClose,
     }));
-    const status = driver.status.get();
+    const status = runtime.status.get();
     if (!choice || !status) return undefined;
-    if (choice === "log") await showReport(driver);
-    else if (choice === "steps") await editSteps(driver, obstacle);
+    if (choice === "log") await showReport(connection);
+    else if (choice === "steps") await editSteps(connection, obstacle);
     else if (choice !== "sessions") return choice === "resume" ? status.resumeArguments : choice;
-    else if (await openSession(driver, status)) return undefined;
+    else if (await openSession(connection, status)) return undefined;
   }
 }
 
-export async function showReport(driver: Driver): Promise<void> {
-  const { ctx, scope } = driver.suite.session;
-  driver.publish();
-  const status = driver.status.get();
+export async function showReport(connection: Connection): Promise<void> {
+  const { suite, runtime } = connection;
+  runtime.publish();
+  const status = runtime.status.get();
   if (!status) return;
-  const report = goalReport(status, await scope.wait(driver.proof.changes(status.goal)));
-  if (ctx.mode !== "tui") return showText(ctx, report);
-  await open(driver, "GoalReport", (onClose) => ({ report, onCopy: () => copyToClipboard(report), onClose }));
+  await showReportText(
+    connection,
+    goalReport(status, await suite.session.scope.wait(runtime.host.proof.changes(status.goal))),
+  );
 }
 
-async function editSteps(driver: Driver, obstacle: () => string | undefined): Promise<void> {
-  const { ctx } = driver.suite.session;
-  const stepOf = (id?: number): PlanStep | undefined => driver.goal?.plan.find((step) => step.id === id);
+export async function showReportText(connection: Connection, report: string): Promise<void> {
+  const { ctx } = connection.suite.session;
+  if (ctx.mode !== "tui") return showText(ctx, report);
+  await open(connection, "GoalReport", (onClose) => ({ report, onCopy: () => copyToClipboard(report), onClose }));
+}
+
+async function editSteps(connection: Connection, obstacle: () => string | undefined): Promise<void> {
+  const { suite, runtime } = connection;
+  const { ctx } = suite.session;
+  const stepOf = (id?: number): PlanStep | undefined => runtime.goal?.plan.find((step) => step.id === id);
   const change = (id: number, changed: (step: PlanStep) => PlanStep): void => {
     const step = stepOf(id);
-    const refusal = isUnfinished(driver.goal) ? obstacle() : "The goal has ended, so its steps stay as they are.";
+    const refusal = isUnfinished(runtime.goal) ? obstacle() : "The goal has ended, so its steps stay as they are.";
     if (refusal) say(ctx, refusal, "warning");
-    else if (step) driver.dispatch({ type: "steps-changed", steps: [changed(step)] });
+    else if (step) runtime.dispatch({ type: "steps-changed", steps: [changed(step)] });
   };
   const onToggle = (id: number): void =>
     change(id, ({ note: _note, ...step }) =>
       step.status === "dropped" ? { ...step, status: "todo" } : { ...step, status: "dropped", note: "by the user" },
     );
   for (let selected: number | undefined; ;) {
-    selected = await open<"GoalSteps", number>(driver, "GoalSteps", (onClose) => ({
-      store: driver.status,
+    selected = await open<"GoalSteps", number>(connection, "GoalSteps", (onClose) => ({
+      store: runtime.status,
       selected,
       onToggle,
       onClose,
     }));
     const step = stepOf(selected);
     if (!step) return;
-    const typed = await driver.suite.session.scope.wait(ctx.ui.editor(`Reword step ${step.id}`, oneLine(step.text)));
+    const typed = await suite.session.scope.wait(ctx.ui.editor(`Reword step ${step.id}`, oneLine(step.text)));
     const text = oneLine(typed ?? "").trim();
     // What was done to the old wording says nothing of the new one.
     if (text && text !== step.text)
@@ -68,10 +80,11 @@ async function editSteps(driver: Driver, obstacle: () => string | undefined): Pr
 }
 
 /** Resolves with whether Pi has left this session. */
-async function openSession(driver: Driver, { goal, totals }: GoalStatus): Promise<boolean> {
-  const { ctx } = driver.suite.session;
+async function openSession(connection: Connection, { goal, totals }: GoalStatus): Promise<boolean> {
+  const { suite } = connection;
+  const { ctx } = suite.session;
   const sessions = otherSessions(goal, totals);
-  const file = await open<"GoalSessions", string>(driver, "GoalSessions", (onClose) => ({ sessions, onClose }));
+  const file = await open<"GoalSessions", string>(connection, "GoalSessions", (onClose) => ({ sessions, onClose }));
   if (!file) return false;
   if (!existsSync(file)) {
     say(ctx, `That session's file is gone: ${file}`, "warning");
@@ -80,16 +93,14 @@ async function openSession(driver: Driver, { goal, totals }: GoalStatus): Promis
   return !(await ctx.switchSession(file)).cancelled;
 }
 
-async function open<N extends ViewName, R = void>(
-  driver: Driver,
+export async function open<N extends ViewName, R = void>(
+  { suite, panelOpen }: Connection,
   name: N,
   props: (close: (result?: R) => void) => PropsOf<N>,
 ): Promise<R | undefined> {
-  const { session } = driver.suite;
-  const show = (panelOpen: boolean): void => {
-    driver.panelOpen = panelOpen;
-    driver.publish();
-  };
-  show(true);
-  return session.scope.wait(openPanel<N, R>(session, name, props)).finally(session.scope.guard(() => show(false)));
+  const { session } = suite;
+  panelOpen.set(true);
+  return session.scope
+    .wait(openPanel<N, R>(session, name, props))
+    .finally(session.scope.guard(() => panelOpen.set(false)));
 }

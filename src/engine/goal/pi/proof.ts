@@ -21,7 +21,7 @@ export function createProof(suite: Suite, settings: GoalSettings, auditor: Audit
   };
   return {
     prepareStart: (objective, options, flags = { limits: {} }) =>
-      prepareStart({ objective, options }, flags, settings.defaultFlags, deps),
+      prepareStart({ objective, options }, flags, settings.standingFlags, deps),
     prepareResume: (goal, flags) => prepareResume(goal, flags, deps),
     fingerprint: async (goal) => (goal.baseline?.tree ? tracker.fingerprint(suite.session.scope.signal) : undefined),
     check: (goal, run) => judgeClaim(goal, run, deps),

@@ -2,72 +2,104 @@
 import { parseArguments, type Request } from "../input/arguments.ts";
 import type { Flags } from "../input/flags.ts";
 import { raiseCommand, spentBudget } from "../budget.ts";
-import {
-  type Goal,
-  GOAL_TOOLS,
-  isLive,
-  isUnfinished,
-  newGoal,
-  objectiveProblem,
-  sessionName,
-  type GoalOptions,
-} from "../goal.ts";
+import { type Goal, GOAL_TOOLS, isLive, isUnfinished, newGoal, objectiveProblem, sessionName } from "../goal.ts";
+import type { GoalOptions } from "../schema.ts";
 import { describeState, describeStatus, headline } from "../report/status.ts";
 import { clip, oneLine, withoutEscapes } from "../../../base/text/plain.ts";
 import { confirmLoss } from "../../../host/screen/confirm.ts";
-import { say, showText } from "../../../host/screen/output.ts";
-import type { Driver } from "./driver.ts";
+import { refuse, say, showText } from "../../../host/screen/output.ts";
+import { findGoal, isNamedBy } from "../listing/find-goal.ts";
+import { recordedStatus } from "../report/recorded-status.ts";
+import { defaultOptions } from "../runtime/goal-storage.ts";
+import type { Connection } from "./connection.ts";
+import { awaitOutcome } from "./headless.ts";
 import { showPanel, showReport } from "./panel.ts";
 
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
 type Refusal = { reason: string; keep?: string } | void;
 
-const NO_GOAL = "There is no goal. Start one with /goal <objective>.";
+/** A Pi without a screen stays open until the goal stops. */
+export async function runGoalCommand(connection: Connection, args: string): Promise<void> {
+  const { suite, runtime } = connection;
+  const { ctx, scope } = suite.session;
+  const request = parseArguments(args, (word) => runtime.host.store.ids().some((id) => isNamedBy(id, word)));
+  const refusal = await scope.wait(perform(connection, request));
+  if (refusal) {
+    const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
+    refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? `/goal ${args}` : undefined));
+  } else if (!ctx.hasUI && isLive(runtime.goal)) await awaitOutcome(connection);
+}
 
-export async function perform(driver: Driver, request: Request): Promise<Refusal> {
-  const { ctx } = driver.suite.session;
-  const { goal } = driver;
+async function perform(connection: Connection, request: Request): Promise<Refusal> {
+  const { suite, runtime } = connection;
+  const { ctx } = suite.session;
+  runtime.refresh();
+  const { goal } = runtime;
   if (request.kind === "invalid") return { reason: request.problem };
   const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
   const reads = request.kind === "status" || request.kind === "log";
-  const obstacle = (!reads && otherPiObstacle(driver)) || (goes && obstacleTo(driver));
+  const obstacle = (!reads && otherPiObstacle(connection)) || (goes && obstacleTo(connection));
   if (obstacle) return { reason: obstacle };
-  if (request.kind === "start") return start(driver, request);
-  if (request.kind === "status") return showStatus(driver);
-  if (!goal) return { reason: NO_GOAL };
-  if (request.kind === "log") return showReport(driver);
+  if (request.kind === "start") return start(connection, request);
+  if (request.kind === "status") return showStatus(connection);
+  if (!goal) return { reason: noGoal(connection, request.kind) };
+  if (request.kind === "log") return showReport(connection);
   if (request.kind === "clear") {
-    driver.dispatch({ type: "clear" });
+    runtime.dispatch({ type: "clear" });
     return say(ctx, "Goal cleared.");
   }
   if (request.kind === "pause" && isLive(goal)) {
-    return driver.dispatch({ type: "pause", cause: "user", reason: "you paused it" });
+    return runtime.dispatch({ type: "pause", cause: "user", reason: "you paused it" });
   }
   if (!isUnfinished(goal)) return { reason: describeEnd(goal, ctx.mode) };
   switch (request.kind) {
     case "pause":
       return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
     case "resume":
-      return resume(driver, goal, request.flags);
+      return resume(connection, goal, request.flags);
     case "handoff":
-      return revive(driver, goal.options, () => driver.dispatch({ type: "hand-off" }));
+      return revive(connection, goal.options, () => runtime.dispatch({ type: "hand-off" }));
     case "edit":
-      return edit(driver, goal);
+      return edit(connection, goal);
+  }
+}
+
+function noGoal({ runtime: { host } }: Connection, wish: string): string {
+  const last = findGoal(host, "last");
+  if ("problem" in last) return "There is no goal. Start one with /goal <objective>.";
+  const { status } = last;
+  const verb = wish === "log" || !status.actions.includes("resume") ? "log" : wish === "resume" ? wish : "open";
+  const latest = `This project's latest is "${clip(oneLine(status.goal.objective), 60)}" (${clip(describeState(status), 80)})`;
+  return `This session has no goal. ${latest}: /goals ${verb} ${status.id}`;
+}
+
+/** Two goals in one folder each take the other's edits for their own. */
+function warnOfOtherGoals({ runtime: { host, goal }, suite }: Connection): void {
+  for (const { folder } of host.store.news(host.project)) {
+    const other = recordedStatus(folder);
+    if (!other || "problem" in other || !other.running || other.goal.id === goal?.id || other.cwd !== host.cwd)
+      continue;
+    say(
+      suite.session.ctx,
+      `Goal ${other.id} is ${other.state}, in this same folder. Each will see the other's changes.`,
+      "warning",
+    );
   }
 }
 
 /** Why this Pi must leave the session's goal alone. What it wrote would cut off what the other Pi has written. */
-function otherPiObstacle({ goal, host, suite }: Driver): string | undefined {
+function otherPiObstacle({ runtime: { goal, ownership }, suite }: Connection): string | undefined {
   if (!goal || isLive(goal) || !isUnfinished(goal)) return undefined;
-  const owner = host.otherOwner(goal.id);
-  if (owner) return `The goal is running in ${owner}. Use that Pi, or stop it first.`;
-  return suite.session.claims.isBehindFile()
+  // Version 0.2 kept the goal's lock beside the session.
+  const owner = ownership.otherOwner(goal.id) ?? suite.session.locks.holder(goal.id);
+  if (owner) return `The goal is running in ${owner.label}. Use that Pi, or stop it first.`;
+  return suite.session.locks.isBehindFile()
     ? "Another Pi has added to this session. Open it again with /resume."
     : undefined;
 }
 
 /** Why a goal cannot be set going now. */
-function obstacleTo({ suite: { session }, host }: Driver): string | undefined {
+function obstacleTo({ suite: { session }, runtime: { host } }: Connection): string | undefined {
   if (!host.hasTool("update_goal")) {
     const off = GOAL_TOOLS.filter((name) => name !== "create_goal" && !host.hasTool(name)).join(",");
     return `The goal's tools are off. Start Pi without --no-tools, or add ${off} to the list after --tools.`;
@@ -82,65 +114,73 @@ function describeEnd({ phase }: Goal, mode: string): string {
   return `The goal continues in a later session. Open it with /resume${phase.to ? `: ${phase.to}` : "."}`;
 }
 
-async function start(driver: Driver, request: Extract<Request, { kind: "start" }>): Promise<Refusal> {
+async function start(connection: Connection, request: Extract<Request, { kind: "start" }>): Promise<Refusal> {
+  const { suite, runtime } = connection;
   const { objective, flags } = request;
-  const { pi, session } = driver.suite;
+  const { pi, session } = suite;
   const { ctx, scope } = session;
-  const old = driver.goal;
+  const old = runtime.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
     const question = `"${clip(oneLine(old.objective), 200)}" is not complete.\nThe new goal: "${clip(oneLine(objective), 200)}"\nTo change the objective and keep the rest, use /goal edit.`;
     const confirmed = await scope.wait(confirmLoss(ctx, "Replace the unfinished goal?", question));
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
-  const prepared = await scope.wait(driver.proof.prepareStart(objective, driver.defaultOptions(), flags));
+  const prepared = await scope.wait(
+    runtime.host.proof.prepareStart(objective, defaultOptions(runtime.host.settings.maxTurns), flags),
+  );
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
-  const findings = driver.findings.map(({ problem, fix }) => `${problem} ${fix}`);
+  const findings = connection.findings.map(({ problem, fix }) => `${problem} ${fix}`);
   for (const warning of [...findings, ...prepared.warnings]) say(ctx, warning, "warning");
   if (request.warning) say(ctx, request.warning, "warning");
+  warnOfOtherGoals(connection);
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));
-  driver.begin("start", { ...newGoal(objective, options, session.clock.now()), baseline });
+  runtime.begin("start", { ...newGoal(objective, options, session.clock.now()), baseline });
   return undefined;
 }
 
-async function resume(driver: Driver, goal: Goal, flags: Flags): Promise<Refusal> {
-  const { session } = driver.suite;
-  const prepared = await session.scope.wait(driver.proof.prepareResume(goal, flags));
+async function resume(connection: Connection, goal: Goal, flags: Flags): Promise<Refusal> {
+  const { suite, runtime } = connection;
+  const { session } = suite;
+  const prepared = await session.scope.wait(runtime.host.proof.prepareResume(goal, flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
   for (const warning of prepared.warnings) say(session.ctx, warning, "warning");
-  return revive(driver, options, () => driver.dispatch({ type: "resume", options, baseline }));
+  return revive(connection, options, () => runtime.dispatch({ type: "resume", options, baseline }));
 }
 
 /** Sets the goal going, unless it would stop again at once. */
-function revive(driver: Driver, options: GoalOptions, go: () => void): Refusal {
-  const totals = driver.totals();
+function revive({ runtime }: Connection, options: GoalOptions, go: () => void): Refusal {
+  const totals = runtime.totals();
   const spent = spentBudget(options.limits, totals);
+  const { dailyCap } = runtime.facts();
+  if (!spent && dailyCap) return { reason: `The goal cannot go on: ${dailyCap}. Wait, or raise it and /reload.` };
   if (spent)
     return { reason: `The goal cannot go on: ${spent}. Raise it, as in ${raiseCommand(options.limits, totals)}` };
-  if (!isLive(driver.goal)) driver.reorient();
+  if (!isLive(runtime.goal)) runtime.reorient();
   return go();
 }
 
-async function edit(driver: Driver, goal: Goal): Promise<Refusal> {
-  const { ctx, scope } = driver.suite.session;
+async function edit({ suite, runtime }: Connection, goal: Goal): Promise<Refusal> {
+  const { ctx, scope } = suite.session;
   if (!ctx.hasUI) return { reason: "/goal edit needs an interactive Pi." };
   const objective = (await scope.wait(ctx.ui.editor("Edit the objective", withoutEscapes(goal.objective))))?.trim();
   if (objective === undefined || objective === goal.objective) return undefined;
-  const gone = driver.goal?.id !== goal.id || !isUnfinished(driver.goal);
+  const gone = runtime.goal?.id !== goal.id || !isUnfinished(runtime.goal);
   const reason = gone ? "The goal ended while you were editing it." : objectiveProblem(objective);
   if (reason) return { reason, keep: objective && `/goal ${objective}` };
-  driver.edit(objective);
+  runtime.edit(objective);
   return say(ctx, "Objective changed.");
 }
 
-async function showStatus(driver: Driver): Promise<Refusal> {
-  const { ctx } = driver.suite.session;
-  driver.publish();
-  const status = driver.status.get();
-  if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : NO_GOAL);
-  const chosen = await showPanel(driver, () => otherPiObstacle(driver));
-  return chosen ? perform(driver, parseArguments(chosen)) : undefined;
+async function showStatus(connection: Connection): Promise<Refusal> {
+  const { suite, runtime } = connection;
+  const { ctx } = suite.session;
+  runtime.publish();
+  const status = runtime.status.get();
+  if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : noGoal(connection, "log"));
+  const chosen = await showPanel(connection, () => otherPiObstacle(connection));
+  return chosen ? perform(connection, parseArguments(chosen)) : undefined;
 }

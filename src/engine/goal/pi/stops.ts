@@ -1,18 +1,20 @@
 // Tells the user that a goal has stopped: on the screen, through the terminal, and through their own command.
+import { isLive, standingPhase } from "../goal.ts";
+import type { GoalRuntime } from "../runtime/runtime.ts";
 import { outcomeOf } from "../report/outcome.ts";
 import { completionNotice, headlessEnding } from "../report/report.ts";
 import { describeState, exitCode, type GoalStatus } from "../report/status.ts";
 import { notifyTerminal } from "../../../host/screen/notification.ts";
 import { say } from "../../../host/screen/output.ts";
 import { openShell } from "../../../host/tools/shell-command.ts";
-import type { Driver } from "./driver.ts";
+import type { Connection } from "./connection.ts";
 
 const ON_STOP_SECONDS = 30;
 
-export function announceStops(driver: Driver): void {
-  const { pi, session } = driver.suite;
+export function announceStops({ suite, runtime, succession }: Connection): void {
+  const { pi, session } = suite;
   const { ctx, scope } = session;
-  const { notify, onStop } = driver.settings;
+  const { notify, onStop } = runtime.host.settings;
   const { hasUI } = ctx;
   let pending: Promise<unknown> = Promise.resolve();
   /** A closed session's screen is about to go, but standard error stays. */
@@ -20,8 +22,9 @@ export function announceStops(driver: Driver): void {
     hasUI ? scope.task(() => say(ctx, text, level)) : say(ctx, text);
 
   async function followUp(status: GoalStatus, printsEnding: boolean): Promise<void> {
-    const shell = openShell(driver.suite);
-    const changes = await driver.proof.changes(status.goal);
+    const shell = openShell(suite);
+    const changes = await runtime.host.proof.changes(status.goal);
+    runtime.storage.record.amend(status.goal, { changes });
     if (printsEnding) tell(headlessEnding(status, changes));
     if (!onStop) return;
     let last = "";
@@ -30,13 +33,13 @@ export function announceStops(driver: Driver): void {
     if (failure) tell(`The goal.onStop command ${failure}. ${last}`.trim(), "warning");
   }
 
-  driver.onStop((status) => {
+  onStopped(runtime, (status) => {
     const { goal, warnings } = status;
     const { phase } = goal;
     const state = `Goal ${describeState(status)}`;
     // No command waits for a goal that the model created, so its exit code and its ending are given here.
     if (!hasUI && phase.kind !== "moved") process.exitCode = exitCode(goal);
-    const printsEnding = !hasUI && !driver.awaited;
+    const printsEnding = !hasUI && !succession.awaited;
     if (phase.kind !== "paused" && phase.kind !== "complete") return tell(state);
 
     // In the TUI the widget has the way to go on.
@@ -47,10 +50,25 @@ export function announceStops(driver: Driver): void {
     const present = phase.kind === "paused" && (phase.cause === "user" || phase.cause === "interrupted");
     if (notify && !present)
       notifyTerminal(ctx, `${state}${warnings.length > 0 ? ", with warnings" : ""} · ${goal.objective}`);
-    if (onStop || printsEnding) pending = Promise.allSettled([pending, followUp(status, printsEnding)]);
+    pending = Promise.allSettled([pending, followUp(status, printsEnding)]);
   });
   // Pi exits straight after this event.
   pi.on("session_shutdown", async ({ reason }) => {
     if (reason === "quit") await pending;
+  });
+}
+
+/** Hears once of each stop, wait and move to a later session. */
+function onStopped(runtime: GoalRuntime, listener: (status: GoalStatus) => void): void {
+  let announced = runtime.goal?.phase;
+  runtime.onEvent((event) => {
+    const { goal, run, beforeAbort } = runtime.state;
+    const status = runtime.status.get();
+    const phase = goal && standingPhase(goal);
+    if (!status || !phase || announced === phase) return;
+    // An abort may yet turn out to be /compact, and the model's summary still adds to a completed goal's totals.
+    if (beforeAbort || (run && phase.kind === "complete" && event.type !== "closing")) return;
+    announced = phase;
+    if (!isLive(goal) || phase.kind === "waiting") listener(status);
   });
 }

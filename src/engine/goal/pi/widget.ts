@@ -1,21 +1,23 @@
 import { describeState } from "../report/status.ts";
 import { oneLine } from "../../../base/text/plain.ts";
 import { showWidget } from "../../../host/screen/show.ts";
-import type { Driver } from "./driver.ts";
+import type { Connection } from "./connection.ts";
+
+const OTHER_PI_POLL_MS = 2000;
 
 /** Keeps the widget up while there is a goal to watch. An RPC client gets its first row as text. */
-export function keepWidget(driver: Driver): void {
-  const { session } = driver.suite;
+export function keepWidget({ suite, runtime, panelOpen }: Connection): void {
+  const { session } = suite;
   let hide: (() => void) | undefined;
   let sent: string | undefined;
   /** A completed goal stays on screen until the user goes on to something else. */
-  let dismissed = driver.goal?.phase.kind === "complete";
+  let dismissed = runtime.goal?.phase.kind === "complete";
 
   const update = (): void => {
-    const { goal, run } = driver.state;
+    const { goal, run } = runtime.state;
     dismissed = goal?.phase.kind === "complete" && (dismissed || run?.role === "bystander");
-    const status = dismissed || driver.panelOpen ? undefined : driver.status.get();
-    if (status) hide ??= showWidget(session, "GoalWidget", { store: driver.status });
+    const status = dismissed || panelOpen.get() ? undefined : runtime.status.get();
+    if (status) hide ??= showWidget(session, "GoalWidget", { store: runtime.status });
     else {
       hide?.();
       hide = undefined;
@@ -27,6 +29,11 @@ export function keepWidget(driver: Driver): void {
     sent = line;
     session.ctx.ui.setWidget("sidekicks:goal", line ? [line] : undefined);
   };
-  driver.status.subscribe(update);
+  runtime.status.subscribe(update);
+  panelOpen.subscribe(update);
+  if (session.ctx.mode === "tui")
+    session.scope.every(OTHER_PI_POLL_MS, () =>
+      runtime.goal?.phase.kind === "paused" ? runtime.refresh() : undefined,
+    );
   update();
 }

@@ -24,7 +24,7 @@ const KEPT_LINES = 100_000;
 const KEPT_CALLS = 12;
 
 /** One response, with the results of its tool calls. */
-export interface Step {
+export interface Turn {
   progress: boolean;
   calledTools: boolean;
   /** Whether it repeated a call that only an earlier session has seen, as a model does to find its feet. */
@@ -62,7 +62,7 @@ export class ProgressTracker {
   /** Evident work spares us a look at the files. The next look then cannot tell whose change it sees. */
   #knowsFiles = false;
   #newestChange = 0;
-  #step = newStep([], "");
+  #turn = newTurn([], "");
 
   /** `fingerprint` is equal whenever the files are, and undefined outside git. */
   constructor(cwd: string, fingerprint: () => Promise<string | undefined>, memory?: Memory) {
@@ -79,7 +79,7 @@ export class ProgressTracker {
 
   /** Why a claim in the current response cannot stand: the model made it before it knew how its other calls went. */
   get spoiler(): string | undefined {
-    const { failed, open } = this.#step;
+    const { failed, open } = this.#turn;
     const pending = [...open.values()].find(({ name }) => EDITING_TOOLS.has(name));
     return failed
       ? `${failed} failed in the same response`
@@ -93,7 +93,7 @@ export class ProgressTracker {
   }
 
   stepFinished(id: number): void {
-    if (this.#isNew(`step ${id}`)) this.#step.finishedStep = true;
+    if (this.#isNew(`step ${id}`)) this.#turn.finishedStep = true;
   }
 
   executed(execution: Execution): void {
@@ -103,55 +103,55 @@ export class ProgressTracker {
     if (toolName === "goal_plan" && (input.steps as StepUpdate[] | undefined)?.some(({ text }) => text))
       this.#plannings++;
     if (GOAL_TOOLS.includes(toolName)) return;
-    const step = this.#step;
+    const turn = this.#turn;
     const call = readCall(execution, this.#cwd);
     const output = content.map((block) => (block.type === "text" ? timelessOutput(block.text) : digest(block.data)));
     const outcome = digest([call.whole, ...output].join("\0"));
-    step.acted ||= call.action !== undefined;
-    step.recap = this.#inherited.delete(outcome) || step.recap;
+    turn.acted ||= call.action !== undefined;
+    turn.recap = this.#inherited.delete(outcome) || turn.recap;
     if (this.memory.calls.has(outcome)) return;
     this.memory.calls.add(outcome);
-    step.new = true;
+    turn.new = true;
 
     const isFirst = this.#isNew(digest(call.action ?? call.whole));
     const newFiles = call.files.filter((file) => this.#isNew(file));
     const hasRead = this.#unseenLength(output.join("\n"), call.whole) >= LEAST_READING;
-    step.work ||= newFiles.length > 0 || (isFirst && (hasRead || (call.successCounts === true && !isError)));
-    step.changeIsWork ||= call.action !== undefined && (isFirst || !isError);
+    turn.work ||= newFiles.length > 0 || (isFirst && (hasRead || (call.successCounts === true && !isError)));
+    turn.changeIsWork ||= call.action !== undefined && (isFirst || !isError);
   }
 
-  /** Resolves with the step that `message` completes, if it completes one. */
-  async observe(message: AgentMessage): Promise<Step | undefined> {
+  /** Resolves with the turn that `message` completes, if it completes one. */
+  async observe(message: AgentMessage): Promise<Turn | undefined> {
     if (message.role === "assistant") {
       const failed = message.stopReason === "error" || message.stopReason === "aborted";
       const calls = failed ? [] : message.content.filter((block) => block.type === "toolCall");
-      this.#step = newStep(calls, contentText(message.content).trim());
+      this.#turn = newTurn(calls, contentText(message.content).trim());
       if (failed || calls.length > 0) return undefined;
       this.#sinceWork++;
-      this.#remember(`The model said: ${clip(this.#step.text, 600)}`);
-      return { progress: false, calledTools: false, text: this.#step.text };
+      this.#remember(`The model said: ${clip(this.#turn.text, 600)}`);
+      return { progress: false, calledTools: false, text: this.#turn.text };
     }
-    const step = this.#step;
-    const call = message.role === "toolResult" && step.open.get(message.toolCallId);
+    const turn = this.#turn;
+    const call = message.role === "toolResult" && turn.open.get(message.toolCallId);
     if (!call) return undefined;
-    step.open.delete(call.id);
-    if (message.isError) step.failed ??= call.name;
+    turn.open.delete(call.id);
+    if (message.isError) turn.failed ??= call.name;
     const result = contentText(message.content).slice(-1000).toWellFormed();
     this.#remember(
       `${call.name} ${clip(JSON.stringify(call.arguments), 400)}\n${message.isError ? "Failed: " : ""}${result}`,
     );
-    if (step.open.size > 0) return undefined;
-    return { progress: await this.#madeProgress(step), calledTools: true, recap: step.recap, text: step.text };
+    if (turn.open.size > 0) return undefined;
+    return { progress: await this.#madeProgress(turn), calledTools: true, recap: turn.recap, text: turn.text };
   }
 
-  async #madeProgress(step: OpenStep): Promise<boolean> {
-    const looksAtFiles = step.acted && !step.work;
+  async #madeProgress(turn: OpenTurn): Promise<boolean> {
+    const looksAtFiles = turn.acted && !turn.work;
     const changed = looksAtFiles && (await this.#filesChanged()) && this.#knowsFiles;
-    if (step.acted) this.#knowsFiles = looksAtFiles;
-    const worked = step.work || (changed && step.changeIsWork);
+    if (turn.acted) this.#knowsFiles = looksAtFiles;
+    const worked = turn.work || (changed && turn.changeIsWork);
     if (worked) this.#plannings = 0;
-    this.#sinceWork = worked || (step.finishedStep && this.#plannings <= 1) ? 0 : this.#sinceWork + 1;
-    return (step.new || changed || step.finishedStep) && this.#sinceWork <= RESPONSES_AFTER_WORK;
+    this.#sinceWork = worked || (turn.finishedStep && this.#plannings <= 1) ? 0 : this.#sinceWork + 1;
+    return (turn.new || changed || turn.finishedStep) && this.#sinceWork <= RESPONSES_AFTER_WORK;
   }
 
   async #filesChanged(): Promise<boolean> {
@@ -186,7 +186,7 @@ export class ProgressTracker {
   }
 }
 
-interface OpenStep {
+interface OpenTurn {
   /** The calls that have no result yet. */
   open: Map<string, ToolCall>;
   text: string;
@@ -204,7 +204,7 @@ interface OpenStep {
   recap: boolean;
 }
 
-function newStep(calls: ToolCall[], text: string): OpenStep {
+function newTurn(calls: ToolCall[], text: string): OpenTurn {
   const open = new Map(calls.map((call) => [call.id, call]));
   return { open, text, work: false, new: false, acted: false, changeIsWork: false, finishedStep: false, recap: false };
 }

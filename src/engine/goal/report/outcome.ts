@@ -1,5 +1,6 @@
 import type { Changes } from "../evidence.ts";
-import type { PauseCause, Totals } from "../goal.ts";
+import type { PauseCause } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 import type { Plan } from "../plan.ts";
 import { exitCode, type GoalStatus } from "./status.ts";
 

@@ -19,7 +19,11 @@ const STEP_LABELS = {
 const CHECK_NAMES = { protect: "Protected files", verify: "Verify", audit: "Audit" } as const;
 
 /** The report of /goal log, as Markdown. */
-export function goalReport(status: GoalStatus, changes: Changes): string {
+export function goalReport(
+  status: GoalStatus,
+  changes: Changes,
+  resumeCommand = `/goal ${status.resumeArguments}`,
+): string {
   const { goal } = status;
   const stopped = goal.stoppedAt === undefined ? "" : `, stopped ${dateTime(goal.stoppedAt)}`;
   const section = (title: string, parts: string[]): string[] => (parts.length > 0 ? [`## ${title}`, ...parts] : []);
@@ -27,8 +31,12 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
     `# Goal ${inline(describeState(status))}${status.warnings.length > 0 ? ", with warnings" : ""}`,
     quoted(goal.objective),
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
-    ...(goal.phase.kind === "paused" ? [`To go on: ${code(`/goal ${status.resumeArguments}`)}`] : []),
+    ...(goal.phase.kind === "paused" && status.actions.includes("resume") ? [`To go on: ${code(resumeCommand)}`] : []),
     ...section("Warnings", list(status.warnings.map(inline))),
+    ...section(
+      "The model's closing message, in its own words",
+      goal.closingMessage ? [quoted(goal.closingMessage)] : [],
+    ),
     ...section(
       `Steps (${stepCount(goal)})`,
       goal.plan.length > 0 ? [goal.plan.map((step) => stepLine(step, inline)).join("\n")] : [],
@@ -40,7 +48,11 @@ export function goalReport(status: GoalStatus, changes: Changes): string {
     ...section("Checks", checkParts(goal)),
     ...section(
       "Models",
-      list(goal.modelChanges.map(({ at, to, why }) => inline(`${dateTime(at)}: went on with ${to}, because ${why}.`))),
+      list(
+        (goal.modelChanges ?? []).map(({ at, to, why }) =>
+          inline(`${dateTime(at)}: went on with ${to}, because ${why}.`),
+        ),
+      ),
     ),
     ...section("Sessions", sessionParts(status)),
   ].join("\n\n");
@@ -79,7 +91,7 @@ export function completionNotice(status: GoalStatus): string {
   ].join("\n");
 }
 
-function modelLines({ modelChanges }: Goal): string[] {
+function modelLines({ modelChanges = [] }: Goal): string[] {
   return modelChanges.map(({ to, why }) => `Went on with ${to}, because ${why}`);
 }
 

@@ -1,5 +1,6 @@
 import { dollars, duration } from "../../../base/text/format.ts";
-import { type Goal, NOTHING, type Totals } from "../goal.ts";
+import { type Goal, NOTHING } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 
 export interface SessionRecord {
   index: number;

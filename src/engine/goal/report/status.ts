@@ -3,7 +3,8 @@ import { clip } from "../../../base/text/plain.ts";
 import { BUDGETS, raiseCommand, shownLimits } from "../budget.ts";
 import type { ContextUse } from "../context.ts";
 import type { CheckResult } from "../evidence.ts";
-import { type CheckStage, type Goal, isLive, type PauseCause, standingPhase, type Totals } from "../goal.ts";
+import { type CheckStage, type Goal, isLive, type PauseCause, standingPhase } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 import { describePlan, planProgress } from "../plan.ts";
 
 type GoalAction = "pause" | "resume" | "handoff" | "clear";
@@ -42,6 +43,8 @@ interface Standing {
   /** What the checks flagged in the latest claim that they looked into. */
   warnings: readonly string[];
 }
+
+const LISTED_SESSIONS = 5;
 
 const EXIT_CODES: Record<PauseCause, number> = { error: 1, budget: 2, stalled: 3, blocked: 4, user: 5, interrupted: 5 };
 
@@ -159,7 +162,7 @@ export function describeStatus(status: GoalStatus, objectiveLength = Infinity): 
     protect && `Protected (${protect.join(", ")}): ${describeCheck(goal.checks.protect)}`,
     verify && `Verify (${verify}): ${describeCheck(goal.checks.verify)}`,
     oracle && `Audit (${oracle.model}): ${describeCheck(goal.checks.audit)}`,
-    `Session ${goal.sessionIndex}: ${[...goal.earlier.flatMap(({ file }) => file ?? []), sessionFile ?? "not saved"].join(" > ")}`,
+    `Session ${goal.sessionIndex}: ${[...goal.earlier.slice(-LISTED_SESSIONS).flatMap(({ file }) => file ?? []), sessionFile ?? "not saved"].join(" > ")}`,
     goal.phase.kind === "moved" && goal.phase.to && `Next session: ${goal.phase.to}`,
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import type { AssistantMessage } from "@earendil-works/pi-ai";
-import type { Totals } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 
 /** The warning for a response that a budget cannot count, and that could therefore go on for ever. */
 export function blindBudgetWarning(limits: Totals, { model, usage, stopReason }: AssistantMessage): string | undefined {

@@ -34,7 +34,7 @@ function refuseUnchecked(runtime: GoalRuntime, goal: Goal): string | undefined {
     runtime.dispatch({ type: "claim-refused", reason });
     return describeOpenSteps(open, runtime.host.hasTool("goal_pause"));
   }
-  const { spoiler } = runtime.progress;
+  const { spoiler } = runtime.turns.progress;
   if (spoiler) runtime.dispatch({ type: "claim-refused", reason: spoiler });
   return spoiler && `${spoiler}. Look at its result, and call update_goal by itself once everything is done.`;
 }

@@ -4,6 +4,7 @@ import { asBlock, asReason, type Goal, isLive, isUnfinished, newGoal, objectiveP
 import { MAX_HANDOFF_BYTES } from "../prompts/handoff-notes.ts";
 import { describePlan, openSteps, type StepUpdate, updateSteps } from "../plan.ts";
 import { rules } from "../prompts/prompts.ts";
+import { defaultOptions } from "./goal-storage.ts";
 import type { GoalRuntime } from "./runtime.ts";
 import { describeStatus, stateSentence } from "../report/status.ts";
 
@@ -25,7 +26,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
   const { host } = runtime;
   return {
     get_goal: () => {
-      runtime.publish();
+      runtime.refresh();
       const status = runtime.status.get();
       if (!status) return "There is no goal.";
       return describeStatus(status, runtime.state.briefing === "current" ? OBJECTIVE_PREVIEW : Infinity);
@@ -37,7 +38,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       if (problem) throw new Error(problem);
       // Its parent's budgets could not see what it spends.
       if (host.isSubagent) throw new Error("A subagent cannot start a goal. Do the task, and report back.");
-      const options = runtime.defaultOptions(host.settings.maxTurnsWhenModelCreated);
+      const options = defaultOptions(host.settings.maxTurnsWhenModelCreated);
       refuseCreation(runtime);
       const prepared = await host.proof.prepareStart(objective, options);
       if ("reason" in prepared) throw new Error(prepared.reason);
@@ -46,7 +47,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
         ...newGoal(objective, prepared.options, host.now()),
         baseline: prepared.baseline,
       });
-      return `The goal is active.\n\n${rules(goal, runtime.surroundings)}`;
+      return `The goal is active.\n\n${rules(goal, runtime.messenger.surroundings)}`;
     },
 
     update_goal: (_input, signal) => claimCompletion(runtime, ownGoal(runtime, isUnfinished), signal),
@@ -59,7 +60,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
         const plan = goal.plan.length > 0 ? `\n${asData("plan", describePlan(goal.plan))}` : "";
         throw new Error(`Nothing was changed. ${result.problem}${plan}`);
       }
-      for (const { id, status } of result.steps) if (status === "done") runtime.progress.stepFinished(id);
+      for (const { id, status } of result.steps) if (status === "done") runtime.turns.progress.stepFinished(id);
       runtime.dispatch({ type: "planned", steps: result.steps });
       if (isLive(goal) && !isLive(runtime.goal)) return stateSentence(runtime.goal);
       const plan = runtime.goal?.plan ?? [];
@@ -108,13 +109,14 @@ function refuseCreation({ goal, state, host }: GoalRuntime): void {
 }
 
 /** The goal, if this run may change it. */
-function ownGoal({ state: { goal, run }, host }: GoalRuntime, allowed: (goal: Goal) => boolean): Goal {
+function ownGoal({ state: { goal, run }, host, ownership }: GoalRuntime, allowed: (goal: Goal) => boolean): Goal {
   if (!goal) throw new Error("There is no goal.");
   if (goal.phase.kind === "complete")
     throw new Error("The goal is complete already. Call no more tools for it, and answer the user in words.");
   if (!allowed(goal)) throw new Error(stateSentence(goal));
   // The user may have a paused goal finished in an ordinary prompt.
-  const entitled = run?.role === "serving" || (run?.role === "bystander" && !isLive(goal) && !host.otherOwner(goal.id));
+  const entitled =
+    run?.role === "serving" || (run?.role === "bystander" && !isLive(goal) && !ownership.otherOwner(goal.id));
   if (!entitled || host.coordinator.held) throw new Error("This run is not working on the goal.");
   return goal;
 }

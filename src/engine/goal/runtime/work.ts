@@ -1,17 +1,17 @@
 // What the runtime does in the phases that take time. Each ends in an event, unless `signal` has aborted by then.
-import { errorText } from "../../../base/text/plain.ts";
-import { spentBudget } from "../budget.ts";
+import { asData, clip, errorText } from "../../../base/text/plain.ts";
 import { asReason, type Goal, sessionName } from "../goal.ts";
 import { changedFiles, handoffNotes } from "../prompts/handoff-notes.ts";
+import type { StateData } from "../storage/entry.ts";
 import { successorData } from "../storage/journal.ts";
 import { STOP } from "../machine/machine.ts";
 import { describePlan } from "../plan.ts";
 import type { GoalHost } from "./ports.ts";
-import type { ProgressTracker } from "../progress/progress.ts";
+import type { TurnWatcher } from "./turn-watcher.ts";
 import type { CheckRun, Judgement } from "../checks/proof.ts";
-import type { Stored } from "../storage/restore.ts";
+import type { GoalStorage } from "./goal-storage.ts";
 import { nextRetry, type Outage, withFailure } from "../machine/retry.ts";
-import { timeLeft } from "../machine/state-changes.ts";
+import { budgetStop, timeLeft } from "../machine/state-changes.ts";
 import type { Event, Facts, State, Work } from "../machine/state.ts";
 import { plainTranscript } from "../prompts/transcript.ts";
 import { describeWords } from "../user-words.ts";
@@ -19,9 +19,9 @@ import { describeWords } from "../user-words.ts";
 interface Runtime {
   readonly host: GoalHost;
   readonly state: State;
-  readonly progress: ProgressTracker;
+  readonly turns: TurnWatcher;
+  readonly storage: GoalStorage;
   facts(): Facts;
-  stored(): Stored | undefined;
   dispatch(event: Event): void;
 }
 
@@ -34,6 +34,8 @@ interface Job {
   report(event: Event): void;
 }
 
+const KEPT_NOTES = 4000;
+
 const JOBS: Record<Work, (job: Job) => Promise<Judgement | void>> = {
   checking: check,
   consulting: consult,
@@ -41,8 +43,35 @@ const JOBS: Record<Work, (job: Job) => Promise<Judgement | void>> = {
   compacting: compact,
 };
 
-/** Resolves with the judgement of a check that ran to its end. */
-export async function doWork(work: Work, runtime: Runtime, goal: Goal, signal: AbortSignal): Promise<Judgement | void> {
+/** The work of the phase that the goal is in. */
+export class CurrentWork {
+  readonly #runtime: Runtime;
+  #cancel = new AbortController();
+  #result: Promise<Judgement | void> = Promise.resolve();
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  /** Of the latest work. Resolves with the judgement of a check that ran to its end. */
+  get result(): Promise<Judgement | void> {
+    return this.#result;
+  }
+
+  begin(work: Work): void {
+    const { host, state } = this.#runtime;
+    this.#cancel = new AbortController();
+    if (state.goal)
+      this.#result = doWork(work, this.#runtime, state.goal, AbortSignal.any([this.#cancel.signal, host.scope.signal]));
+    host.scope.task(() => this.#result);
+  }
+
+  cancel(): void {
+    this.#cancel.abort();
+  }
+}
+
+async function doWork(work: Work, runtime: Runtime, goal: Goal, signal: AbortSignal): Promise<Judgement | void> {
   // The work dispatches events of its own, and so begins once the event that started it is over.
   await Promise.resolve();
   if (signal.aborted) return undefined;
@@ -86,38 +115,42 @@ async function check(job: Job): Promise<Judgement | void> {
 }
 
 async function consult(job: Job): Promise<void> {
-  const { host, progress } = job.runtime;
+  const { host, turns } = job.runtime;
   const { objective, plan, words, options, checks } = job.goal();
   if (!options.consult) return job.report({ type: "advised" });
   const failedChecks = Object.values(checks).flatMap((each) =>
     each?.passed === false ? `${each.summary}\n${each.evidence}` : [],
   );
-  const failures = [progress.recent, ...failedChecks].join("\n\n");
+  const failures = [turns.progress.recent, ...failedChecks].join("\n\n");
   const stuck = { objective, plan: describePlan(plan), userWords: describeWords(words), failures };
   const result = await host.auditor.advise(options.consult.oracle, stuck, job.signal, () => keepSpendingBudgets(job));
   if (result.kind === "failed" && !job.signal.aborted) host.warn(`The oracle gave no advice. ${result.reason}`);
   return job.report({ type: "advised", advice: result.kind === "advice" ? result.text : undefined });
 }
 
+function notesOf(job: Job): string {
+  const { state, storage } = job.runtime;
+  return handoffNotes(job.goal(), state.remarks ?? [], storage.stored()?.entries ?? []);
+}
+
 async function handOff(job: Job): Promise<void> {
-  const { runtime, signal } = job;
-  const changes = await runtime.host.proof.changes(job.goal());
-  if (signal.aborted) return;
-  const result = await runtime.host.handOff({
-    signal,
-    onWait: (what) => job.report({ type: "handoff-waits", what }),
-    next: () => {
-      const goal = job.goal();
-      const entries = runtime.stored()?.entries ?? [];
-      const data = successorData(goal, runtime.facts().totals, {
-        notes: handoffNotes(goal, runtime.state.remarks ?? [], entries),
-        file: runtime.host.transcript.getSessionFile(),
-        transcript: runtime.host.saveTranscript(goal, plainTranscript(runtime.host.transcript.getBranch())),
-        changedFiles: changedFiles(goal, changes, entries),
-      });
-      return { data, name: sessionName(goal.objective, goal.sessionIndex + 1) };
-    },
-  });
+  const { host, storage } = job.runtime;
+  const changes = await host.proof.changes(job.goal());
+  if (job.signal.aborted) return;
+  const next = (): { data: StateData; name: string } => {
+    const goal = job.goal();
+    const { totals } = job.runtime.facts();
+    const notes = notesOf(job);
+    const branch = host.transcript.getBranch();
+    const session = { index: goal.sessionIndex, file: host.sessionFile(), totals, notes: clip(notes, KEPT_NOTES) };
+    const left = storage.record.addSession(goal, session, plainTranscript(branch));
+    const moving = { ...goal, changedFiles: changedFiles(goal, changes, storage.stored()?.entries ?? []) };
+    return {
+      data: successorData(moving, totals, left, notes),
+      name: sessionName(goal.objective, goal.sessionIndex + 1),
+    };
+  };
+  const result = await host.handOff(next, (what) => job.report({ type: "handoff-waits", what }), job.signal);
   if (result.kind === "refused") job.report({ type: "handoff-refused", reason: result.reason });
   if (result.kind !== "failed") return;
   const reason = asReason(`the next session did not open: ${result.reason}`);
@@ -129,12 +162,15 @@ async function compact(job: Job): Promise<void> {
   const { phase } = job.goal();
   if (phase.kind === "compacting")
     host.warn(`The goal stays in this session and compacts it, because ${phase.reason}.`);
-  job.report({ type: "compaction-ended", failure: await host.compact() });
+  job.report({
+    type: "compaction-ended",
+    error: await host.compact(`Your own notes, to check against the files:\n${asData("handoff", notesOf(job))}`),
+  });
 }
 
 /** Pauses the goal before a side call that it cannot pay for. Such a call takes no turn, and ticks watch the time. */
 function keepSpendingBudgets(job: Job): void {
   if (job.signal.aborted) return;
-  const spent = spentBudget({ ...job.goal().options.limits, turns: 0, ms: 0 }, job.runtime.facts().totals);
+  const spent = budgetStop({ ...job.goal().options.limits, turns: 0, ms: 0 }, job.runtime.facts());
   if (spent) job.report({ type: "pause", cause: "budget", reason: spent });
 }

@@ -1,7 +1,7 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { usageOf } from "../../../base/usage.ts";
-import { NOTHING, type Totals } from "../goal.ts";
-import { TICK_MS } from "../machine/schedule.ts";
+import { NOTHING, TICK_MS } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 
 export interface EntrySource {
   getLeafId(): string | null;
@@ -26,6 +26,12 @@ export function addEntry(totals: Totals, entry: SessionEntry): Totals {
   };
 }
 
+/** Totals only grow, so the highest of each is the latest. */
+export function highest(all: readonly Totals[]): Totals {
+  const most = (key: keyof Totals): number => all.reduce((max, totals) => Math.max(max, totals[key]), 0);
+  return { turns: most("turns"), tokens: most("tokens"), cost: most("cost"), ms: most("ms") };
+}
+
 /** Keeps a goal's running totals. It reads each entry once, so a step costs the same however long the session is. */
 export class BudgetTotals {
   readonly #source: EntrySource;
@@ -48,6 +54,11 @@ export class BudgetTotals {
     this.#totals = totals;
     this.#cursor = this.#source.getLeafId();
     this.#readAt = now;
+  }
+
+  /** Takes in what the goal has spent elsewhere. */
+  raiseTo(totals: Totals): void {
+    this.#totals = highest([this.#totals, totals]);
   }
 
   /** Says whether the time from the last reading on is the goal's. */

@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { clip } from "../../../base/text/plain.ts";
-import type { ExtraData, StateData } from "./entry.ts";
-import { type Goal, isLive, type Phase, standingPhase, type Totals } from "../goal.ts";
-
-const KEPT_NOTES = 4000;
+import type { EarlierSession } from "../schema.ts";
+import { type ExtraData, GOAL_FIELDS, type StateData } from "./entry.ts";
+import { type Goal, isLive, type Phase, standingPhase } from "../goal.ts";
+import type { Totals } from "../schema.ts";
 
 const STATUS: Record<Phase["kind"], string> = {
   working: "active",
@@ -64,31 +63,19 @@ export class Journal {
   }
 }
 
-/** The first entry of the session that takes over from `parentSession`. */
-export function successorData(
-  goal: Goal,
-  totals: Totals,
-  {
-    notes: handoff,
-    file: parentSession,
-    transcript,
-    changedFiles,
-  }: { notes: string; file?: string; transcript?: string; changedFiles: string[] },
-): StateData {
-  const left = { index: goal.sessionIndex, file: parentSession, transcript, totals, notes: clip(handoff, KEPT_NOTES) };
-  const earlier = [...goal.earlier, left];
-  const next: Goal = { ...goal, phase: { kind: "working" }, sessionIndex: goal.sessionIndex + 1 };
-  const history = {
-    ...additions(undefined, goal),
-    startedAt: goal.startedAt,
-    omittedQuotes: goal.words.omitted,
-    earlier,
-    changedFiles,
-    // Version 0.1 reads the earlier sessions from here.
-    ancestors: earlier.flatMap(({ file }) => file ?? []),
-  };
-  const opening = { event: "handoff_completed", objective: goal.objective, handoffPrompt: handoff, parentSession };
-  return { ...snapshot(next, totals, history), ...opening };
+/** The first entry of the session that takes the goal over. The store has the sessions before `left`. */
+export function successorData(goal: Goal, totals: Totals, left: EarlierSession, notes: string): StateData {
+  const next: Goal = { ...goal, phase: { kind: "working" }, sessionIndex: goal.sessionIndex + 1, inherited: notes };
+  return wholeData({ ...next, earlier: [left] }, totals);
+}
+
+/** One entry that holds all of the goal. */
+export function wholeData(goal: Goal, totals: Totals): StateData {
+  const earlier = goal.earlier.slice(-1);
+  const history = { ...additions(undefined, goal), omittedQuotes: goal.words.omitted, earlier };
+  const event = goal.inherited === undefined ? "created" : "handoff_completed";
+  const opening = { event, objective: goal.objective, handoffPrompt: goal.inherited, parentSession: earlier[0]?.file };
+  return { ...snapshot(goal, totals, history), ...opening };
 }
 
 /** What `goal` has that `before` had not. A step's update stores that step, and not the plan. */
@@ -97,14 +84,13 @@ function additions(before: Goal | undefined, goal: Goal): ExtraData {
     const items = now === then ? [] : now.filter((item) => !then.includes(item));
     return items.length > 0 ? items : undefined;
   };
+  const changed = GOAL_FIELDS.filter((key) => goal[key] !== before?.[key]);
   const added: ExtraData = {
+    ...Object.fromEntries(changed.map((key) => [key, goal[key]])),
+    unset: fresh(changed.filter((key) => goal[key] === undefined)),
     steps: fresh(goal.plan, before?.plan),
     quotes: fresh(goal.words.quotes, before?.words.quotes),
     claims: fresh(goal.claims, before?.claims),
-    baseline: goal.baseline === before?.baseline ? undefined : goal.baseline,
-    fallback: goal.fallback === before?.fallback ? undefined : (goal.fallback ?? null),
-    modelChanges: goal.modelChanges.at(-1) === before?.modelChanges.at(-1) ? undefined : [...goal.modelChanges],
-    consulted: goal.consulted === (before?.consulted ?? 0) ? undefined : goal.consulted,
   };
   return Object.fromEntries(Object.entries(added).filter(([, value]) => value !== undefined));
 }
@@ -130,10 +116,10 @@ function header(goal: Goal, event: string): StateData & { thresholdPercent: numb
 }
 
 function snapshot(goal: Goal, totals: Totals, added?: ExtraData): StateData {
-  const { options, checks, sessionIndex } = goal;
+  const { options, sessionIndex } = goal;
   const phase = standingPhase(goal);
   const pause = phase.kind === "paused" ? { cause: phase.cause, reason: phase.reason } : undefined;
   const movedTo = phase.kind === "moved" ? phase.to : undefined;
-  const sidekicks = { terms: options, totals, checks, pause, movedTo, ...added };
+  const sidekicks = { terms: options, totals, pause, movedTo, ...added };
   return { ...header(goal, "status_changed"), status: STATUS[phase.kind], sessionIndex, sidekicks };
 }

@@ -1,18 +1,9 @@
 import { readFileSync } from "node:fs";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
-import { type StateData, stateData } from "./entry.ts";
-import {
-  type Goal,
-  interruption,
-  isLive,
-  newGoal,
-  PAUSE_CAUSES,
-  withClaims,
-  NOTHING,
-  type Phase,
-  type GoalOptions,
-  type Totals,
-} from "../goal.ts";
+import type { GoalFields } from "../schema.ts";
+import { GOAL_FIELDS, type StateData, stateData } from "./entry.ts";
+import { type Goal, interruption, isLive, newGoal, PAUSE_CAUSES, withClaims, NOTHING, type Phase } from "../goal.ts";
+import type { GoalOptions, Totals } from "../schema.ts";
 import { addEntry, isResponse } from "./budget-totals.ts";
 import { withSteps } from "../plan.ts";
 import { withQuotes } from "../user-words.ts";
@@ -49,7 +40,7 @@ export function readGoal(branch: readonly SessionEntry[], options: GoalOptions):
   return stored;
 }
 
-function applyEntry(
+export function applyEntry(
   before: Stored | undefined,
   data: StateData,
   options: GoalOptions,
@@ -62,21 +53,16 @@ function applyEntry(
   const extra = data.sidekicks ?? {};
   const sessionIndex = data.sessionIndex ?? goal.sessionIndex;
   const words = { ...goal.words, omitted: extra.omittedQuotes ?? goal.words.omitted };
+  const fields = GOAL_FIELDS.map((key) => [key, extra.unset?.includes(key) ? undefined : (extra[key] ?? goal[key])]);
   const next: Goal = {
+    ...(Object.fromEntries(fields) as GoalFields),
     id: goal.id,
     objective: data.objective ?? goal.objective,
     phase: phaseOf(data) ?? goal.phase,
     options: extra.terms ? { limits: goal.options.limits, retry: false, ...extra.terms } : goal.options,
-    checks: extra.checks ?? goal.checks,
     claims: withClaims(goal.claims, extra.claims ?? []),
     plan: withSteps(goal.plan, extra.steps ?? []),
     words: withQuotes(words, extra.quotes ?? []),
-    baseline: extra.baseline ?? goal.baseline,
-    consulted: extra.consulted ?? goal.consulted,
-    fallback: extra.fallback === undefined ? goal.fallback : (extra.fallback ?? undefined),
-    modelChanges: extra.modelChanges ?? goal.modelChanges,
-    changedFiles: extra.changedFiles ?? goal.changedFiles,
-    startedAt: extra.startedAt ?? goal.startedAt,
     sessionIndex,
     earlier: extra.earlier ?? earlierFiles(goal, data, sessionIndex),
     inherited: data.event === "handoff_completed" ? data.handoffPrompt : goal.inherited,

@@ -192,7 +192,7 @@ export class SideThread {
     const rootId = threadOf(this.#state)?.rootId;
     if (!rootId || pi.getSessionName()) return;
     // An entry from a Pi that only had the session open would cut off what the other one has written.
-    if (session.claims.otherPi() || session.claims.isBehindFile()) return;
+    if (session.locks.otherPi() || session.locks.isBehindFile()) return;
     const first = session.ctx.sessionManager.getEntries().find(({ id, type }) => id === rootId || type === "message");
     const name = first && sessionNameFor(first);
     if (name) session.entries.name(name);

@@ -1,51 +1,52 @@
-import { join } from "node:path";
 import { getAgentDir, SettingsManager } from "@earendil-works/pi-coding-agent";
-import type { Auditor } from "../../shared/auditor.ts";
-import { STATE_ENTRY } from "../storage/entry.ts";
-import type { GoalHost } from "../runtime/ports.ts";
-import type { Proof } from "../checks/proof.ts";
-import { GoalRuntime } from "../runtime/runtime.ts";
-import { type GoalSettings, readGoalSettings } from "../input/settings.ts";
 import { isPhysical, modelId, resolveModel } from "../../../base/models.ts";
-import { saveFile } from "../../../base/save-file.ts";
+import { DAY_MS, SpendLedger } from "../../../base/spend-ledger.ts";
+import { createStore, type WritableStore } from "../../../base/store.ts";
 import type { Finding } from "../../../base/systems.ts";
 import { handOff } from "../../../host/handoff/hand-off.ts";
 import { say } from "../../../host/screen/output.ts";
+import { compactTo } from "../../../host/session/compact.ts";
 import { settingsFiles } from "../../../host/settings.ts";
-import { invokedSkills } from "../../../host/tools/skills.ts";
 import type { Suite } from "../../../host/suite.ts";
-import { errorText } from "../../../base/text/plain.ts";
-import { compactionFailure } from "./failures.ts";
+import { invokedSkills } from "../../../host/tools/skills.ts";
+import type { Auditor } from "../../shared/auditor.ts";
+import { type GoalSettings, readGoalSettings } from "../input/settings.ts";
+import type { GoalHost } from "../runtime/ports.ts";
+import { GoalRuntime } from "../runtime/runtime.ts";
+import { STATE_ENTRY } from "../storage/entry.ts";
+import { GoalStore } from "../storage/goal-store.ts";
 import { createProof } from "./proof.ts";
+import { Succession } from "./succession.ts";
 
-/** The goal's runtime, connected to one Pi session. */
-export class Driver extends GoalRuntime {
+/** The goal's runtime, and the Pi session that it is connected to. */
+export interface Connection {
   readonly suite: Suite;
-  readonly settings: GoalSettings;
+  readonly runtime: GoalRuntime;
+  readonly succession: Succession;
+  /** What is wrong with the goal's settings. */
   readonly findings: Finding[];
-  readonly proof: Proof;
   /** A panel takes the widget's place. */
-  panelOpen = false;
-
-  constructor(suite: Suite, auditor: Auditor) {
-    const { settings, findings } = readGoalSettings(suite.pi.getSettings(), settingsFiles(suite.session.ctx));
-    super(connect(suite, settings, auditor));
-    this.suite = suite;
-    this.settings = settings;
-    this.findings = findings;
-    this.proof = this.host.proof;
-  }
+  readonly panelOpen: WritableStore<boolean>;
 }
 
-function connect(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHost {
+export function connect(suite: Suite, auditor: Auditor): Connection {
+  const { settings, findings } = readGoalSettings(suite.pi.getSettings(), settingsFiles(suite.session.ctx));
+  const runtime = new GoalRuntime(hostOf(suite, settings, auditor));
+  return { suite, runtime, succession: new Succession(runtime), findings, panelOpen: createStore(false) };
+}
+
+function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHost {
   const { pi, session } = suite;
-  const { ctx, coordinator, scope, clock, entries, claims } = session;
+  const { ctx, coordinator, scope, clock, entries, project } = session;
+  const ledger = new SpendLedger(getAgentDir());
   const stamped = (data: object): object => ({ ...data, timestamp: clock.now() });
   return {
     settings,
     auditor,
     coordinator,
     scope,
+    project,
+    store: new GoalStore(getAgentDir()),
     proof: createProof(suite, settings, auditor),
     cwd: ctx.cwd,
     transcript: ctx.sessionManager,
@@ -62,11 +63,16 @@ function connect(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHo
       },
     },
     now: () => clock.now(),
+    sessionFile: () => ctx.sessionManager.getSessionFile(),
+    dailyCost: () =>
+      ledger
+        .between(clock.now() - DAY_MS, clock.now())
+        .reduce((sum, { system, cost }) => (system === "goal" ? sum + cost : sum), 0),
     hasTool: (name) => pi.getActiveTools().includes(name),
     skillsIn: (objective) => invokedSkills(pi, objective),
     append: (data) => entries.append(STATE_ENTRY, stamped(data)).ok,
     canWrite: () => entries.canWrite(),
-    warn: (text) => say(ctx, text, "warning"),
+    warn: (text) => scope.task(() => say(ctx, text, "warning")),
     abortRun: () => ctx.abort(),
     model: () => ctx.model && { model: modelId(ctx.model), reasoningLevel: pi.getThinkingLevel() },
     selectModel: async ({ model, reasoningLevel }) => {
@@ -75,38 +81,18 @@ function connect(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHo
       entries.attempt(() => pi.setThinkingLevel(reasoningLevel));
       return ctx.model !== undefined && modelId(ctx.model) === model;
     },
-    saveTranscript: ({ id, sessionIndex }, text) => {
-      if (!ctx.sessionManager.getSessionFile()) return undefined;
-      const file = join(getAgentDir(), "sidekicks", "goals", encodeURIComponent(id), `session-${sessionIndex}.txt`);
-      try {
-        saveFile(file, text);
-        return file;
-      } catch {
-        return undefined;
-      }
-    },
     // Pi has already added the notes for this request, but still takes steering.
     steer: (note) => pi.sendMessage(note, { deliverAs: "steer" }),
-    compact: () =>
-      new Promise((resolve) => {
-        ctx.compact({
-          onComplete: () => resolve(undefined),
-          onError: (error) => resolve(compactionFailure(errorText(error), clock.now())),
-        });
-      }),
-    handOff: (request) =>
+    compact: (summary) => compactTo(suite, summary),
+    handOff: (next, onWait, signal) =>
       handOff(suite, {
-        ...request,
+        onWait,
+        signal,
         next: () => {
-          const { data, name } = request.next();
+          const { data, name } = next();
           return { entries: [[STATE_ENTRY, stamped(data)]], name };
         },
       }),
     isBetweenSessions: () => session.handoff.underWay,
-    own: (goalId) => {
-      const claim = claims.take(goalId);
-      return claim.ok ? () => claim.release() : claim.holder.label;
-    },
-    otherOwner: (goalId) => claims.holder(goalId)?.label,
   };
 }

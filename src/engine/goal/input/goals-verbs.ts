@@ -1,0 +1,28 @@
+// The verbs of /goals. They are not /goal's, because any words after that are an objective.
+import type { HelpRow } from "../../../base/systems.ts";
+
+/** What follows each verb, and what it does. */
+export const GOALS_VERBS = {
+  log: ["<id>", "Show the report, even if the sessions are gone"],
+  open: ["<id>", "Go to the goal's session and folder"],
+  resume: ["<id> [flags]", "Go on with it"],
+  remove: ["<id>", "Forget a stopped goal, but not what it spent"],
+} satisfies Record<string, HelpRow>;
+
+export type GoalsVerb = keyof typeof GOALS_VERBS;
+
+export function isGoalsVerb(word: string): word is GoalsVerb {
+  return Object.hasOwn(GOALS_VERBS, word);
+}
+
+/** The /goals line that an objective is, but for one letter. */
+export function meantGoalsLine(objective: string, isGoalId: (word: string) => boolean): string | undefined {
+  const [verb = "", ...words] = objective.toLowerCase().split(/\s+/, 12);
+  const namesGoal = (word: string): boolean => word === "last" || isGoalId(word);
+  if (!isGoalsVerb(verb) || words.length === 0) return undefined;
+  if (!words.every((word) => /^(?:all|\d[\d,]*)$/.test(word) || namesGoal(word))) return undefined;
+  const takesStep = GOALS_VERBS[verb][0].includes("step");
+  const id =
+    words.find(namesGoal) ?? (GOALS_VERBS[verb][0].startsWith("<id|all>") && words.includes("all") ? "all" : "last");
+  return ["/goals", verb, id, ...(takesStep ? words.filter((word) => word !== id) : [])].join(" ");
+}

@@ -1,0 +1,57 @@
+// /goals open and /goals resume.
+import { existsSync } from "node:fs";
+import { SessionManager } from "@earendil-works/pi-coding-agent";
+import { say } from "../../../../host/screen/output.ts";
+import { isLive, NOTHING } from "../../goal.ts";
+import { parseArguments } from "../../input/arguments.ts";
+import type { FoundGoal } from "../../listing/find-goal.ts";
+import { describeState } from "../../report/status.ts";
+import { readGoal } from "../../storage/restore.ts";
+import type { Connection } from "../connection.ts";
+import { runGoalCommand } from "../requests.ts";
+
+/** Each resolves with why it did nothing, if so. */
+export async function openGoal(connection: Connection, found: FoundGoal): Promise<string | void> {
+  if (!isHere(connection, found)) return switchTo(connection, found);
+  say(connection.suite.session.ctx, `Goal ${found.status.id} is this session's.`);
+}
+
+export async function resumeGoal(connection: Connection, found: FoundGoal, flags: string): Promise<string | void> {
+  const { status } = found;
+  const line = `resume ${flags}`.trim();
+  const request = parseArguments(line);
+  if (request.kind !== "resume") return request.kind === "invalid" ? request.problem : "Only flags may follow the id.";
+  if (isHere(connection, found)) return runGoalCommand(connection, line);
+  if (!status.actions.includes("resume")) return `Goal ${status.id} cannot be resumed: it is ${describeState(status)}.`;
+  return switchTo(connection, found, `/goal ${line}`);
+}
+
+function isHere({ runtime: { goal, host } }: Connection, { status }: FoundGoal): boolean {
+  return goal?.id === status.goal.id && host.sessionFile() === status.sessionFile;
+}
+
+async function switchTo(
+  { suite, runtime }: Connection,
+  { status }: FoundGoal,
+  command?: string,
+): Promise<string | void> {
+  const { ctx } = suite.session;
+  const { id, cwd, sessionFile: file } = status;
+  const report = `/goals log ${id} still has its report.`;
+  if (!file || !existsSync(file))
+    return `The session of goal ${id} ${file ? `is gone: ${file}` : "was not saved"}. ${report}`;
+  if (!existsSync(cwd)) return `The folder of goal ${id} is gone: ${cwd}. ${report}`;
+  if (!ctx.isIdle() && !isLive(runtime.goal)) return "Pi is working. Wait for it, or press Escape.";
+  if (
+    command &&
+    readGoal(SessionManager.open(file).getBranch(), { limits: NOTHING, retry: false })?.goal.id !== status.goal.id
+  ) {
+    return `The session of goal ${id} has moved to another branch. Use /goals open ${id}, go back with /tree, then /goal resume.`;
+  }
+  await ctx.switchSession(file, {
+    // An exception here would end the TUI.
+    withSession: async (next) => {
+      if (command) await next.sendUserMessage(command, { expandPromptTemplates: true }).catch(() => {});
+    },
+  });
+}

@@ -1,0 +1,28 @@
+// /goals log and /goals remove.
+import { say } from "../../../../host/screen/output.ts";
+import { changesSince } from "../../checks/baseline.ts";
+import type { FoundGoal } from "../../listing/find-goal.ts";
+import { goalReport } from "../../report/report.ts";
+import type { Connection } from "../connection.ts";
+import { showReportText } from "../panel.ts";
+
+export async function showLog(connection: Connection, { folder, status }: FoundGoal): Promise<void> {
+  const { ctx, scope } = connection.suite.session;
+  const folders = { cwd: status.cwd, sessions: ctx.sessionManager.getSessionDir() };
+  const changes = status.changes ?? (await scope.wait(changesSince(folders, status.goal.baseline)));
+  const resumeCommand = `/goals ${status.resumeArguments.replace("resume", `resume ${status.id}`)}`;
+  await showReportText(
+    connection,
+    goalReport({ ...status, goal: folder.withSessions(status.goal) }, changes, resumeCommand),
+  );
+}
+
+export async function removeGoal(
+  { suite, runtime }: Connection,
+  { folder, status }: FoundGoal,
+): Promise<string | void> {
+  if (status.running) return `Goal ${status.id} is ${status.state}. Stop it first.`;
+  folder.remove();
+  runtime.host.store.markSeen(status.project, folder);
+  say(suite.session.ctx, `Goal ${status.id} is removed. Its sessions stay, and so does its cost in /sidekicks cost.`);
+}

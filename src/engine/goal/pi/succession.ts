@@ -1,0 +1,75 @@
+import type { Note } from "../../../host/coordinator.ts";
+import type { Arrival } from "../../../host/handoff/transfer.ts";
+import { isLive } from "../goal.ts";
+import { STOP } from "../machine/machine.ts";
+import type { Streaks } from "../machine/state.ts";
+import { unreadNotes } from "../prompts/handoff-notes.ts";
+import type { GoalRuntime } from "../runtime/runtime.ts";
+import type { Watched } from "../runtime/turn-watcher.ts";
+import type { Connection } from "./connection.ts";
+
+/** What the next session needs besides its first entry. */
+export interface HandoffPayload {
+  from: Succession;
+  streaks: Streaks;
+  watched: Watched;
+  unread: Note[];
+}
+
+/** Takes the goal from one session to the next, and follows it there for a command that waits for its end. */
+export class Succession {
+  readonly #runtime: GoalRuntime;
+  #left = false;
+  #awaited = false;
+  #next: Connection | undefined;
+
+  constructor(runtime: GoalRuntime) {
+    this.#runtime = runtime;
+  }
+
+  /** Whether the session is being replaced for this goal's sake. */
+  get handsOff(): boolean {
+    return this.#left && this.#runtime.host.isBetweenSessions();
+  }
+
+  /** Whether a command keeps Pi open until the goal stops. */
+  get awaited(): boolean {
+    return this.#awaited;
+  }
+
+  /** What goes along to the next session, if this handoff is the goal's. */
+  leave(): HandoffPayload | undefined {
+    const { goal, state, turns, host } = this.#runtime;
+    this.#left = goal?.phase.kind === "switching";
+    if (!this.#left) return undefined;
+    return {
+      from: this,
+      streaks: state.streaks,
+      watched: turns.watched,
+      unread: unreadNotes(host.transcript.getBranch()),
+    };
+  }
+
+  arrive(here: Connection, { from, streaks, watched, unread }: HandoffPayload, arrival: Arrival): void {
+    const runtime = this.#runtime;
+    from.#next = here;
+    this.#awaited = from.#awaited;
+    runtime.reorient(watched);
+    for (const message of unread) runtime.host.coordinator.deliver(message);
+    runtime.dispatch({ type: "arrived", streaks });
+    if (arrival.stopped) runtime.dispatch(STOP);
+    if (!arrival.sameModel)
+      runtime.dispatch({ type: "pause", cause: "error", reason: "its model is no longer available" });
+  }
+
+  /** Waits until the goal has stopped and Pi is at rest. Resolves with the session that has it then, if Pi stays open. */
+  async ending(here: Connection): Promise<Connection | undefined> {
+    const runtime = this.#runtime;
+    const { coordinator, scope } = runtime.host;
+    this.#awaited = true;
+    while (isLive(runtime.goal) || runtime.state.beforeAbort) await runtime.nextEvent();
+    if (runtime.goal?.phase.kind !== "moved") return scope.wait(coordinator.atRest().then(() => here));
+    await runtime.work.result;
+    return this.#next?.succession.ending(this.#next);
+  }
+}
