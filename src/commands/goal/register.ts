@@ -4,6 +4,7 @@ import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
+import type { Connection } from "../../engine/goal/pi/connection.ts";
 import type { HandoffPayload } from "../../engine/goal/pi/succession.ts";
 import type { GoalTools } from "../../engine/goal/runtime/tools.ts";
 
@@ -85,12 +86,9 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
     // A list or a heading is one only at the start of a line.
     return `/goal${index ? ` (session ${index})` : ""}${objective.includes("\n") ? "\n\n" : " "}${objective}`;
   });
-  session.handoff.carry<HandoffPayload>("goal", {
+  session.handoff.carry<HandoffPayload<Connection>>("goal", {
     leave: () => system.loaded?.connection.succession.leave(),
-    arrive: async (payload, arrival) => {
-      const { connection } = await system.get();
-      connection.succession.arrive(connection, payload, arrival);
-    },
+    arrive: async (payload, arrival) => (await system.get()).connection.succession.arrive(payload, arrival),
   });
   pi.on("session_start", async ({ reason }, ctx) => {
     const entries = ctx.sessionManager.getEntries();

@@ -1,5 +1,6 @@
 // What the goal's checks keep. Each schema is also the stored form, and a stored value that fails it is left out.
 import { type Static, Type } from "typebox";
+import { FileChange, Lines } from "../shared/git/file-change.ts";
 
 export const CheckResult = Type.Object({
   passed: Type.Boolean(),
@@ -32,19 +33,6 @@ export const Baseline = Type.Object({
   protected: Type.Array(Type.Object({ pattern: Type.String(), files: Type.Record(Type.String(), Type.String()) })),
 });
 export type Baseline = Static<typeof Baseline>;
-
-const Lines = Type.Object({ added: Type.Number(), removed: Type.Number() });
-
-const FileChange = Type.Object({
-  /** From the working directory. */
-  path: Type.String(),
-  kind: Type.Enum(["added", "changed", "deleted", "renamed"]),
-  /** The earlier path of a renamed file. */
-  from: Type.Optional(Type.String()),
-  /** Missing for a binary or very large file. */
-  lines: Type.Optional(Lines),
-});
-export type FileChange = Static<typeof FileChange>;
 
 /** What has changed since the goal began, or why that is not known. `count` and `lines` include files past the list's end. */
 export const Changes = Type.Union([

@@ -3,7 +3,7 @@ import { completeFrom } from "../../../src/commands/complete.ts";
 import { completions, parseArguments } from "../../../src/engine/goal/input/arguments.ts";
 import { raiseCommand } from "../../../src/engine/goal/budget.ts";
 import { mergeFlags } from "../../../src/engine/goal/input/flags.ts";
-import { readGoalSettings, standingFlags } from "../../../src/engine/goal/input/settings.ts";
+import { readGoalSettings } from "../../../src/engine/goal/input/settings.ts";
 
 test.each([
   ["", "status"],
@@ -256,7 +256,8 @@ test.each([
   ["--fallback e/f", ["e/f"]],
   ["--no-fallback", []],
 ])("with standing fallback models, %s leaves %j", (typed, fallback) => {
-  const standing = standingFlags("--fallback a/b,c/d");
+  const standing = readGoalSettings({}, { global: { goal: { defaultFlags: "--fallback a/b,c/d" } }, project: {} })
+    .settings.standingFlags;
   expect(mergeFlags(standing, parseArguments(`${typed} fix it`).flags).fallback).toEqual(fallback);
 });
 

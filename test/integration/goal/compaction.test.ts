@@ -20,18 +20,6 @@ async function setUp(replies: (Reply | string)[], summaries: (Reply | string)[])
   return { pi, server, workspace, summaries: () => server.requests.filter(isSummary) };
 }
 
-/** An open dialog holds the handoff up, until the goal compacts instead. */
-async function compactInPlaceOfHandoff(flags: string, summaries: (Reply | string)[]) {
-  const world = await setUp([work(), huge(call("goal_handoff", { prompt: "Go on." }), 178_000)], summaries);
-  world.pi.confirm.answer = forever;
-  await world.pi.submit("/ask");
-  await world.pi.submit(`/goal ${flags} migrate`);
-  await expect.poll(() => status(world.pi)).toContain("the handoff waits");
-  await world.pi.clock.advance(16.1 * MINUTE);
-  await until(() => world.summaries().length > 0);
-  return world;
-}
-
 test.each([
   ["inside a tool loop", work()],
   ["at the end of a run", { text: "Huge step." }],
@@ -60,24 +48,19 @@ test("a compaction that stalls on the way into a run is tried again too", async 
   expect(server.requests.at(-2)!.raw).toContain("<objective>");
 });
 
-test("the goal's own compaction is tried again if it stalls, twice at most without --retry", async () => {
-  const { pi, server, summaries } = await compactInPlaceOfHandoff("", [stall]);
-  for (const attempt of [1, 2]) {
-    await pi.clock.advance(30.1 * MINUTE);
-    await announced(pi, "Goal waiting");
-    await pi.clock.advance(MINUTE);
-    await until(() => summaries().length > attempt);
-  }
-  await pi.clock.advance(30.1 * MINUTE);
-  await announced(pi, "Goal paused: Pi's compaction had not ended after 30m");
-  expect(server.requests.length - summaries().length).toBe(2);
-});
-
-test("--retry waits out a limit that the goal's own compaction meets", async () => {
-  const { pi } = await compactInPlaceOfHandoff("--retry", [ERRORS.chatGptWindow, "Summary."]);
-  expect(await announced(pi, "Goal waiting")).toContain("(usage limit)");
-  await pi.clock.advance(46 * MINUTE);
+test("a handoff that is refused compacts to the model's own notes, with no request for a summary", async () => {
+  const { pi, server, summaries } = await setUp(
+    [work(), huge(call("goal_handoff", { prompt: "THE-NOTES" }), 178_000)],
+    [stall],
+  );
+  pi.confirm.answer = forever;
+  await pi.submit("/ask");
+  await pi.submit("/goal migrate");
+  await expect.poll(() => status(pi)).toContain("the handoff waits");
+  await pi.clock.advance(16.1 * MINUTE);
   await announced(pi, "Goal complete");
+  expect(summaries()).toEqual([]);
+  expect(server.requests[2].messages[0].text).toContain("<handoff>\nTHE-NOTES");
 });
 
 test("under --retry, a context that overflows and cannot be compacted is handed off", async () => {

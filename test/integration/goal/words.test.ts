@@ -12,7 +12,7 @@ const wait = call("goal_pause", { reason: "CI", waitSeconds: 1200 });
 test("the exchange before the goal and what the user types reach every later session and the auditor", async () => {
   let api;
   const main = inTurn("THE-PLAN", wait, "Because.", wait, handoff, work(), handoff, complete, "Done.");
-  const { pi, server, workspace } = await usePi({
+  const { pi, server } = await usePi({
     agentFiles: { "pi-escalate.json": '{"model":"scripted/oracle"}' },
     script: byModel({ main, oracle: () => '{"met": true, "missing": [], "summary": "Done."}' }),
     extensions: [(given) => (api = given)],

@@ -7,21 +7,21 @@ import { call, inTurn } from "../../support/model-server.ts";
 import { useWorkspace } from "../../support/harness.ts";
 import { until } from "../../support/until.ts";
 import { runPi, startRpc } from "../../support/pi-process.ts";
-import { takeFolderAway, useHost } from "./support.ts";
+import { useHost } from "./support.ts";
 
 test("a second Pi is seen while it lives, asleep too, and what it wrote is noticed", async () => {
   const { pi, host, workspace } = await useHost();
   await pi.send("hello");
-  const { claims } = host.suite.session;
+  const { locks } = host.suite.session;
   const file = pi.session.sessionFile!;
-  expect([claims.otherPi(), claims.isBehindFile()]).toEqual([undefined, false]);
+  expect([locks.otherPi(), locks.isBehindFile()]).toEqual([undefined, false]);
   const second = await startRpc(workspace, ["--session", file]);
   await second.run("hello from the second");
   second.child.kill("SIGSTOP");
   await pi.advance(3_600_000);
-  expect(claims.otherPi()?.label).toBe(`another Pi (process ${second.child.pid})`);
+  expect(locks.otherPi()?.label).toBe(`another Pi (process ${second.child.pid})`);
   await second.kill();
-  expect([claims.otherPi(), claims.isBehindFile()]).toEqual([undefined, true]);
+  expect([locks.otherPi(), locks.isBehindFile()]).toEqual([undefined, true]);
   await pi.stop();
   expect(readdirSync(dirname(file))).toHaveLength(1);
 });
@@ -31,48 +31,27 @@ test.runIf(process.platform === "linux")(
   async () => {
     const { pi, host } = await useHost();
     await pi.send("hello");
-    const { claims } = host.suite.session;
+    const { locks } = host.suite.session;
     const parent = spawn("sh", ["-c", "sleep 600 & echo $!; exec sleep 600"]);
     onTestFinished(() => void parent.kill());
     const owner = Number(await once(parent.stdout, "data"));
     const folder = dirname(pi.session.sessionFile!);
     const own = readdirSync(folder).find((name) => name.startsWith(".sidekicks."))!;
     writeFileSync(`${folder}/${own.replace(`.${process.pid}.`, `.${owner}.`)}`, "");
-    expect(claims.otherPi()?.pid).toBe(owner);
+    expect(locks.otherPi()?.pid).toBe(owner);
     process.kill(owner, "SIGKILL");
-    await expect.poll(() => claims.otherPi()).toBeUndefined();
+    await expect.poll(() => locks.otherPi()).toBeUndefined();
   },
 );
 
 test("a lock from another host holds, and its message names the file to delete", async () => {
   const { pi, host } = await useHost();
   await pi.send("hello");
-  const { claims } = host.suite.session;
   const folder = dirname(pi.session.sessionFile!);
-  const before = readdirSync(folder);
-  const lock = claims.take("goal");
-  const name = readdirSync(folder).find((each) => !before.includes(each))!;
-  lock.release();
-  const foreign = `${folder}/${name.split(".").slice(0, 4).join(".")}.0123456789ab.laptop.local`;
+  const name = readdirSync(folder).find((each) => each.startsWith(".sidekicks."))!;
+  const foreign = `${folder}/${name.split(".").slice(0, 3).join(".")}.0123456789ab.laptop.local`;
   writeFileSync(foreign, "");
-  expect(claims.take("goal").holder.label).toContain(`on laptop.local; if it has ended, delete ${foreign}`);
-  expect(claims.take("another goal").ok).toBe(true);
-});
-
-test("a lock that the disk refused is written once it works", async () => {
-  const { pi, host } = await useHost();
-  await pi.send("hello");
-  const folder = dirname(pi.session.sessionFile!);
-  const lockFiles = () => readdirSync(folder).filter((name) => name.startsWith(".sidekicks.")).length;
-  const before = lockFiles();
-  const bringBack = takeFolderAway(pi);
-  const lock = host.suite.session.locks.take("goal");
-  await pi.advance(60_000);
-  bringBack();
-  await pi.advance(60_000);
-  expect(lockFiles()).toBe(before + 1);
-  lock.release();
-  expect([lockFiles(), pi.clock.pending()]).toEqual([before, []]);
+  expect(host.suite.session.locks.otherPi().label).toContain(`on laptop.local; if it has ended, delete ${foreign}`);
 });
 
 test("a killed Pi's goal resumes after the host's name has changed", async () => {

@@ -2,7 +2,8 @@
 import { errorText } from "../../../base/text/plain.ts";
 import { LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
 import { cutDiff, type Diff } from "../../shared/git/diff.ts";
-import type { Baseline, Changes, FileChange } from "../evidence.ts";
+import type { Baseline, Changes } from "../evidence.ts";
+import type { FileChange } from "../../shared/git/file-change.ts";
 import { changedCheckers, findCheckers } from "./checker-scripts.ts";
 import { deletedTests } from "./deleted-tests.ts";
 import { differences, type Hashes, hashMatches } from "./protected-files.ts";

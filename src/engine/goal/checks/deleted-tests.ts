@@ -1,5 +1,5 @@
 import type { FilePatch } from "../../shared/git/diff.ts";
-import type { FileChange } from "../evidence.ts";
+import type { FileChange } from "../../shared/git/file-change.ts";
 
 const CODE =
   /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|cs|php|swift|dart|exs?|c|cc|cpp|lua|pl|t|sh|bats|zig|hs|clj)$/;

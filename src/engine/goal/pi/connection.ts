@@ -22,7 +22,7 @@ import { Succession } from "./succession.ts";
 export interface Connection {
   readonly suite: Suite;
   readonly runtime: GoalRuntime;
-  readonly succession: Succession;
+  readonly succession: Succession<Connection>;
   /** What is wrong with the goal's settings. */
   readonly findings: Finding[];
   /** A panel takes the widget's place. */
@@ -32,7 +32,9 @@ export interface Connection {
 export function connect(suite: Suite, auditor: Auditor): Connection {
   const { settings, findings } = readGoalSettings(suite.pi.getSettings(), settingsFiles(suite.session.ctx));
   const runtime = new GoalRuntime(hostOf(suite, settings, auditor));
-  return { suite, runtime, succession: new Succession(runtime), findings, panelOpen: createStore(false) };
+  const succession = new Succession(runtime, () => connection);
+  const connection: Connection = { suite, runtime, succession, findings, panelOpen: createStore(false) };
+  return connection;
 }
 
 function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHost {

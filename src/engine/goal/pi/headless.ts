@@ -7,7 +7,7 @@ import type { Connection } from "./connection.ts";
 
 /** Print and JSON mode exit when the command returns. This waits for the goal's end, in whichever session it comes. */
 export async function awaitOutcome(first: Connection): Promise<void> {
-  const connection = await first.succession.ending(first);
+  const connection = await first.succession.ending();
   if (connection) return report(connection);
   // Pi is shutting down, or the next session came up without the goal.
   process.exitCode = exitCode(undefined);

@@ -160,5 +160,6 @@ function followSession({ suite: { pi, session }, runtime, succession }: Connecti
     const between = ["waiting", "switching", "consulting"].includes(runtime.goal?.phase.kind ?? "");
     const exitsEarly = between && !ctx.hasUI && !succession.awaited;
     runtime.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
+    runtime.ownership.keep(undefined);
   });
 }

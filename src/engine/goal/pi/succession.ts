@@ -6,24 +6,26 @@ import type { Streaks } from "../machine/state.ts";
 import { unreadNotes } from "../prompts/handoff-notes.ts";
 import type { GoalRuntime } from "../runtime/runtime.ts";
 import type { Watched } from "../runtime/turn-watcher.ts";
-import type { Connection } from "./connection.ts";
 
 /** What the next session needs besides its first entry. */
-export interface HandoffPayload {
-  from: Succession;
+export interface HandoffPayload<Home> {
+  from: Succession<Home>;
   streaks: Streaks;
   watched: Watched;
   unread: Note[];
 }
 
 /** Takes the goal from one session to the next, and follows it there for a command that waits for its end. */
-export class Succession {
+export class Succession<Home> {
   readonly #runtime: GoalRuntime;
+  readonly #home: () => Home;
   #left = false;
   #awaited = false;
-  #next: Connection | undefined;
+  #next: Succession<Home> | undefined;
 
-  constructor(runtime: GoalRuntime) {
+  /** `home` gives what stands for this session. */
+  constructor(runtime: GoalRuntime, home: () => Home) {
+    this.#home = home;
     this.#runtime = runtime;
   }
 
@@ -38,7 +40,7 @@ export class Succession {
   }
 
   /** What goes along to the next session, if this handoff is the goal's. */
-  leave(): HandoffPayload | undefined {
+  leave(): HandoffPayload<Home> | undefined {
     const { goal, state, turns, host } = this.#runtime;
     this.#left = goal?.phase.kind === "switching";
     if (!this.#left) return undefined;
@@ -50,9 +52,9 @@ export class Succession {
     };
   }
 
-  arrive(here: Connection, { from, streaks, watched, unread }: HandoffPayload, arrival: Arrival): void {
+  arrive({ from, streaks, watched, unread }: HandoffPayload<Home>, arrival: Arrival): void {
     const runtime = this.#runtime;
-    from.#next = here;
+    from.#next = this;
     this.#awaited = from.#awaited;
     runtime.reorient(watched);
     for (const message of unread) runtime.host.coordinator.deliver(message);
@@ -63,13 +65,13 @@ export class Succession {
   }
 
   /** Waits until the goal has stopped and Pi is at rest. Resolves with the session that has it then, if Pi stays open. */
-  async ending(here: Connection): Promise<Connection | undefined> {
+  async ending(): Promise<Home | undefined> {
     const runtime = this.#runtime;
     const { coordinator, scope } = runtime.host;
     this.#awaited = true;
     while (isLive(runtime.goal) || runtime.state.beforeAbort) await runtime.nextEvent();
-    if (runtime.goal?.phase.kind !== "moved") return scope.wait(coordinator.atRest().then(() => here));
+    if (runtime.goal?.phase.kind !== "moved") return scope.wait(coordinator.atRest().then(this.#home));
     await runtime.work.result;
-    return this.#next?.succession.ending(this.#next);
+    return this.#next?.ending();
   }
 }

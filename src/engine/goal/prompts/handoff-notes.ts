@@ -34,7 +34,9 @@ export function unreadNotes(branch: readonly SessionEntry[]): Note[] {
 /** Outside git, the model's own edits are all that is known. */
 export function changedFiles(goal: Goal, changes: Changes, entries: readonly SessionEntry[]): string[] {
   const edited = responseBlocks(entries).flatMap((block) =>
-    block.type === "toolCall" && /^(?:write|edit)$/.test(block.name) ? String(block.arguments.path) : [],
+    block.type === "toolCall" && /^(?:write|edit)$/.test(block.name) && typeof block.arguments.path === "string"
+      ? block.arguments.path
+      : [],
   );
   const paths = "files" in changes ? changes.files.map(({ path }) => path) : [...edited, ...(goal.changedFiles ?? [])];
   const names = [...new Set(paths)];

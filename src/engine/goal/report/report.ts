@@ -1,6 +1,7 @@
 // What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
 import { oneLine, plainText } from "../../../base/text/plain.ts";
-import type { Changes, CheckResult, Claim, FileChange } from "../evidence.ts";
+import type { Changes, CheckResult, Claim } from "../evidence.ts";
+import type { FileChange } from "../../shared/git/file-change.ts";
 import type { Goal } from "../goal.ts";
 import { type PlanStep, planProgress } from "../plan.ts";
 import { FAILED, PASSED } from "../checks/output-digest.ts";

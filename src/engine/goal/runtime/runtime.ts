@@ -51,7 +51,6 @@ export class GoalRuntime {
     this.work = new CurrentWork(this);
     this.#scheduler = new Scheduler(host, dispatch);
     this.#turns = this.#newWatcher();
-    host.scope.onEnd(() => this.ownership.keep(undefined));
   }
 
   get state(): State {
@@ -95,7 +94,7 @@ export class GoalRuntime {
   dispatch(event: Event): void {
     if (event.type === "due") this.#readExchange();
     const { state, effects } = transition(this.#state, event, this.facts());
-    const owns = (isLive(state.goal) || state.beforeAbort) && !this.host.scope.signal.aborted;
+    const owns = isLive(state.goal) || state.beforeAbort;
     const rival = this.ownership.keep(owns ? state.goal?.id : undefined);
     if (rival) return this.host.warn(`The goal is running in ${rival.label}.`);
     if (owns) this.#runsElsewhere = false;

@@ -5,7 +5,7 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { type FilePatch, PATCH_OPTIONS, splitPatch } from "./diff.ts";
 import { type GitOptions, nullSeparated, openRepository, type Repository } from "./repository.ts";
-import type { FileChange } from "../../goal/evidence.ts";
+import type { FileChange } from "./file-change.ts";
 import { GENERATED, inBatches, nameFrom } from "./files.ts";
 
 export interface Folders {

@@ -25,7 +25,8 @@ export async function showList(connection: Connection, selected?: string): Promi
   if (ctx.mode !== "tui") {
     list.scan(Infinity, clock.now());
     takeNews(host);
-    return void (await showText(ctx, describeListing(list.listing.get())));
+    await showText(ctx, describeListing(list.listing.get()));
+    return undefined;
   }
   let cancel = (): void => {};
   const scan = (most: number): void => {
