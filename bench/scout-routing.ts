@@ -42,7 +42,9 @@ const GRID: Tuning[] = [1, 1.4, 2].flatMap((saturation) =>
 
 export async function run([folder]: string[]): Promise<void> {
   if (!folder) {
-    console.log("Skipped: give a folder with skills.jsonl, skill-bodies.jsonl and dev.jsonl (see docs/benchmarks.md).");
+    console.log(
+      "Skipped: give a folder with skills.jsonl, skill-bodies.jsonl and dev.jsonl (see docs/dev/benchmarks.md).",
+    );
     return;
   }
   const skills = readSkills(folder);

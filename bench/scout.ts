@@ -84,7 +84,7 @@ export async function run(paths: string[]): Promise<void> {
   await twelveTopics();
   const given = paths.find((path) => path.endsWith(".jsonl"));
   const folder = paths.find((path) => path !== given) ?? (given && dirname(given));
-  if (!folder) return console.log("\nTo replay a real session, give a file of prompts (see docs/benchmarks.md).");
+  if (!folder) return console.log("\nTo replay a real session, give a file of prompts (see docs/dev/benchmarks.md).");
   const skills = existsSync(join(folder, "skills.jsonl"))
     ? readSkills(folder)
     : Object.entries(generateSkills(500)).map(([name, description]) => ({ name, description, body: "", source: "" }));

@@ -1,4 +1,4 @@
-// Skills and prompts for scout's benchmarks. They are not part of this repository: see docs/benchmarks.md.
+// Skills and prompts for scout's benchmarks. They are not part of this repository: see docs/dev/benchmarks.md.
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";

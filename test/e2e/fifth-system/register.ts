@@ -1,4 +1,4 @@
-// A toy system, written as docs/architecture.md says. The test copies it to src/commands/tally.
+// A toy system, written as docs/dev/architecture.md says. The test copies it to src/commands/tally.
 import { handOff } from "../../../src/host/handoff/hand-off.ts";
 import { say } from "../../../src/host/screen/output.ts";
 import { openPanel } from "../../../src/host/screen/show.ts";
