@@ -9,6 +9,7 @@ const BENCHMARKS = [
   "qq",
   "goal",
   "goal-changes",
+  "goals",
   "scout",
   "scout-routing",
 ];

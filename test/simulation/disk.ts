@@ -1,22 +1,46 @@
 // The disk under the session files, which fails when a step says so.
 import { SessionManager } from "@earendil-works/pi-coding-agent";
-import { appendFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { usageOf } from "../../src/base/usage.ts";
 
 /** The suite writes these itself. Pi writes the rest, and loses what the disk refuses. */
 const OURS = new Set(["custom", "usage", "session_info"]);
 
-export class Disk {
+/** A folder that can be out of reach. */
+export class Folder {
+  away = false;
+  readonly #path: string;
+
+  constructor(path: string) {
+    this.#path = path;
+    mkdirSync(path);
+  }
+
+  /** A file takes the folder's place, so that nothing can make a new one. */
+  takeAway() {
+    if (this.away) return;
+    renameSync(this.#path, `${this.#path}.away`);
+    writeFileSync(this.#path, "");
+    this.away = true;
+  }
+
+  mend() {
+    if (!this.away) return;
+    rmSync(this.#path);
+    renameSync(`${this.#path}.away`, this.#path);
+    this.away = false;
+  }
+}
+
+export class Disk extends Folder {
   /** How many of the suite's next appends find the disk full after half a line. */
   fullFor = 0;
-  away = false;
   /** How many appends have failed, how many of them were Pi's own, and what those held. */
   readonly refused = { all: 0, ofPi: 0, cost: 0, systemPrompt: false };
-  readonly #folder: string;
   readonly stop: () => void;
 
   constructor(folder: string, log: (line: string) => void) {
-    this.#folder = folder;
+    super(folder);
     const manager = SessionManager.prototype as any;
     const persist = manager._persist;
     const attempt = (session, entry) => {
@@ -38,20 +62,9 @@ export class Disk {
     this.stop = () => (manager._persist = persist);
   }
 
-  /** A file takes the folder's place, so that Pi cannot make a new one. */
-  takeAway() {
-    if (this.away) return;
-    renameSync(this.#folder, `${this.#folder}.away`);
-    writeFileSync(this.#folder, "");
-    this.away = true;
-  }
-
-  mend() {
+  override mend() {
     this.fullFor = 0;
-    if (!this.away) return;
-    rmSync(this.#folder);
-    renameSync(`${this.#folder}.away`, this.#folder);
-    this.away = false;
+    super.mend();
   }
 
   #fillUp(file: string, entry) {

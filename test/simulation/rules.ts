@@ -1,6 +1,7 @@
 // The rules that hold after every step. Each returns what is wrong, or nothing.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { GoalStore } from "../../src/engine/goal/storage/goal-store.ts";
 import { extendsRequest } from "../support/model-server.ts";
 import { toolResults } from "../support/requests.ts";
 import type { Sent, World } from "./world.ts";
@@ -132,6 +133,18 @@ export const RULES: Record<string, (world: World) => unknown> = {
       world.disk.refused.cost,
     );
     return Math.abs(counted - world.workspace.bill()) > 1e-9 && `counted ${counted}, billed ${world.workspace.bill()}`;
+  },
+
+  "a goal's record opens, and its cost never falls or passes the bill": ({ workspace, recordedCosts }) => {
+    const store = new GoalStore(workspace.agentDir);
+    const faults = store.ids().map((id) => {
+      const [record, { cost }] = [store.folder(id).read(), store.folder(id).totals()];
+      if (cost < (recordedCosts.get(id) ?? 0)) return `${id} is down to ${cost}`;
+      recordedCosts.set(id, cost);
+      return record && "problem" in record && record.problem;
+    });
+    const total = [...recordedCosts.values()].reduce((sum, cost) => sum + cost, 0);
+    return faults.find(Boolean) ?? (total > workspace.bill() + 1e-9 && `recorded ${total}, billed ${workspace.bill()}`);
   },
 
   "no extension error is raised": ({ errors, pi, stopped }) =>

@@ -1,6 +1,7 @@
 // Extensions that each break one rule on purpose, with the steps that expose it: by name, or as a function.
 import { appendFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { GoalStore } from "../../src/engine/goal/storage/goal-store.ts";
 import { noUsage } from "../../src/base/usage.ts";
 import { until } from "../support/until.ts";
 
@@ -101,6 +102,13 @@ export const SABOTAGE = {
       pi.on("message_end", ({ message }) =>
         message.usage ? { message: { ...message, usage: noUsage() } } : undefined,
       ),
+  },
+  "a goal's record opens, and its cost never falls or passes the bill": {
+    steps: ["goal"],
+    sabotage: afterRun((_pi, _ctx, { workspace }) => {
+      const store = new GoalStore(workspace.agentDir);
+      store.folder(store.ids()[0]).addTotals({ turns: 0, tokens: 0, cost: 99, ms: 0 });
+    }),
   },
   "no extension error is raised": {
     steps: ["prompt"],

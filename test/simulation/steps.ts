@@ -1,4 +1,5 @@
 // What the simulated user can do, with the weight of each.
+import { cpSync, renameSync, rmSync } from "node:fs";
 import { HANDOFF_HOOKS, type World } from "./world.ts";
 
 function type(world: World, line: string) {
@@ -124,6 +125,8 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
           "/sidekicks": 2,
           "/goal": 1,
           "/goal log": 1,
+          "/goals": 1,
+          "/goals log last": 1,
           "/scout pin skill-3": 1,
           "/scout hide skill-4": 1,
         }),
@@ -158,6 +161,7 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
   sleep: [1, (world) => world.pi.clock.suspend(3_600_000)],
   diskFull: [3, (world) => (world.disk.fullFor = world.oneOf([1, 1, 3]))],
   diskAway: [2, (world) => world.disk.takeAway()],
+  storeAway: [1, (world) => world.store.takeAway()],
   mend: [0, (world) => world.mendDisk()],
   second: [
     2,
@@ -204,13 +208,30 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
       await world.start(file);
     }),
   ],
+  // As after kill -9, the next Pi finds the files as they were, with nothing written on the way out.
+  kill: [
+    2,
+    withDisk(async (world) => {
+      const { agentDir } = world.workspace;
+      const file = world.pi.session.sessionFile;
+      await world.closeSecond();
+      // What a side call has cost by then reaches no file.
+      if (world.oracleAtWork() || world.waiting().some((kind) => kind !== "goal") || world.inThread()) return;
+      cpSync(agentDir, `${agentDir}.killed`, { recursive: true });
+      await world.pi.stop();
+      rmSync(agentDir, { recursive: true });
+      renameSync(`${agentDir}.killed`, agentDir);
+      world.count("kills");
+      await world.start(file);
+    }),
+  ],
 };
 
 /** Each sequence favours one mix of steps. With even weights, few would reach a rare meeting of two features. */
 export const MIXES: Record<string, number>[] = [
   {},
   { goal: 30, steer: 25, qq: 15, compact: 8, prompt: 20 },
-  { goal: 25, steer: 15, diskFull: 25, diskAway: 12 },
+  { goal: 25, steer: 15, diskFull: 25, diskAway: 12, storeAway: 12, kill: 8 },
   { qq: 25, oracle: 15, escalate: 15, btw: 10, diskFull: 20, diskAway: 10 },
   { goal: 20, qq: 20, steer: 15, second: 30, restart: 6 },
 ];
@@ -221,7 +242,7 @@ export function nextStep(world: World, mix: Record<string, number>) {
   if (world.inThread()) Object.assign(weights, { nvm: 30, thread: 8 });
   if (world.waiting().length > 0) Object.assign(weights, { release: 25, abort: 8 });
   if (/active|paused/.test(world.goalStatus())) Object.assign(weights, { interrupt: 16, wait: 6, second: 5 });
-  if (world.diskInDoubt()) Object.assign(weights, { mend: 45 });
+  if (world.diskInDoubt() || world.store.away) Object.assign(weights, { mend: 45 });
   for (const [step, weight] of Object.entries(mix)) weights[step] = Math.max(weights[step], weight);
   return world.pick(weights);
 }

@@ -1,5 +1,4 @@
 // One simulated user's Pi, with everything that the checks need to know about what has happened to it.
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { commitAll } from "../support/git.ts";
@@ -7,7 +6,7 @@ import type { ModelRequest } from "../support/model-server.ts";
 import { type PiSession, startSession } from "../support/pi-session.ts";
 import { until } from "../support/until.ts";
 import { createWorkspace, type Workspace } from "../support/workspace.ts";
-import { Disk } from "./disk.ts";
+import { Disk, Folder } from "./disk.ts";
 import { answer, type Kind } from "./model.ts";
 import { watchTimers } from "./timers.ts";
 
@@ -39,6 +38,9 @@ export class World {
   /** Another Pi that has opened the first one's session. */
   second: PiSession | undefined;
   disk!: Disk;
+  store!: Folder;
+  /** The most that each goal's record has been seen to cost. */
+  readonly recordedCosts = new Map<string, number>();
   readonly log: string[] = [];
   readonly sent: Sent[] = [];
   /** Replies that the server keeps back until a step releases them. */
@@ -130,7 +132,7 @@ export class World {
     });
     if (this.random() < 0.25) commitAll(this.workspace.cwd);
     const sessions = join(this.workspace.agentDir, "sessions");
-    mkdirSync(sessions);
+    this.store = new Folder(join(this.workspace.agentDir, "sidekicks"));
     this.disk = new Disk(sessions, (line) => this.log.push(line));
     await this.start();
     this.baseline = this.listeners();
@@ -197,6 +199,7 @@ export class World {
   async mendDisk() {
     const { away, fullFor, refused } = this.disk;
     this.disk.mend();
+    this.store.mend();
     if (away || fullFor > 0 || refused.all > this.#refusedWhenMended) await this.pass(5100);
     this.#refusedWhenMended = refused.all;
   }

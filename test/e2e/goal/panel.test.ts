@@ -44,16 +44,20 @@ test("the panel edits steps, shows the report and opens sessions, and a new Pi p
   await first.submit("/quit");
   await until(async () => !(await first.alive()));
 
-  const second = await startTerminal(workspace, { columns: 220 });
-  await second.see(
-    /unfinished goal \(paused.*open "goal: port it.* \(2\)" with \/resume, then type \/goal resume --max-turns 4/,
-  );
-  const third = await startTerminal(workspace);
-  expect(await third.screen()).not.toContain("unfinished");
-  await third.submit("/resume");
-  await third.see("(2)");
-  await third.type("(2)");
-  await third.press("Enter");
+  const second = await startTerminal(workspace);
+  await second.see(/Goals: 1 needs you, \$\S+ \/goals/);
+  const third = await startTerminal(workspace, { columns: 30 });
+  expect(await third.screen()).not.toContain("needs you");
+  await third.submit("/goals");
+  await third.see(/Needs you\n → ‖ port it 1\. lexer.*\n +paused +0\/1 \$/);
+  await third.type("nothing like it");
+  await third.see("Nothing matches");
+  await third.press("C-u", "Enter");
+  await third.see("Goal report");
+  await third.press("Escape");
+  await third.see("type to filter");
+  await third.press("C-o");
+  await third.resize(100, 30);
   await third.see("Goal paused");
   await third.submit("/goal status");
   await third.see("r resume --max-turns 4");

@@ -246,7 +246,7 @@ test("a setting that cannot be used is named, and a project cannot set a command
   const merged = { Goal: { ...project.goal, handoffPercent: 0.8, retryDelaySeconds: "5" }, "goal.maxTurns": 0 };
   const { settings, findings } = readGoalSettings(merged, { global, project });
   expect(settings).toMatchObject({ maxTurns: 0, handoffPercent: 95, retryDelaySeconds: 5 });
-  expect(settings).toMatchObject({ onStop: undefined, defaultFlags: "--retry" });
+  expect(settings).toMatchObject({ onStop: undefined, standingFlags: { retry: true } });
   const named = findings.map(({ problem }) => /"(.*?)"/.exec(problem)![1]);
   expect(named).toEqual(["goal.handoffPercent", "goal.onStop", "goal.defaultFlags"]);
 });

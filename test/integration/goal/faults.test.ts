@@ -147,7 +147,7 @@ test("a handoff waits for a dialog, and after 16 minutes the goal compacts and g
   expect(pi.notices).toEqual([
     "The goal stays in this session and compacts it, because it waited 16m for the open dialog.",
   ]);
-  expect(server.requests.at(-2)!.last.text).toMatch(/<objective>\nmigrate.*<handoff>\nNEXT-STEP/s);
+  expect(server.requests.at(-2)!.raw).toMatch(/<handoff>\\nNEXT-STEP.*<objective>\\nmigrate/s);
   expect(workspace.sessionFiles()).toHaveLength(1);
 });
 

@@ -106,7 +106,9 @@ test("/goal handoff works after a restart, and the old session never hands off a
   expect(await status(third)).toContain("Goal handed off");
   await third.send("/goal resume");
   await third.send("/goal handoff");
-  expect(third.notices).toEqual(Array(2).fill(`The goal continues in a later session. Open it with /resume: ${child}`));
+  expect(third.notices.slice(-2)).toEqual(
+    Array(2).fill(`The goal continues in a later session. Open it with /resume: ${child}`),
+  );
   expect(server.requests).toHaveLength(4);
   expect(workspace.sessionFiles()).toHaveLength(2);
 });

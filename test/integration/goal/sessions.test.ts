@@ -93,7 +93,7 @@ test("the goal follows the branch, and a move in the tree never sets it going", 
 
   await pi.session.navigateTree(midway);
   await announced(pi, "Goal interrupted: you moved in the session tree");
-  expect(await status(pi)).toContain(", 2 turns");
+  expect(await status(pi)).toContain(", 4 turns");
   await pi.session.navigateTree(beforeGoal);
   expect(await status(pi)).toContain("There is no goal");
   await pi.session.navigateTree(end);

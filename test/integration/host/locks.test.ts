@@ -49,7 +49,7 @@ test("a lock from another host holds, and its message names the file to delete",
   await pi.send("hello");
   const folder = dirname(pi.session.sessionFile!);
   const name = readdirSync(folder).find((each) => each.startsWith(".sidekicks."))!;
-  const foreign = `${folder}/${name.split(".").slice(0, 3).join(".")}.0123456789ab.laptop.local`;
+  const foreign = `${folder}/${name.split(".").slice(0, 4).join(".")}.0123456789ab.laptop.local`;
   writeFileSync(foreign, "");
   expect(host.suite.session.locks.otherPi().label).toContain(`on laptop.local; if it has ended, delete ${foreign}`);
 });

@@ -4,6 +4,7 @@ import { otherSessions } from "../../../src/engine/goal/report/sessions.ts";
 import { headline, standingOf } from "../../../src/engine/goal/report/status.ts";
 import { createStore } from "../../../src/base/store.ts";
 import { GoalPanel } from "../../../src/ui/goal/goal-panel.tsx";
+import { GoalsPanel } from "../../../src/ui/goal/goals-panel.tsx";
 import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";
 import { GoalReport } from "../../../src/ui/goal/report-panel.tsx";
 import { GoalSessions } from "../../../src/ui/goal/sessions-panel.tsx";
@@ -89,12 +90,20 @@ export const samples = (text: string) => {
   };
   const { active } = statuses;
   const onClose = () => {};
+  const texts = { state: "paused", detail: text, objective: text, cwd: text, steps: "1/2", cost: "$1.25", age: "3h" };
+  const row = (heading, id) => ({ ...texts, heading, id, mood: "stopped", flagged: false });
   return [
     ...Object.entries(statuses).flatMap(([name, status]) => [
       [`goal widget, ${name}`, GoalWidget, { store: createStore(status) }],
       [`goal panel, ${name}`, GoalPanel, { store: createStore(status), onClose }],
     ]),
     ["goal panel, no goal", GoalPanel, { store: createStore(undefined), onClose }],
+    [
+      "goals",
+      GoalsPanel,
+      { store: createStore({ partial: true, rows: [row("Needs you", "a"), row("Done", "b")] }), onClose },
+    ],
+    ["goals, none", GoalsPanel, { store: createStore({ partial: false, rows: [] }), onClose }],
     ["goal steps", GoalSteps, { store: createStore(active), onToggle: () => {}, onClose }],
     ["goal sessions", GoalSessions, { sessions: otherSessions(active.goal, active.totals), onClose }],
     ["goal report", GoalReport, { report: goalReport(spent(text), CHANGES), onCopy: async () => {}, onClose }],

@@ -55,7 +55,8 @@ export function readGoalSettings(
     findings.push({ problem: `The project's setting "goal.${key}" is ignored, since the model can edit it.`, fix });
   }
   if ("problem" in standingFlags) findings.push(standingFlags);
-  return { settings: { ...read.settings, onStop, maxDailyCost, standingFlags }, findings };
+  const { defaultFlags: _merged, ...settings } = read.settings;
+  return { settings: { ...settings, onStop, maxDailyCost, standingFlags }, findings };
 }
 
 function readStandingFlags(setting = ""): Flags | Finding {

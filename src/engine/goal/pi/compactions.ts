@@ -1,8 +1,10 @@
+import { usageOf } from "../../../base/usage.ts";
+import { recordSpend } from "../../../host/session/spend.ts";
 import { fullness } from "../context.ts";
 import { isLive } from "../goal.ts";
 import { STOP } from "../machine/machine.ts";
 import { COMPACTION_MS } from "../machine/schedule.ts";
-import { mustStop } from "../machine/state.ts";
+import { isSpending, mustStop } from "../machine/state.ts";
 import type { Connection } from "./connection.ts";
 
 /** Cancels a compaction that would gain nothing, bounds one that stalls, and tells the goal of each. */
@@ -45,7 +47,9 @@ export function followCompactions(connection: Connection): void {
     cancelDeadline?.();
     if (reason === "manual" && !aborted) runtime.dispatch({ type: "manual-compaction" });
   });
-  pi.on("session_compact", ({ reason, willRetry }) => {
+  pi.on("session_compact", ({ reason, willRetry, compactionEntry }) => {
+    const usage = usageOf(compactionEntry);
+    if (usage && isSpending(runtime.state)) recordSpend(session, "goal", usage);
     cancelDeadline?.();
     runtime.context.measure();
     const requestFollows = reason !== "manual" && !coordinator.current?.holdsGoal && (willRetry || !finished);

@@ -1,8 +1,7 @@
-import { contentText, type Usage } from "@earendil-works/pi-ai";
-import { usageOf } from "../../../base/usage.ts";
+import { contentText } from "@earendil-works/pi-ai";
 import { recordSpend } from "../../../host/session/spend.ts";
 import { TREE_MOVE } from "../runtime/runtime.ts";
-import { guardsProof, isSpending } from "../machine/state.ts";
+import { guardsProof } from "../machine/state.ts";
 import { READ_ONLY_TOOLS } from "../../shared/read-only/names.ts";
 import { isLive } from "../goal.ts";
 import { confirmLoss } from "../../../host/screen/confirm.ts";
@@ -19,8 +18,6 @@ const NOT_KEPT_OPEN =
 
 /** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
 export function followPi(connection: Connection): void {
-  // The daily cap counts a response before the next request.
-  followSpend(connection);
   followRuns(connection);
   followTools(connection);
   followCompactions(connection);
@@ -77,6 +74,7 @@ function followRuns({ suite, runtime }: Connection): void {
         runtime.dispatch({ type: "user-spoke", text: typed ? text.trim() : undefined });
     }
     if (message.role === "assistant") opening = false;
+    if (run.role === "serving" && "usage" in message && message.usage) recordSpend(session, "goal", message.usage);
     await runtime.observe(message);
     return run.halted === "stopped" ? asPlannedStop(message) : undefined;
   });
@@ -105,15 +103,6 @@ function followTools({ suite, runtime }: Connection): void {
   pi.on("tool_result", (execution) => {
     if (runtime.state.run?.role === "serving") runtime.turns.executed(execution);
   });
-}
-
-/** Side calls enter the ledger by themselves, and so do the runs of other systems. */
-function followSpend({ suite: { pi, session }, runtime }: Connection): void {
-  const record = (usage: Usage | undefined): void => {
-    if (usage && isSpending(runtime.state) && runtime.state.run?.role !== "apart") recordSpend(session, "goal", usage);
-  };
-  pi.on("message_end", ({ message }) => record("usage" in message ? message.usage : undefined));
-  pi.on("session_compact", ({ compactionEntry }) => record(usageOf(compactionEntry)));
 }
 
 function followModel({ suite: { pi, session }, runtime }: Connection): void {

@@ -66,11 +66,12 @@ async function perform(connection: Connection, request: Request): Promise<Refusa
 
 function noGoal({ runtime: { host } }: Connection, wish: string): string {
   const last = findGoal(host, "last");
-  if ("problem" in last) return "There is no goal. Start one with /goal <objective>.";
+  const none = "There is no goal. Start one with /goal <objective>.";
+  if ("problem" in last || (last.status.cleared && wish !== "log")) return none;
   const { status } = last;
-  const verb = wish === "log" || !status.actions.includes("resume") ? "log" : wish === "resume" ? wish : "open";
+  const verb = wish !== "log" && status.actions.includes("resume") ? "resume" : "log";
   const latest = `This project's latest is "${clip(oneLine(status.goal.objective), 60)}" (${clip(describeState(status), 80)})`;
-  return `This session has no goal. ${latest}: /goals ${verb} ${status.id}`;
+  return `${wish === "status" ? none : "This session has no goal."} ${latest}: /goals ${verb} ${status.id}`;
 }
 
 /** Two goals in one folder each take the other's edits for their own. */
@@ -180,7 +181,7 @@ async function showStatus(connection: Connection): Promise<Refusal> {
   const { ctx } = suite.session;
   runtime.publish();
   const status = runtime.status.get();
-  if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : noGoal(connection, "log"));
+  if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : noGoal(connection, "status"));
   const chosen = await showPanel(connection, () => otherPiObstacle(connection));
   return chosen ? perform(connection, parseArguments(chosen)) : undefined;
 }

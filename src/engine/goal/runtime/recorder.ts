@@ -10,12 +10,14 @@ import type { GoalHost } from "./ports.ts";
 
 type RecorderHost = Pick<GoalHost, "store" | "cwd" | "project" | "now" | "warn" | "sessionFile">;
 
+/** The projects whose user knows that the store fails. It outlives a handoff. */
+const failing = new Set<string>();
+
 /** Keeps the goal's record in the store up to date. A disk that fails gets one line, and the goal goes on. */
 export class Recorder {
   readonly #host: RecorderHost;
   /** As the store has them, or need not have them. */
   #saved: { goal: Goal; totals: Totals } | undefined;
-  #failing = false;
 
   constructor(host: RecorderHost) {
     this.#host = host;
@@ -101,13 +103,13 @@ export class Recorder {
   #attempt(write: () => void): void {
     try {
       write();
-      this.#failing = false;
+      failing.delete(this.#host.project);
     } catch (error) {
-      if (!this.#failing)
+      if (!failing.has(this.#host.project))
         this.#host.warn(
           `The goal's record cannot be written: ${errorText(error)}. The goal goes on in its session, and /goals catches up when the disk works.`,
         );
-      this.#failing = true;
+      failing.add(this.#host.project);
     }
   }
 }
