@@ -1,5 +1,5 @@
 // What the goal's store is for: budgets across branches, other Pis, and /goals.
-import { cpSync, globSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { globSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { usePi, useWorkspace } from "../../support/harness.ts";
@@ -160,7 +160,8 @@ test.each(["0.1.0", "0.2.0"])("a goal of release %s gets a record when it is ope
   const { workspace, restart } = await usePi();
   const file = join(workspace.home, "old/session.jsonl");
   mkdirSync(dirname(file));
-  cpSync(new URL(`../../fixtures/${release}/sessions/paused-goal.jsonl`, import.meta.url), file);
+  const stored = readFileSync(new URL(`../../fixtures/${release}/sessions/paused-goal.jsonl`, import.meta.url), "utf8");
+  writeFileSync(file, stored.replaceAll("/home/user/project", workspace.cwd));
   const [goal] = await listed(await restart(file));
   expect(goal).toMatchObject({ state: "paused", sessionFile: file });
   expect(goal.totals.cost).toBeGreaterThan(0);

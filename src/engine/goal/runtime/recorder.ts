@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { saveFile } from "../../../base/save-file.ts";
 import { errorText } from "../../../base/text/plain.ts";
 import type { Changes } from "../evidence.ts";
-import { type Goal, isLive, TICK_MS } from "../goal.ts";
+import { type Goal, isLive, isUnfinished, TICK_MS } from "../goal.ts";
 import { describeState, headline } from "../report/status.ts";
 import type { EarlierSession, Totals } from "../schema.ts";
 import type { GoalFolder, GoalRecord } from "../storage/goal-folder.ts";
@@ -45,10 +45,10 @@ export class Recorder {
     const { store, project } = this.#host;
     const before = this.#saved;
     if (before && before.goal.id !== goal?.id) {
-      const folder = store.folder(before.goal.id);
-      if (before.goal.phase.kind !== "moved" && before.goal.phase.kind !== "complete")
+      if (isUnfinished(before.goal)) {
         this.amend(before.goal, { cleared: true });
-      store.markSeen(project, folder);
+        store.markSeen(project, store.folder(before.goal.id));
+      }
       this.#saved = undefined;
     }
     // The next session has the record from here on.
