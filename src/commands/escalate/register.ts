@@ -1,6 +1,6 @@
 import type { ToolDefinition, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/shared/auditor.ts";
-import type { Question } from "../../engine/escalate/question/permit.ts";
+import type { OracleQuestion } from "../../engine/escalate/question/permit.ts";
 import type { Carried } from "../../engine/escalate/pi/runtime.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
@@ -45,7 +45,7 @@ export function registerEscalate(suite: Suite): Auditor {
     outputSchema: schema({ answer: "string", truncated: "boolean" }, ["answer", "truncated"]),
     // A permit exists only once the system has loaded, and is then spent before anything is awaited.
     execute: async (id, input, signal) =>
-      (system.loaded ?? (await system.get())).escalation.call(id, input as Question, signal),
+      (system.loaded ?? (await system.get())).escalation.call(id, input as OracleQuestion, signal),
   });
 
   session.standaloneNotes.add(REPORT);

@@ -21,15 +21,15 @@ export interface Oracle {
   level: ModelThinkingLevel;
 }
 
-interface Invalid {
+interface UnusableOracle {
   kind: "invalid";
   /** One line, without its full stop. */
   cause: string;
 }
 
-export type SavedSettings = { kind: "saved"; settings: OracleSettings } | { kind: "absent" } | Invalid;
+export type SavedSettings = { kind: "saved"; settings: OracleSettings } | { kind: "absent" } | UnusableOracle;
 
-type Resolved = { kind: "ready"; oracle: Oracle } | Invalid;
+type Resolved = { kind: "ready"; oracle: Oracle } | UnusableOracle;
 
 const USUAL_LEVEL = "high";
 const SAVED_ORACLE = block({ model: text(undefined), reasoningLevel: oneOf(USUAL_LEVEL, THINKING_LEVELS) });
@@ -93,6 +93,6 @@ export function describeOracle({ model, level }: Oracle): string {
   return `${modelId(model)} · thinking ${level}`;
 }
 
-function invalid(cause: string): Invalid {
+function invalid(cause: string): UnusableOracle {
   return { kind: "invalid", cause: oneLine(cause) };
 }

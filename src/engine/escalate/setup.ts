@@ -7,13 +7,13 @@ import { type Boundary, contains, createBoundary, realPathOf } from "../shared/r
 import { block, hasBlock, readBlock } from "../../base/settings/schema.ts";
 import { flag, strings, text } from "../../base/settings/values.ts";
 import type { Finding } from "../../base/systems.ts";
-import type { Policy } from "./investigation/policy.ts";
+import type { OraclePolicy } from "./investigation/policy.ts";
 import { type Oracle, oracleNamed } from "./settings.ts";
 
 const ORACLE_BLOCK = block({ cache: flag(undefined), fallback: text(undefined), readRoots: strings() });
 
 export interface Setup {
-  policy: Policy;
+  policy: OraclePolicy;
   boundary: Boundary;
   fallback: Oracle | undefined;
   findings: Finding[];
@@ -25,7 +25,7 @@ export interface Setup {
  */
 export async function setUp(
   ctx: ExtensionContext,
-  rules: Policy,
+  rules: OraclePolicy,
   level?: Oracle["level"],
   folders: readonly string[] = [],
 ): Promise<Setup | undefined> {

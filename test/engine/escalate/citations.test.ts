@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checkCitations } from "../../../src/engine/escalate/report/citations.ts";
-import { mentionedPaths } from "../../../src/engine/escalate/question/mentions.ts";
+import { mentionedPaths } from "../../../src/engine/shared/read-only/mentions.ts";
 import { numbered, toolsAt, useTree } from "../shared/read-only/support.ts";
 
 const READ = ["src/cart.ts", "app/(shop)/[id]/page.tsx", "docs/my notes.md", "源/文件.ts", "Makefile"];

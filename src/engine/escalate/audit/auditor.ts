@@ -2,25 +2,25 @@ import type { Suite } from "../../../host/suite.ts";
 import { clip, errorText } from "../../../base/text/plain.ts";
 import { type AuditModel, type Auditor, LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
 import { cutDiff } from "../../shared/git/diff.ts";
-import { investigate, type Job } from "../investigation/investigate.ts";
+import { investigate, type InvestigationJob } from "../investigation/investigate.ts";
 import { explain, type OracleSelection } from "../pi/oracle-selection.ts";
-import { failed, type Outcome } from "../investigation/outcome.ts";
-import { AUDIT, diffRoom, LONGEST_REPORT, ORACLE, type Policy } from "../investigation/policy.ts";
+import { failed, type InvestigationEnd } from "../investigation/outcome.ts";
+import { AUDIT, diffRoom, LONGEST_REPORT, ORACLE, type OraclePolicy } from "../investigation/policy.ts";
 import { ADVICE_PROMPT, advicePrompt, AUDIT_PROMPT, auditPrompt, withFolders } from "../investigation/prompts.ts";
 import { type Oracle, resolveOracle, settingsOf } from "../settings.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "../setup.ts";
 import { newTranscript, tell, textOf } from "../investigation/transcript.ts";
 import { auditResult, readVerdict } from "./verdict.ts";
 
-type Task = Pick<Job, "transcript" | "signal" | "beforeRequest" | "isVerdict">;
+type Task = Pick<InvestigationJob, "transcript" | "signal" | "beforeRequest" | "isVerdict">;
 
 export function createAuditor(suite: Suite, selection: OracleSelection): Auditor {
   async function ask(
     settings: AuditModel,
-    rules: Policy,
+    rules: OraclePolicy,
     task: Task,
     prompt: (oracle: Oracle) => string,
-  ): Promise<Outcome> {
+  ): Promise<InvestigationEnd> {
     try {
       const { ctx } = suite.session;
       const resolved = resolveOracle(settings, ctx.modelRegistry);

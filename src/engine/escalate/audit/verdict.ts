@@ -1,7 +1,7 @@
 import { clip } from "../../../base/text/plain.ts";
 import type { AuditResult } from "../../shared/auditor.ts";
 import { readStructuredReply } from "../../shared/structured-reply.ts";
-import { failed, type Outcome } from "../investigation/outcome.ts";
+import { failed, type InvestigationEnd } from "../investigation/outcome.ts";
 
 type Verdict = Extract<AuditResult, { kind: "verdict" }>;
 
@@ -19,7 +19,7 @@ export function readVerdict(text: string, sources: readonly string[]): Verdict |
 }
 
 /** Whatever leaves doubt is a failure, so that it can never pass a goal. Using the whole allowance leaves none. */
-export function auditResult(outcome: Outcome, sources: readonly string[]): AuditResult {
+export function auditResult(outcome: InvestigationEnd, sources: readonly string[]): AuditResult {
   if (outcome.kind === "cancelled") return failed("The audit was cancelled.");
   if (outcome.kind === "failed") return outcome;
   const verdict = readVerdict(outcome.text, sources);

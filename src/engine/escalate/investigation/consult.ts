@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Suite } from "../../../host/suite.ts";
 import { modelId } from "../../../base/models.ts";
-import { type Changes, cutChanges, LONGEST_DIFF } from "../question/changes.ts";
+import { type AttachedDiff, cutChanges, LONGEST_DIFF } from "../question/changes.ts";
 import { checkCitations } from "../report/citations.ts";
 import type { Consultation, Inquiry } from "../report/history.ts";
-import { investigate, type Job, type Progress } from "./investigate.ts";
+import { investigate, type InvestigationJob, type Progress } from "./investigate.ts";
 import type { Unanswered } from "./outcome.ts";
 import { diffRoom, LONGEST_REPORT } from "./policy.ts";
 import {
-  type Exchange,
+  type EarlierExchange,
   FINISH_REQUEST,
   ORACLE_PROMPT,
   questionPrompt,
@@ -19,12 +19,12 @@ import { composeAnswer, type Report, type SentDiff } from "../report/report.ts";
 import { settingsOf } from "../settings.ts";
 import { copyOf, newTranscript, tell, type Transcript } from "./transcript.ts";
 
-export interface Consulting extends Omit<Job, "transcript" | "isVerdict"> {
+export interface Consulting extends Omit<InvestigationJob, "transcript" | "isVerdict"> {
   inquiry: Inquiry;
   /** The names of the paths that the question mentions. */
   pointers: readonly string[];
   /** For a follow-up: the transcript to go on in, or the exchanges that stand in for it. */
-  earlier?: Transcript | Exchange[];
+  earlier?: Transcript | EarlierExchange[];
   /** Whether that transcript already holds the inquiry, and only the report is missing. */
   finishes?: boolean;
 }
@@ -82,7 +82,7 @@ export async function consult(suite: Suite, job: Consulting): Promise<Result> {
   };
 }
 
-function describeSent({ base, files, omitted }: Changes): SentDiff {
+function describeSent({ base, files, omitted }: AttachedDiff): SentDiff {
   return {
     base,
     files: files.length,

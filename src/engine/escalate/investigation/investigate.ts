@@ -8,11 +8,11 @@ import { dollars, timeOfDay } from "../../../base/text/format.ts";
 import type { Boundary } from "../../shared/read-only/boundary.ts";
 import { createConfinedTools, describeCall } from "../../shared/read-only/tools.ts";
 import { noUsage, sumUsage } from "../../../base/usage.ts";
-import { type Answer, type Failed, failed, type Outcome, requestFailed } from "./outcome.ts";
-import { LONGEST_REPORT, outputCap, type Policy } from "./policy.ts";
+import { type OracleAnswer, type Failed, failed, type InvestigationEnd, requestFailed } from "./outcome.ts";
+import { LONGEST_REPORT, outputCap, type OraclePolicy } from "./policy.ts";
 import { CORRECTIONS, FINAL_REQUEST } from "./prompts.ts";
 import { recoveryFrom } from "./recovery.ts";
-import { callsOf, isAfterword, isAnnouncement, readsAsReport, type Slip, wordsOf } from "./replies.ts";
+import { callsOf, isAfterword, isAnnouncement, readsAsReport, type UnusableReply, wordsOf } from "./replies.ts";
 import type { Oracle } from "../settings.ts";
 import { runCall, toolFor } from "../../shared/read-only/run-call.ts";
 import { tokensIn } from "../../shared/read-only/tokens.ts";
@@ -28,10 +28,10 @@ export interface Progress {
   activity: string;
 }
 
-export interface Job {
+export interface InvestigationJob {
   oracle: Oracle;
   fallback?: Oracle;
-  policy: Policy;
+  policy: OraclePolicy;
   boundary: Boundary;
   /** It ends in the question. However the investigation ends, it is left fit to go on from. */
   transcript: Transcript;
@@ -54,7 +54,7 @@ const CONTEXT = { closing: 0.7, condensed: 0.4 };
 const REPORT_ROOM_TOKENS = 8192;
 
 /** Runs a read-only agent in memory, to its final message or to a failure. */
-export function investigate(suite: Suite, job: Job): Promise<Outcome> {
+export function investigate(suite: Suite, job: InvestigationJob): Promise<InvestigationEnd> {
   return new Investigation(suite, job).run();
 }
 
@@ -62,7 +62,7 @@ class Investigation {
   readonly #host: SideCallHost;
   readonly #session: Session;
   readonly #cancelled: AbortSignal;
-  readonly #job: Job;
+  readonly #job: InvestigationJob;
   readonly #endsAt: number;
   readonly #timeUp = new AbortController();
   readonly #signal: AbortSignal;
@@ -73,12 +73,12 @@ class Investigation {
   /** Failed requests, and replies that could not be used, since the last of the other kind. */
   #inARow = { failures: 0, slips: 0 };
   /** Set once the model has been told to write its final message. */
-  #closing: Pick<Answer, "limit" | "interruption"> | undefined;
-  #takeover: Answer["takeover"];
+  #closing: Pick<OracleAnswer, "limit" | "interruption"> | undefined;
+  #takeover: OracleAnswer["takeover"];
   /** The latest text that could serve as a report, should no better one come. */
   #draft = "";
 
-  constructor(suite: Suite, job: Job) {
+  constructor(suite: Suite, job: InvestigationJob) {
     this.#host = sideCallHost(suite);
     this.#session = suite.session;
     this.#job = job;
@@ -89,7 +89,7 @@ class Investigation {
     this.#tools = this.#toolsOf(job.oracle);
   }
 
-  async run(): Promise<Outcome> {
+  async run(): Promise<InvestigationEnd> {
     const stopTimer = this.#session.scope.after(this.#msLeft, () => this.#timeUp.abort());
     try {
       for (;;) {
@@ -116,7 +116,7 @@ class Investigation {
     return this.#job.policy.salvages && hasToolResults(this.#job.transcript);
   }
 
-  async #step(): Promise<Outcome | undefined> {
+  async #step(): Promise<InvestigationEnd | undefined> {
     if (!this.#signal.aborted) this.#job.beforeRequest?.();
     if (this.#cancelled.aborted) return { kind: "cancelled" };
     if (this.#signal.aborted || this.#msLeft <= 0) {
@@ -189,12 +189,12 @@ class Investigation {
     return tokensIn(transcript) > Math.max(room, contextWindow / 2) ? "its context window" : undefined;
   }
 
-  #close(why: Pick<Answer, "limit" | "interruption">): void {
+  #close(why: Pick<OracleAnswer, "limit" | "interruption">): void {
     if (!this.#closing && !this.#signal.aborted) tell(this.#job.transcript, FINAL_REQUEST);
     this.#closing = { ...why, ...this.#closing };
   }
 
-  async #recover(failure: ProviderFailure): Promise<Outcome | undefined> {
+  async #recover(failure: ProviderFailure): Promise<InvestigationEnd | undefined> {
     const { policy, transcript, fallback } = this.#job;
     const { clock } = this.#session;
     const { oracle } = this.#progress;
@@ -238,7 +238,7 @@ class Investigation {
     this.#report({ oracle });
   }
 
-  async #take(reply: AssistantMessage): Promise<Outcome | undefined> {
+  async #take(reply: AssistantMessage): Promise<InvestigationEnd | undefined> {
     const { policy, transcript, isVerdict } = this.#job;
     const [text, calls] = [wordsOf(reply), callsOf(reply)];
     if (policy.forbiddenTool === "ends the investigation" && calls.some((call) => !toolFor(call, this.#tools))) {
@@ -273,7 +273,7 @@ class Investigation {
     return this.#answer(text, { limit, ...(isCut && isVerdict && { interruption: noReport }) });
   }
 
-  #slipIn(text: string, hasCalls: boolean, isCut: boolean): Slip | undefined {
+  #slipIn(text: string, hasCalls: boolean, isCut: boolean): UnusableReply | undefined {
     const { policy, isVerdict } = this.#job;
     if (isCut && (!text || hasCalls || (policy.salvages && text.length < LONGEST_REPORT))) return "cut";
     if (hasCalls && (isVerdict || !readsAsReport(text))) return "lateCall";
@@ -299,11 +299,11 @@ class Investigation {
     }
   }
 
-  #giveUp(failure: Failed): Outcome {
+  #giveUp(failure: Failed): InvestigationEnd {
     return this.#draft && this.#job.policy.salvages ? this.#answer(this.#draft, { interruption: failure }) : failure;
   }
 
-  #answer(text: string, why: Pick<Answer, "limit" | "interruption">): Answer {
+  #answer(text: string, why: Pick<OracleAnswer, "limit" | "interruption">): OracleAnswer {
     const { oracle, usage } = this.#progress;
     const work = { oracle, takeover: this.#takeover, cost: usage.cost.total, filesRead: this.#filesRead.size };
     return { kind: "answer", text, ...work, ...this.#closing, ...why };

@@ -8,7 +8,7 @@ export interface Takeover {
   failure: ProviderFailure;
 }
 
-export interface Answer {
+export interface OracleAnswer {
   kind: "answer";
   text: string;
   /** Who wrote it. */
@@ -27,7 +27,7 @@ export interface Answer {
 /** Its reason never quotes the provider, whose errors can echo the request or a key. */
 export type Failed = OracleFailure;
 export type Unanswered = Failed | { kind: "cancelled" };
-export type Outcome = Answer | Unanswered;
+export type InvestigationEnd = OracleAnswer | Unanswered;
 
 export function failed(reason: string): Failed {
   return { kind: "failed", reason };

@@ -1,7 +1,7 @@
 import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
 
 /** The rules of one investigation. */
-export interface Policy {
+export interface OraclePolicy {
   requests: number;
   tools: number;
   minutes: number;
@@ -22,7 +22,7 @@ export interface Policy {
 }
 
 /** /escalate keeps the rules of pi-escalate, which it replaces. */
-export const ESCALATE: Policy = {
+export const ESCALATE: OraclePolicy = {
   requests: 12,
   tools: 24,
   minutes: 15,
@@ -35,7 +35,7 @@ export const ESCALATE: Policy = {
   widens: false,
 };
 
-export const ORACLE: Policy = {
+export const ORACLE: OraclePolicy = {
   ...ESCALATE,
   countsRetries: false,
   forbiddenTool: "gets an error",
@@ -45,7 +45,7 @@ export const ORACLE: Policy = {
   widens: true,
 };
 
-export const AUDIT: Policy = { ...ORACLE, requests: 30, tools: 120, minutes: 30, corrections: 1 };
+export const AUDIT: OraclePolicy = { ...ORACLE, requests: 30, tools: 120, minutes: 30, corrections: 1 };
 
 /** In UTF-16 code units. */
 export const LONGEST_REPORT = 12_000;
@@ -65,7 +65,7 @@ const THINKING_TOKENS: Record<ModelThinkingLevel, number> = {
 };
 
 /** The most tokens that one request may generate. */
-export function outputCap(policy: Policy, model: Model<Api>, level: ModelThinkingLevel): number {
+export function outputCap(policy: OraclePolicy, model: Model<Api>, level: ModelThinkingLevel): number {
   return Math.min(ANSWER_TOKENS + (policy.roomToThink ? THINKING_TOKENS[level] : 0), model.maxTokens);
 }
 

@@ -5,7 +5,7 @@ import { oneLine } from "../../../base/text/plain.ts";
 import { modelId } from "../../../base/models.ts";
 import { createStore } from "../../../base/store.ts";
 import type { Progress } from "./investigate.ts";
-import type { Policy } from "./policy.ts";
+import type { OraclePolicy } from "./policy.ts";
 
 /** One model's investigation, as the user watches it. */
 export interface ProgressRow {
@@ -25,7 +25,7 @@ interface ProgressDisplay {
 const STATUS_KEY = "sidekicks:oracle";
 
 /** Shows the investigations' counters from memory: as a widget in the TUI, and as a status to an RPC client. */
-export function showProgress(session: Session, limits: Policy): ProgressDisplay {
+export function showProgress(session: Session, limits: OraclePolicy): ProgressDisplay {
   const { scope, clock } = session;
   const { mode, ui } = session.ctx;
   const startedAt = clock.now();

@@ -1,6 +1,6 @@
 import { canRetry, type ProviderFailure } from "../../../host/provider/failure.ts";
 
-export interface Situation {
+export interface FailureContext {
   now: number;
   /** When the investigation's time is up. */
   endsAt: number;
@@ -28,7 +28,7 @@ const MANY_RETRIES = 8;
 const LEAST_REQUEST_MS = 30_000;
 
 /** What an investigation does after a failed request. */
-export function recoveryFrom(failure: ProviderFailure, situation: Situation): Recovery {
+export function recoveryFrom(failure: ProviderFailure, situation: FailureContext): Recovery {
   const { now, endsAt, failures, hasRead, hasFallback, oracleFailure, canSalvage } = situation;
   const salvage: Recovery = { kind: hasRead && canSalvage ? "salvage" : "give up" };
   if (failure.kind === "overflow") return salvage;

@@ -3,7 +3,7 @@ import type { AssistantMessage, ToolCall } from "@earendil-works/pi-ai";
 import type { CORRECTIONS } from "./prompts.ts";
 import { textOf } from "./transcript.ts";
 
-export type Slip = keyof typeof CORRECTIONS;
+export type UnusableReply = keyof typeof CORRECTIONS;
 
 /** Some servers leave the thinking in the text, and some templates write its opening tag themselves. */
 const THINKING = /^\s*<think>.*?(?:<\/think>|$)|^(?:(?!<think>)[^`])*?<\/think>/s;

@@ -3,7 +3,7 @@ import { openPanel } from "../../../host/screen/show.ts";
 import type { Session } from "../../../host/suite.ts";
 import { withoutEscapes } from "../../../base/text/plain.ts";
 import { modelOptions } from "../../../base/models.ts";
-import type { Ask } from "./direct-questions.ts";
+import type { AskOracle } from "./direct-questions.ts";
 import type { History } from "../report/history.ts";
 
 /** What to ask next about the report at `index` in the panel. */
@@ -13,7 +13,7 @@ export type NextQuestion = { index: number } & (
 );
 
 /** Opens this session's consultations, in the TUI, and asks what the user chooses there. */
-export async function browse(session: Session, history: History, ask: Ask): Promise<void> {
+export async function browse(session: Session, history: History, ask: AskOracle): Promise<void> {
   const { ctx, scope, handoff } = session;
   const reports = history.reports.toReversed();
   let isTyping = false;

@@ -9,12 +9,12 @@ import type { Escalation } from "./escalation.ts";
 import type { History } from "../report/history.ts";
 import { ALREADY_INVESTIGATING, type InvestigationRunner } from "./investigation-runner.ts";
 import { type OracleSelection, PICKER_OPEN } from "./oracle-selection.ts";
-import { prepare, type Request } from "../question/preparation.ts";
+import { prepare, type OracleRequest } from "../question/preparation.ts";
 import type { Report } from "../report/report.ts";
 import { type Oracle, oracleNamed, resolveOracle } from "../settings.ts";
 
 /** Without `models`, a follow-up goes to the model that it follows, and any other question to the oracle. */
-export type Ask = (request: Request, models: readonly string[], typed: string) => Promise<void>;
+export type AskOracle = (request: OracleRequest, models: readonly string[], typed: string) => Promise<void>;
 
 interface Parts {
   selection: OracleSelection;
@@ -23,11 +23,11 @@ interface Parts {
   escalation: Escalation;
 }
 
-export function createAsk({ session }: Suite, { selection, runner, history, escalation }: Parts): Ask {
+export function createAsk({ session }: Suite, { selection, runner, history, escalation }: Parts): AskOracle {
   const { scope, coordinator } = session;
 
   /** With none, the user has been told why. */
-  async function oraclesFor({ follows }: Request, models: readonly string[], typed: string): Promise<Oracle[]> {
+  async function oraclesFor({ follows }: OracleRequest, models: readonly string[], typed: string): Promise<Oracle[]> {
     const { ctx } = session;
     const chosen = selection.current();
     const level = chosen.kind === "ready" ? chosen.oracle.level : undefined;
@@ -50,7 +50,12 @@ export function createAsk({ session }: Suite, { selection, runner, history, esca
     return [...oracles.values()];
   }
 
-  async function investigate(request: Request, oracles: Oracle[], typed: string, signal: AbortSignal): Promise<void> {
+  async function investigate(
+    request: OracleRequest,
+    oracles: Oracle[],
+    typed: string,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { ctx } = session;
     const prepared = await scope.wait(prepare(ctx, history, request, oracles, signal));
     if (signal.aborted) return fail(ctx, describeCancellation(session), "info");

@@ -11,9 +11,16 @@ import type { Result } from "../investigation/consult.ts";
 import { describeCancellation, describeNextStep, showReport } from "./delivery.ts";
 import { codemodeFinding } from "./health.ts";
 import { ALREADY_INVESTIGATING, type InvestigationRunner } from "./investigation-runner.ts";
-import { mentionedPaths } from "../question/mentions.ts";
+import { mentionedPaths } from "../../shared/read-only/mentions.ts";
 import { explain, type OracleSelection, PICKER_OPEN } from "./oracle-selection.ts";
-import { admit, type Grant, nextPermit, type Permit, type PermitEvent, type Question } from "../question/permit.ts";
+import {
+  admit,
+  type Grant,
+  nextPermit,
+  type Permit,
+  type PermitEvent,
+  type OracleQuestion,
+} from "../question/permit.ts";
 import { ESCALATE } from "../investigation/policy.ts";
 import { dispatchMessage } from "../investigation/prompts.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "../setup.ts";
@@ -29,7 +36,7 @@ export interface Escalation {
   start(grant: Grant, typed: string): Promise<void>;
   /** Whether the main model holds a permit that it has yet to use. */
   isBriefing(): boolean;
-  call(id: string, input: Question, signal: AbortSignal | undefined): Promise<ToolResult>;
+  call(id: string, input: OracleQuestion, signal: AbortSignal | undefined): Promise<ToolResult>;
 }
 
 const RUN: RunTraits = { label: "an escalation", holdsGoal: true, routesSkills: false };
@@ -125,7 +132,7 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
     return { content: [...content, { type: "text", text: `\nThe oracle's report:\n${answer}` }] };
   }
 
-  async function call(id: string, input: Question, signal?: AbortSignal): Promise<ToolResult> {
+  async function call(id: string, input: OracleQuestion, signal?: AbortSignal): Promise<ToolResult> {
     const admission = admit(coordinator.current === RUN ? permit : { kind: "none" }, input);
     advance({ kind: "call" });
     if (admission.kind === "denied") return failure(admission.reason);

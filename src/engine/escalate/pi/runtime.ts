@@ -3,7 +3,7 @@ import type { Auditor } from "../../shared/auditor.ts";
 import type { SystemReport } from "../../../base/systems.ts";
 import { createAuditor } from "../audit/auditor.ts";
 import { browse } from "./browser.ts";
-import { type Ask, createAsk } from "./direct-questions.ts";
+import { type AskOracle, createAsk } from "./direct-questions.ts";
 import { createEscalation, type Escalation } from "./escalation.ts";
 import { checkHealth } from "./health.ts";
 import { type Consultation, History } from "../report/history.ts";
@@ -18,7 +18,7 @@ export interface Carried {
 }
 
 export interface OracleRuntime {
-  ask: Ask;
+  ask: AskOracle;
   escalation: Escalation;
   runner: InvestigationRunner;
   history: History;

@@ -11,25 +11,25 @@ export const LONGEST_DIFF = 200_000;
 const MOST_UNTRACKED_FILES = 1000;
 
 /** One file's change, under its name in the boundary. Its text has line numbers, so that a model can cite them. */
-interface FileChange extends FilePatch {
+interface NumberedPatch extends FilePatch {
   /** The numbers of the lines that `text` shows. */
   lines: number[];
   untracked?: boolean;
 }
 
-export interface Changes extends Diff<FileChange> {
+export interface AttachedDiff extends Diff<NumberedPatch> {
   /** As the user wrote it. Empty for the uncommitted changes. */
   base: string;
 }
 
-type Refusal = { kind: "refused"; reason: string };
+export type OracleRefusal = { kind: "refused"; reason: string };
 
 /** The work tree against HEAD, or against the commit at which HEAD left `base`, inside the boundary only. */
 export async function collectChanges(
   boundary: Boundary,
   base: string,
   signal: AbortSignal,
-): Promise<{ kind: "changes"; changes: Changes } | Refusal> {
+): Promise<{ kind: "changes"; changes: AttachedDiff } | OracleRefusal> {
   const opened = await openRepository(boundary.root, signal);
   if (opened.kind === "failed") return refused(`--diff needs a git repository: ${opened.reason}.`);
   const { repository } = opened;
@@ -59,7 +59,7 @@ export async function collectChanges(
     const whole = new Set(patches.map(({ path }) => path));
     unsent.push(...nullSeparated(all.stdout).filter((path) => !whole.has(path)));
   }
-  const files: FileChange[] = [];
+  const files: NumberedPatch[] = [];
   for (const { path, text } of patches) {
     if (text.length > LONGEST_DIFF) unsent.push(path);
     else files.push(...nameOf(path).map((name) => numbered(name, text)));
@@ -85,12 +85,12 @@ export async function isRevision(boundary: Boundary, text: string, signal: Abort
   return opened.kind !== "failed" && typeof (await startOf(opened.repository, text, signal)) === "string";
 }
 
-export function cutChanges({ base, files, omitted }: Changes, mostCharacters: number): Changes {
+export function cutChanges({ base, files, omitted }: AttachedDiff, mostCharacters: number): AttachedDiff {
   const cut = cutDiff(files, mostCharacters);
   return { base, files: cut.files, omitted: [...cut.omitted, ...omitted] };
 }
 
-async function startOf(repository: Repository, base: string, signal: AbortSignal): Promise<string | Refusal> {
+async function startOf(repository: Repository, base: string, signal: AbortSignal): Promise<string | OracleRefusal> {
   const ask = async (...args: string[]): Promise<string | undefined> => {
     const result = await repository.run(args, { signal });
     return result.kind === "done" ? result.stdout.trim() : undefined;
@@ -117,7 +117,7 @@ async function asPatch(path: string): Promise<string | undefined> {
 }
 
 /** Numbers the lines of the new file, or of the old one if the change deletes it. */
-function numbered(name: string, patch: string): FileChange {
+function numbered(name: string, patch: string): NumberedPatch {
   const rows = [`File: ${name}`];
   const lines: number[] = [];
   let isDeleted = false;
@@ -143,6 +143,6 @@ function quote(base: string): string {
   return `"${clip(oneLine(base), 80)}"`;
 }
 
-function refused(reason: string): Refusal {
+function refused(reason: string): OracleRefusal {
   return { kind: "refused", reason };
 }

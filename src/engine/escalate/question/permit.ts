@@ -7,7 +7,7 @@ export interface Grant {
   request: string;
 }
 
-export interface Question {
+export interface OracleQuestion {
   question: string;
   context?: string;
 }
@@ -42,10 +42,10 @@ export function nextPermit(permit: Permit, event: PermitEvent): Permit {
   }
 }
 
-export type Admission = ({ kind: "admitted"; request: string } & Question) | { kind: "denied"; reason: string };
+export type Admission = ({ kind: "admitted"; request: string } & OracleQuestion) | { kind: "denied"; reason: string };
 
 /** What the oracle is asked when the tool is called under `permit`, or why it is not asked. */
-export function admit(permit: Permit, { question, context }: Question): Admission {
+export function admit(permit: Permit, { question, context }: OracleQuestion): Admission {
   const deny = (cause: string): Admission => ({
     kind: "denied",
     reason: `${cause} Do not retry: only the user can allow an investigation, with a new /escalate.`,

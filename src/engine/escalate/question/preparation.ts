@@ -4,10 +4,10 @@ import { clip, oneLine } from "../../../base/text/plain.ts";
 import { modelId } from "../../../base/models.ts";
 import { type Boundary, realPathOf } from "../../shared/read-only/boundary.ts";
 import { tokensIn } from "../../shared/read-only/tokens.ts";
-import { collectChanges, isRevision } from "./changes.ts";
+import { collectChanges, isRevision, type OracleRefusal } from "./changes.ts";
 import type { Consulting } from "../investigation/consult.ts";
 import type { Consultation, History, Inquiry } from "../report/history.ts";
-import { mentionedPaths } from "./mentions.ts";
+import { mentionedPaths } from "../../shared/read-only/mentions.ts";
 import { explain } from "../pi/oracle-selection.ts";
 import { diffRoom, ORACLE } from "../investigation/policy.ts";
 import { REVIEW_REQUEST } from "../investigation/prompts.ts";
@@ -15,7 +15,7 @@ import type { Oracle } from "../settings.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "../setup.ts";
 
 /** What the user asks of /oracle. */
-export interface Request {
+export interface OracleRequest {
   question: string;
   /** The consultation to go on in. */
   follows?: Consultation;
@@ -31,8 +31,7 @@ export interface Request {
   maxCost?: number;
 }
 
-export type Prepared = { kind: "ready"; jobs: Consulting[]; warnings: string[] } | Refusal;
-type Refusal = { kind: "refused"; reason: string };
+export type Preparation = { kind: "ready"; jobs: Consulting[]; warnings: string[] } | OracleRefusal;
 
 /** The share of the context window that a transcript may fill and still be gone on in. */
 const CONTINUABLE_SHARE = 0.55;
@@ -40,10 +39,10 @@ const CONTINUABLE_SHARE = 0.55;
 export async function prepare(
   ctx: ExtensionContext,
   history: History,
-  request: Request,
+  request: OracleRequest,
   oracles: readonly Oracle[],
   signal: AbortSignal,
-): Promise<Prepared> {
+): Promise<Preparation> {
   const { follows, repeats, maxCost, strayFlag } = request;
   const folders = new Set((follows ?? repeats)?.inquiry.folders);
   for (const written of request.folders) {
@@ -104,11 +103,11 @@ export async function prepare(
 }
 
 async function inquiryOf(
-  { question, follows, repeats, diff }: Request,
+  { question, follows, repeats, diff }: OracleRequest,
   folders: string[],
   boundary: Boundary,
   signal: AbortSignal,
-): Promise<Inquiry | Refusal> {
+): Promise<Inquiry | OracleRefusal> {
   if (diff === "" && (await isRevision(boundary, question, signal))) {
     return { kind: "refused", reason: `For the changes since ${question}, write --diff=${question}, with no space.` };
   }

@@ -1,21 +1,21 @@
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { isObject } from "../../../base/json.ts";
-import type { Changes } from "../question/changes.ts";
-import type { Question } from "../question/permit.ts";
-import type { Exchange } from "../investigation/prompts.ts";
+import type { AttachedDiff } from "../question/changes.ts";
+import type { OracleQuestion } from "../question/permit.ts";
+import type { EarlierExchange } from "../investigation/prompts.ts";
 import type { Report } from "./report.ts";
 import type { OracleSettings } from "../settings.ts";
 import type { Transcript } from "../investigation/transcript.ts";
 
 /** What is put to the oracle. The models that are asked together share one. */
-export interface Inquiry extends Question {
+export interface Inquiry extends OracleQuestion {
   /** What the user is shown, where the main model or the suite wrote the question. */
   request?: string;
   /** The id of the consultation that this follows up. */
   follows?: string;
   /** The real paths of the folders that the user opened with `--read`. */
   folders: readonly string[];
-  changes?: Changes;
+  changes?: AttachedDiff;
 }
 
 /** One model's work on an inquiry. Only its report is stored in the session. */
@@ -88,8 +88,8 @@ export class History {
   }
 
   /** The questions and reports that lead up to and include a consultation, oldest first. */
-  exchangesUpTo(id: string | undefined): Exchange[] {
-    const exchanges: Exchange[] = [];
+  exchangesUpTo(id: string | undefined): EarlierExchange[] {
+    const exchanges: EarlierExchange[] = [];
     for (
       let at = this.#find(id);
       at && exchanges.length < MOST_EARLIER_EXCHANGES;

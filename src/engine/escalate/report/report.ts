@@ -1,7 +1,7 @@
 import { clip } from "../../../base/text/plain.ts";
 import { modelId } from "../../../base/models.ts";
 import type { CitationCheck } from "./citations.ts";
-import type { Answer } from "../investigation/outcome.ts";
+import type { OracleAnswer } from "../investigation/outcome.ts";
 import { LONGEST_REPORT } from "../investigation/policy.ts";
 
 /** What a report's entry or message stores in the session. Release 0.1.0 stored only the first four fields. */
@@ -38,7 +38,7 @@ export interface SentDiff {
 const NAMED_CITATIONS = 12;
 
 /** The oracle's text within its limit, followed by what the reader has to know about it. */
-export function composeAnswer(answer: Answer, check: CitationCheck): Pick<Report, "answer" | "truncated"> {
+export function composeAnswer(answer: OracleAnswer, check: CitationCheck): Pick<Report, "answer" | "truncated"> {
   const { text, oracle, takeover, limit, interruption } = answer;
   const stop = interruption ? `Stopped early. ${interruption.reason}` : limit && `Stopped at the limit of ${limit}.`;
   const ending = [

@@ -32,14 +32,14 @@ const CLIPPED = "More results exist. Use a narrower search, or read with an offs
 
 const NAMED_LINKS = 5;
 
-interface Scope {
+interface SearchScope {
   boundary: Boundary;
   /** The links under a folder whose targets a search of it does not reach. */
   linksIn?: (folder: Place, signal: AbortSignal) => Promise<string[]>;
 }
 
 export async function grep(
-  { boundary, linksIn }: Scope,
+  { boundary, linksIn }: SearchScope,
   input: GrepToolInput,
   output: ToolOutput,
   signal: AbortSignal,
@@ -110,7 +110,7 @@ function fitsGlob(file: string, glob: string | undefined): boolean {
 }
 
 export async function find(
-  { boundary, linksIn }: Scope,
+  { boundary, linksIn }: SearchScope,
   input: FindToolInput,
   output: ToolOutput,
   signal: AbortSignal,
@@ -151,7 +151,7 @@ async function runFd(boundary: Boundary, folder: Place, query: string[], signal:
 }
 
 /** Looks through each folder once. A link to something under the same folder hides nothing, and is left out. */
-export function createLinkFinder(boundary: Boundary): NonNullable<Scope["linksIn"]> {
+export function createLinkFinder(boundary: Boundary): NonNullable<SearchScope["linksIn"]> {
   const known = new Map<string, string[]>();
   return async (folder, signal) => {
     if (!known.has(folder.path)) {

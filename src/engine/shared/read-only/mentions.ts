@@ -1,4 +1,4 @@
-import { type Boundary, realPathOf } from "../../shared/read-only/boundary.ts";
+import { type Boundary, realPathOf } from "./boundary.ts";
 
 const MOST_MENTIONS = 50;
 /** A pasted log can hold any number of words that look like paths. */
