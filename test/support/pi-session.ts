@@ -63,6 +63,7 @@ export async function startSession(workspace: Workspace, options: SessionOptions
     errors,
     notices: [] as string[],
     statuses: new Map<string, string | undefined>(),
+    widgets: new Map<string, string[] | undefined>(),
     events: [] as any[],
     /** The answer to confirmation dialogs, and the titles of those asked. */
     confirm: { answer: true, asked: [] as string[] },
@@ -107,6 +108,7 @@ export async function startSession(workspace: Workspace, options: SessionOptions
         ...session.extensionRunner.getUIContext(),
         notify: (text) => pi.notices.push(text),
         setStatus: (key, text) => pi.statuses.set(key, text),
+        setWidget: (key, lines) => pi.widgets.set(key, lines),
         confirm: async (title) => {
           pi.confirm.asked.push(title);
           return pi.confirm.answer;

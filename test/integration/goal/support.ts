@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { call, type ModelRequest } from "../../support/model-server.ts";
+import { untilNotice } from "../../support/notices.ts";
 import type { PiSession } from "../../support/pi-session.ts";
 import { until } from "../../support/until.ts";
 
@@ -26,14 +27,9 @@ export async function status(pi: PiSession) {
 
 /** Waits until the goal announces `expected` and Pi is at rest. Returns the announcement, and forgets it. */
 export async function announced(pi: PiSession, expected: string) {
-  const index = () => pi.notices.findIndex((notice) => notice.includes(expected));
-  await until(
-    () => index() >= 0,
-    () => `"${expected}" among ${JSON.stringify(pi.notices)}`,
-    80_000,
-  );
+  const notice = await untilNotice(pi, expected);
   await pi.idle();
-  return pi.notices.splice(index(), 1)[0];
+  return pi.notices.splice(pi.notices.indexOf(notice), 1)[0];
 }
 
 export const stateEntries = (entries: any[]) =>

@@ -3,8 +3,8 @@ import { expect } from "vitest";
 import { releasedSession } from "../../fixtures/released.ts";
 import { usePi } from "../../support/harness.ts";
 import { call } from "../../support/model-server.ts";
+import { untilNotice } from "../../support/notices.ts";
 import type { PiSession } from "../../support/pi-session.ts";
-import { until } from "../../support/until.ts";
 
 export const complete = call("update_goal", { status: "complete" });
 
@@ -27,10 +27,7 @@ export const opener =
 export async function told(pi: PiSession, line: string, expected = /./) {
   const seen = pi.notices.length;
   await pi.submit(line);
-  const notice = await until(
-    () => pi.notices.slice(seen).find((text) => expected.test(text)),
-    () => `${expected} among ${JSON.stringify(pi.notices)}`,
-  );
+  const notice = await untilNotice(pi, expected, seen);
   await pi.idle();
   return notice;
 }
