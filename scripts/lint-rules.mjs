@@ -1,4 +1,4 @@
-// The linter's rules for the layers of src. docs/architecture.md has the same as a table.
+// The linter's rules for the layers of src. docs/dev/architecture.md has the same as a table.
 import { readdirSync } from "node:fs";
 import { dirname, relative, resolve, sep } from "node:path";
 
@@ -11,20 +11,22 @@ const SYSTEMS = readdirSync(resolve(SOURCE, "commands"), { withFileTypes: true }
 const LAYERS = {
   commands: { code: ["commands", "engine", "host", "base"], types: [] },
   engine: { code: ["engine", "host", "base"], types: [] },
-  host: { code: ["host", "base"], types: ["ui"] },
+  host: { code: ["host", "base"], types: [] },
   ui: { code: ["ui", "base"], types: ["engine"] },
   base: { code: ["base"], types: [] },
 };
 
 function placeOf(path) {
-  const [top, folder] = relative(SOURCE, path).split(sep);
-  return { layer: top, system: SYSTEMS.find((name) => name === folder) };
+  const [layer, folder, part] = relative(SOURCE, path).split(sep);
+  const system = SYSTEMS.find((name) => name === folder);
+  return { layer, system, goalPart: layer === "engine" && system === "goal" ? part : undefined };
 }
 
 function faultOf(file, specifier, typesOnly) {
   const from = placeOf(file);
   const allowed = LAYERS[from.layer];
   if (!allowed) return undefined;
+  if (specifier.startsWith("#")) return "Only index.ts loads the bundles, and it hands them over.";
   if (!specifier.startsWith(".")) {
     if (typesOnly) return undefined;
     if (/^(react|ink)$/.test(specifier) && from.layer !== "ui")
@@ -36,6 +38,9 @@ function faultOf(file, specifier, typesOnly) {
   if (to.system && to.system !== from.system && !file.endsWith(`ui${sep}index.ts`)) {
     return `Only ${to.system} imports this. Systems meet in the coordinator, or through what index.ts hands over.`;
   }
+  if (from.goalPart && from.goalPart !== "pi" && !typesOnly && (to.layer === "host" || to.goalPart === "pi")) {
+    return "In engine/goal only pi/ may use this code, so that the rest runs without Pi. Add it to runtime/ports.ts.";
+  }
   if (allowed.code.includes(to.layer) || (typesOnly && allowed.types.includes(to.layer))) return undefined;
   return `${from.layer} may import ${allowed.types.includes(to.layer) ? "only types" : "nothing"} from ${to.layer}.`;
 }
@@ -43,11 +48,17 @@ function faultOf(file, specifier, typesOnly) {
 const layers = {
   create(context) {
     const check = (node) => {
-      const typesOnly = node.importKind === "type" || node.exportKind === "type";
+      const typesOnly = node.type === "TSImportType" || node.importKind === "type" || node.exportKind === "type";
       const message = typeof node.source?.value === "string" && faultOf(context.filename, node.source.value, typesOnly);
       if (message) context.report({ node, message });
     };
-    return { ImportDeclaration: check, ImportExpression: check, ExportNamedDeclaration: check };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      TSImportType: check,
+      ExportNamedDeclaration: check,
+      ExportAllDeclaration: check,
+    };
   },
 };
 

@@ -21,6 +21,7 @@ export default async function sidekicks(pi: ExtensionAPI, clock?: Clock): Promis
     cards: () => import("./host/screen/cards.ts"),
     overview: () => import("./commands/overview/show.ts"),
     printMode: () => import("./host/session/print-mode.ts"),
+    ui: () => import("#ui"),
   };
   const suiteFor = (await import("#session")).createSuite(pi, loaders, clock);
   const auditor = registerEscalate(suiteFor("escalate"));

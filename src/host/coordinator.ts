@@ -54,26 +54,26 @@ interface Trigger {
   customType?: string;
 }
 
-interface Run {
+interface TrackedRun {
   traits: RunTraits;
   finish(end: RunEnd): void;
 }
 
 /** A run of ours whose opening has been sent. */
-interface SentRun extends Run {
+interface SentRun extends TrackedRun {
   opening: Opening;
   /** Whether other input may start its run first. */
   contested: boolean;
   stopWatching(): void;
 }
 
-type State =
+type CoordinatorState =
   | { kind: "resting" }
   /** Input that is not ours has passed our hooks, and its run is about to begin. */
   | { kind: "prompted"; stopWatching(): void }
   | { kind: "starting"; sent: SentRun }
   /** `sent` is a run of ours that this one has overtaken. An unwanted run is one of ours that began too late. */
-  | { kind: "running"; run: Run; sent?: SentRun; unwanted?: boolean }
+  | { kind: "running"; run: TrackedRun; sent?: SentRun; unwanted?: boolean }
   /** Inside Pi's settle event. */
   | { kind: "settling" }
   /** Right after a run, when Pi may line our opening up behind one from another extension. */
@@ -95,7 +95,7 @@ export class Coordinator {
   readonly #holdListeners = new Set<() => void>();
   readonly #restWaiters: (() => void)[] = [];
   readonly #heldNotes: Note[] = [];
-  #state: State = { kind: "resting" };
+  #state: CoordinatorState = { kind: "resting" };
   /** The text of the last opening that was given up on, and that Pi may yet take. */
   #unwanted: string | undefined;
   #cancelPoll = (): void => {};
@@ -285,11 +285,11 @@ export class Coordinator {
     return "sent" in this.#state ? this.#state.sent : undefined;
   }
 
-  #is(kind: State["kind"]): boolean {
+  #is(kind: CoordinatorState["kind"]): boolean {
     return this.#state.kind === kind;
   }
 
-  #enter(state: State): void {
+  #enter(state: CoordinatorState): void {
     if (this.#state.kind === "prompted") this.#state.stopWatching();
     this.#state = state;
   }

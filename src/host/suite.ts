@@ -3,6 +3,7 @@ import type { ExtensionAPI, MarkdownTransformer, ToolDefinition } from "@earendi
 import type { Component } from "@earendil-works/pi-tui";
 import type { Clock } from "../base/clock.ts";
 import type { SystemHelp, SystemReport } from "../base/systems.ts";
+import type { UiBundle } from "../base/view-contracts.ts";
 import type { SessionLocks } from "./session/locks.ts";
 import type { Entries } from "./session/entries.ts";
 import type { Handoff } from "./handoff/transfer.ts";
@@ -33,6 +34,8 @@ export interface Session extends SessionBase {
   readonly standaloneNotes: Set<string>;
   /** Wraps a dynamic import, so that its code loads on first use. `load` must not wait for another Lazy. */
   lazy<T>(load: () => Promise<T>): Lazy<T>;
+  /** Loads Ink and the views, for screen/show.ts. */
+  loadUi(): Promise<UiBundle>;
   /** A passive view for a message or entry renderer, with the props that were stored. */
   card(view: ViewName, data: unknown): Component;
 }

@@ -1,4 +1,4 @@
-// The entry of dist/ui.js, which the bridge reaches as "#ui".
+// The entry of dist/ui.js, which src/index.ts hands to the host.
 import { escalateViews } from "./escalate/views.ts";
 import { goalViews } from "./goal/views.ts";
 import { HelpPanel } from "./overview/help-panel.tsx";
@@ -17,3 +17,9 @@ export const views = {
   ...goalViews,
   ...scoutViews,
 };
+
+type AllViews = typeof views;
+
+declare module "../base/view-contracts.ts" {
+  interface Views extends AllViews {}
+}

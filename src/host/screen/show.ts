@@ -1,30 +1,30 @@
-import type * as Ink from "#ui";
 import { type Component, getKeybindings } from "@earendil-works/pi-tui";
 import type { ComponentProps, ComponentType } from "react";
 import { oneLine } from "../../base/text/plain.ts";
+import type { UiBundle, Views } from "../../base/view-contracts.ts";
 import { type InkComponent, inkComponent, type Surface } from "./bridge/component.ts";
 import { createHost, fitFrame } from "./bridge/pi-host.ts";
 import { hasEditorTitle } from "./editor.ts";
 import { focusOf, isEditor, type Screen } from "./terminal.ts";
 
-export type ViewName = keyof typeof Ink.views;
-export type PropsOf<N extends ViewName> = ComponentProps<(typeof Ink.views)[N]>;
+export type ViewName = keyof Views;
+export type PropsOf<N extends ViewName> = ComponentProps<Views[N]>;
 
 /** Draws a passive view at a given width. */
 export type Draw = <N extends ViewName>(name: N, props: PropsOf<N>, width: number) => string[];
 
 const panels = new WeakSet<Component>();
-let loading: Promise<typeof Ink> | undefined;
+let loading: Promise<UiBundle> | undefined;
 
-function loadInk(): Promise<typeof Ink> {
-  return (loading ??= import("#ui"));
+function loadInk(screen: Screen): Promise<UiBundle> {
+  return (loading ??= screen.loadUi());
 }
 
-function viewOf(ink: typeof Ink, name: ViewName): ComponentType<object> {
+function viewOf(ink: UiBundle, name: ViewName): ComponentType<object> {
   return ink.views[name] as ComponentType<object>;
 }
 
-function mountView(ink: typeof Ink, name: ViewName, props: object, surface: Surface): InkComponent {
+function mountView(ink: UiBundle, name: ViewName, props: object, surface: Surface): InkComponent {
   return inkComponent((host, size, onFrame) => ink.mount(viewOf(ink, name), props, host, size, onFrame), surface);
 }
 
@@ -42,7 +42,7 @@ export async function openPanel<N extends ViewName, R = void>(
   name: N,
   props: (close: (result?: R) => void) => PropsOf<N>,
 ): Promise<R | undefined> {
-  const ink = await loadInk();
+  const ink = await loadInk(screen);
   if (screen.scope.signal.aborted) return undefined;
   // Pi leaves its own promise pending when it resets the UI.
   return new Promise((resolve, reject) => {
@@ -70,7 +70,7 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
   const key = `sidekicks:${name}`;
   let wanted = true;
   screen.scope.task(async () => {
-    const ink = await screen.scope.wait(loadInk());
+    const ink = await screen.scope.wait(loadInk(screen));
     if (!wanted) return;
     const focused = focusOf(screen);
     const isCovered = (): boolean => !isEditor(focused()) || hasEditorTitle(screen);
@@ -87,7 +87,7 @@ export function showWidget<N extends ViewName>(screen: Screen, name: N, props: P
 /** Loads Ink, for passive views that Pi asks for synchronously, such as the editor's title. For the TUI only. */
 export async function loadDraw(screen: Screen): Promise<Draw> {
   const host = createHost(screen.ctx.ui.theme, getKeybindings(), screen.ctx.cwd);
-  const ink = await loadInk();
+  const ink = await loadInk(screen);
   return (name, props, width) =>
     fitFrame(ink.draw(viewOf(ink, name), props, host, { columns: Math.max(1, width), rows: 1 }), width);
 }

@@ -6,7 +6,7 @@ import { focusOf, isEditor, showsSuggestions } from "./terminal.ts";
 /** Returns true to keep the input from Pi and from older listeners. */
 export type KeyListener = (data: string) => boolean;
 
-interface Listener {
+interface StopListener {
   key?: KeyListener;
   stop?: () => boolean;
 }
@@ -14,7 +14,7 @@ interface Listener {
 /** Text inside a JSON string has its quotes escaped, and so cannot match. */
 const RPC_ABORT = /[{,]\s*"type"\s*:\s*"abort"/;
 
-const stacks = new WeakMap<Session, Listener[]>();
+const stacks = new WeakMap<Session, StopListener[]>();
 
 /** Hears the terminal input that is on its way to the editor, and none that is meant for a dialog. */
 export function onEditorInput(session: Session, key: KeyListener): () => void {
@@ -46,7 +46,7 @@ export function onRpcAbort({ ctx }: Session, listener: () => void): () => void {
   return () => void process.stdin.off("data", overhear);
 }
 
-function push(session: Session, listener: Listener): () => void {
+function push(session: Session, listener: StopListener): () => void {
   const stack = stacks.get(session) ?? listen(session);
   stack.unshift(listener);
   return () => {
@@ -54,9 +54,9 @@ function push(session: Session, listener: Listener): () => void {
   };
 }
 
-function listen(session: Session): Listener[] {
+function listen(session: Session): StopListener[] {
   const { ctx, scope, shell } = session;
-  const stack: Listener[] = [];
+  const stack: StopListener[] = [];
   stacks.set(session, stack);
   if (ctx.mode !== "tui") {
     scope.onEnd(onRpcAbort(session, () => stack.slice().forEach(({ stop }) => stop && scope.task(stop))));

@@ -1,12 +1,14 @@
 // What the suite reads off Pi's terminal interface. For the TUI only.
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import type { Component, TUI } from "@earendil-works/pi-tui";
+import type { UiBundle } from "../../base/view-contracts.ts";
 import type { Scope } from "../session/scope.ts";
 
 /** The Pi session to draw in. */
 export interface Screen {
   readonly ctx: ExtensionContext;
   readonly scope: Scope;
+  loadUi(): Promise<UiBundle>;
 }
 
 const terminals = new WeakMap<object, TUI>();

@@ -2,7 +2,7 @@
 // Written for the session format of Pi 0.99.1 to 1.10.0.
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import type { ExtensionContext, FileEntry, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
+import type { ExtensionContext, SessionEntry, SessionManager } from "@earendil-works/pi-coding-agent";
 import type { SessionLocks } from "../session/locks.ts";
 import type { Entries } from "../session/entries.ts";
 import { replaceTail } from "./rewrite-file.ts";
@@ -13,7 +13,7 @@ export const PIN = "sidekicks:qq-pin";
 const SESSION_FORMAT = 3;
 
 type Sessions = ExtensionContext["sessionManager"];
-type Host = {
+type EditedSession = {
   ctx: Pick<ExtensionContext, "sessionManager">;
   locks: Pick<SessionLocks, "otherPi">;
   entries: Pick<Entries, "attempt">;
@@ -42,7 +42,7 @@ function writable(sessions: Sessions): SessionManager {
 }
 
 /** Deletes entries from the session file. Where that is not safe, it rewinds. */
-export function deleteEntries(session: Host, edit: BranchEdit): EditResult {
+export function deleteEntries(session: EditedSession, edit: BranchEdit): EditResult {
   const manager = writable(session.ctx.sessionManager);
   const file = manager.getSessionFile();
   if (!file || !existsSync(file)) return rewind(session, edit);
@@ -58,12 +58,12 @@ export function deleteEntries(session: Host, edit: BranchEdit): EditResult {
   const tail = edit.rewrite(entries.slice(from));
   const rewrite = replaceTail(file, [header, ...entries], from + 1, tail);
   if (rewrite.kind === "unsafe") return rewind(session, edit, rewrite.reason);
-  reopen(manager, file, [header, ...entries.slice(0, from), ...tail]);
+  manager.setSessionFile(file);
   return { kind: "deleted" };
 }
 
 /** Leaves the entries in the file as a dead branch. */
-export function rewind({ ctx, entries }: Host, { root, carried }: BranchEdit, obstacle?: string): EditResult {
+export function rewind({ ctx, entries }: EditedSession, { root, carried }: BranchEdit, obstacle?: string): EditResult {
   const manager = writable(ctx.sessionManager);
   const leafId = manager.getLeafId();
   const written = entries.attempt(() => {
@@ -84,16 +84,6 @@ export function moveLeaf(sessions: Sessions, id: string | null): void {
 /** The fields that place a new entry in the tree. */
 export function childOf(parentId: string | null): Pick<SessionEntry, "id" | "parentId" | "timestamp"> {
   return { id: randomUUID(), parentId, timestamp: new Date().toISOString() };
-}
-
-/**
- * `setSessionFile` parses the whole file again, which more than doubles the time of a deletion. The private method
- * behind it takes entries that are already parsed. Without it the result is the same, only slower.
- */
-function reopen(manager: SessionManager, file: string, entries: FileEntry[]): void {
-  const inner = manager as unknown as { _setSessionFile?(file: string, entries: FileEntry[]): void };
-  if (inner._setSessionFile) inner._setSessionFile(file, entries);
-  else manager.setSessionFile(file);
 }
 
 /** Names, labels and usage count wherever they are in the tree, and need no copy. */

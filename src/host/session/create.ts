@@ -5,8 +5,9 @@ import { type Clock, systemClock } from "../../base/clock.ts";
 import { Coordinator } from "../coordinator.ts";
 import { newsFolder, projectOf } from "../../base/project.ts";
 import { readSwitches } from "../../base/settings/switches.ts";
-import type { SystemName } from "../../base/systems.ts";
+import type { CommandHelp, SystemName } from "../../base/systems.ts";
 import { errorText, stylesOnly } from "../../base/text/plain.ts";
+import type { UiBundle } from "../../base/view-contracts.ts";
 import { SessionLocks } from "./locks.ts";
 import { Entries } from "./entries.ts";
 import { Handoff } from "../handoff/transfer.ts";
@@ -21,11 +22,18 @@ import { coordinatorHost, reportRuns } from "./runs.ts";
 import { Scope } from "./scope.ts";
 import { switchable } from "./switchable.ts";
 
-/** Modules that use Pi's packages, and so have to be imported by a file that Pi's own loader runs. */
+/** What the host takes from the layer of commands. */
+interface SuiteCommand {
+  showOverview(pi: ExtensionAPI, session: Session, systems: ReadonlyMap<SystemName, SystemEntry>): Promise<void>;
+  showHelp(session: Session, title: string, helps: readonly CommandHelp[]): Promise<void>;
+}
+
+/** Modules that lie above the host, or that use Pi's packages and so need a file that Pi's own loader runs. */
 interface Loaders {
   cards: () => Promise<typeof import("../screen/cards.ts")>;
-  overview: () => Promise<typeof import("../../commands/overview/show.ts")>;
+  overview: () => Promise<SuiteCommand>;
   printMode: () => Promise<typeof import("./print-mode.ts")>;
+  ui: () => Promise<UiBundle>;
 }
 
 /** Event contexts cannot navigate or open a session. Dispatching our own command yields one that can. */
@@ -78,6 +86,7 @@ export function createSuite(
     },
     standaloneNotes: new Set(),
     lazy,
+    loadUi: load.ui,
     card: (view, data) => {
       scope.task(() => scope.wait(starting.promise).then(() => cards.get()));
       return {

@@ -5,6 +5,9 @@ import { say } from "../screen/output.ts";
 import { saveSettings, settingsFiles } from "../settings.ts";
 import type { Session } from "../suite.ts";
 
+/** Pi wants this line first in a script. */
+const OPTIONS_LINE = /^[ \t]*\/\/ @options:.*\n/;
+
 /** The fix for an inactive codemode tool. There is none where Pi's command line has removed the tool. */
 export function turnOnCodemode(pi: ExtensionAPI, session: Session): FixAction | undefined {
   if (!pi.getAllTools().some(({ name }) => name === "codemode")) return undefined;
@@ -28,6 +31,17 @@ export function turnOnCodemode(pi: ExtensionAPI, session: Session): FixAction | 
 /** Whether `--tools +name` adds a tool. Before Pi 1.1.0 it leaves no tools at all. */
 export function hasToolModifiers(): boolean {
   return !/^(?:0|1\.0)\./.test(VERSION);
+}
+
+/**
+ * Wraps a script so that each use of `models` throws `reason`. In Pi 0.99.1 to 1.10.0 those calls cost money and reach
+ * no tool hook. The global cannot be replaced, so it is shadowed.
+ */
+export function withoutModels(script: string, reason: string): string {
+  const options = OPTIONS_LINE.exec(script)?.[0] ?? "";
+  const refusing = `new Proxy({}, { get() { throw new Error(${JSON.stringify(reason)}); } })`;
+  const body = `async (globalThis) => { ${script.slice(options.length)}\n}`;
+  return `${options}return ((models) => (${body})({ __proto__: globalThis, get models() { return models; } }))(${refusing});`;
 }
 
 function withCodemode(present: unknown = ["+codemode"]): unknown[] {

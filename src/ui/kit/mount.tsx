@@ -1,28 +1,19 @@
 import { PassThrough, Writable } from "node:stream";
 import { render, renderToString } from "ink";
 import { Component, type ComponentType, type ReactNode } from "react";
+import type { Host, Mounted, Size } from "../../base/view-contracts.ts";
 import { measureWith } from "../ink/string-width.ts";
-import { type Host, HostContext, type Size } from "./host.ts";
+import { HostContext } from "./host.ts";
 import { Line, Span } from "./text.tsx";
 
-export interface Mounted {
-  lines(): string[];
-  /** Whether the view threw, and shows an error line in its place. */
-  failed(): boolean;
-  /** Draws again, for a new size or theme. */
-  refresh(size: Size): void;
-  press(data: string): void;
-  unmount(): void;
-}
-
-interface BoundaryProps {
+interface ErrorBoundaryProps {
   children: ReactNode;
   /** An error that React cannot catch, from a key handler. */
   error?: Error;
   onError?: (error: Error) => void;
 }
 
-class Boundary extends Component<BoundaryProps, { error?: Error }> {
+class ErrorBoundary extends Component<ErrorBoundaryProps, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError(error: unknown): { error: Error } {
@@ -76,9 +67,9 @@ export function mount<P extends object>(
   const stdout = Object.assign(sink, initialSize);
   const tree = (): ReactNode => (
     <HostContext value={context}>
-      <Boundary error={error} onError={(caught) => (error = caught)}>
+      <ErrorBoundary error={error} onError={(caught) => (error = caught)}>
         <View {...props} />
-      </Boundary>
+      </ErrorBoundary>
     </HostContext>
   );
   const ink = render(tree(), {
@@ -120,9 +111,9 @@ export function draw<P extends object>(View: ComponentType<P>, props: P, host: H
   measureWith(host.measure);
   const tree = (
     <HostContext value={{ ...host, ...size }}>
-      <Boundary>
+      <ErrorBoundary>
         <View {...props} />
-      </Boundary>
+      </ErrorBoundary>
     </HostContext>
   );
   return splitFrame(renderToString(tree, { columns: size.columns }));

@@ -2,13 +2,13 @@ import { type ReactNode, useState } from "react";
 import { type Scrolled, useKeys, useStep } from "./hooks.ts";
 import { Span } from "./text.tsx";
 
-export interface Selection {
+export interface ListSelection {
   index: number;
   select: (index: number) => void;
 }
 
 /** One of `length` items, which the selection keys move. Single steps wrap around, as in Pi's own lists. Pages do not. */
-export function useSelection(length: number, pageSize: number, initial = 0): Selection {
+export function useSelection(length: number, pageSize: number, initial = 0): ListSelection {
   const [wanted, select] = useState(initial);
   const within = (position: number): number => Math.max(0, Math.min(length - 1, position));
   const index = within(wanted);

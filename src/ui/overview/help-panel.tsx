@@ -6,13 +6,13 @@ import { labelledRows } from "../kit/labelled.tsx";
 import { Panel, useHints, usePanelBody } from "../kit/panel.tsx";
 import { Rows, Span } from "../kit/text.tsx";
 
-interface Props {
+interface HelpPanelProps {
   title: string;
   sections: readonly HelpSection[];
   onClose: () => void;
 }
 
-export function HelpPanel({ title, sections, onClose }: Props): ReactNode {
+export function HelpPanel({ title, sections, onClose }: HelpPanelProps): ReactNode {
   const host = useHost();
   const hint = useHints();
   const hints = [hint.move("scroll"), hint.cancel("close")];

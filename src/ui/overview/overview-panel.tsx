@@ -9,7 +9,7 @@ import { Panel, useHints, usePanelBody } from "../kit/panel.tsx";
 import { Choice, rowsAround, useSelection } from "../kit/selection.tsx";
 import { Line, Rows, Span } from "../kit/text.tsx";
 
-interface Props {
+interface OverviewPanelProps {
   overview: Overview;
   /** The row to start on. Systems come first, then findings. */
   initial?: number;
@@ -30,7 +30,7 @@ const MARGIN = 4;
 const FRAME_ROWS = 4;
 const HELP_HINT = "Type help after a command to see its forms.";
 
-export function OverviewPanel({ overview, initial = 0, onDone }: Props): ReactNode {
+export function OverviewPanel({ overview, initial = 0, onDone }: OverviewPanelProps): ReactNode {
   const [{ row, asking }, setState] = useState({ row: initial, asking: false });
   const findingAt = (index: number): Finding | undefined => overview.findings[index - overview.systems.length];
   const finding = findingAt(row);

@@ -6,13 +6,13 @@ import { Choice, useSelection } from "../kit/selection.tsx";
 import { TextInput, useTextField } from "../kit/text-input.tsx";
 import { Line, Span } from "../kit/text.tsx";
 
-export interface ListItem {
+export interface SearchItem {
   id: string;
   /** What the query is matched against. */
   keywords: string;
 }
 
-interface Props<T extends ListItem> {
+interface SearchListProps<T extends SearchItem> {
   title: string;
   items: T[];
   initial: string | undefined;
@@ -28,7 +28,7 @@ interface Props<T extends ListItem> {
 const MOST_ROWS = 10;
 const WIDE_COLUMNS = 64;
 
-export function SearchList<T extends ListItem>(props: Props<T>): ReactNode {
+export function SearchList<T extends SearchItem>(props: SearchListProps<T>): ReactNode {
   const { items, current, saved, detail } = props;
   const { filter, isAction, isKey, measure, oneLine, truncate } = useHost();
   const body = usePanelBody(props.hints);

@@ -1,6 +1,6 @@
 import { Box, Text } from "ink";
 import type { ReactNode } from "react";
-import type { Exchange } from "../../engine/qq/history.ts";
+import type { SideExchange } from "../../engine/qq/history.ts";
 import { type Host, useHost } from "../kit/host.ts";
 import { Rule } from "../kit/panel.tsx";
 
@@ -9,7 +9,7 @@ const SHOWN_READS = 4;
 const PAST: Record<string, string> = { reading: "read", listing: "listed", searching: "searched" };
 
 /** Exchanges that were handed to the main agent, in the transcript. */
-export function BtwCard({ exchanges }: { exchanges: readonly Exchange[] }): ReactNode {
+export function BtwCard({ exchanges }: { exchanges: readonly SideExchange[] }): ReactNode {
   const host = useHost();
   const padding = host.columns > 2 ? 1 : 0;
   return (
@@ -26,7 +26,7 @@ export function BtwCard({ exchanges }: { exchanges: readonly Exchange[] }): Reac
 }
 
 /** With `numberCode`, each code block shows the digit that copies it. */
-export function exchangeLines(host: Host, exchange: Exchange, width: number, numberCode = false): string[] {
+export function exchangeLines(host: Host, exchange: SideExchange, width: number, numberCode = false): string[] {
   const { bold, markdown, oneLine, paint, truncate, wrap } = host;
   const { question, answer, status } = exchange;
   const reads = (exchange.reads ?? []).map((read) =>

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import type { BtwEnding, BtwQuestion } from "../../engine/qq/btw/chat.ts";
-import type { Exchange } from "../../engine/qq/history.ts";
+import type { SideExchange } from "../../engine/qq/history.ts";
 import type { Store } from "../../base/store.ts";
 import { errorText } from "../../base/text/plain.ts";
 import { useKeys, useScroll, useStep, useStore } from "../kit/hooks.ts";
@@ -10,9 +10,9 @@ import { TextInput, useTextField } from "../kit/text-input.tsx";
 import { Line, Lines, Span } from "../kit/text.tsx";
 import { exchangeLines } from "./btw-card.tsx";
 
-interface Props {
+interface BtwPanelProps {
   /** Oldest first, and never empty. */
-  exchanges: Store<readonly Exchange[]>;
+  exchanges: Store<readonly SideExchange[]>;
   /** What the main agent is doing. Nothing while it is idle. */
   activity: Store<string | undefined>;
   onAsk: (question: BtwQuestion) => void;
@@ -27,7 +27,7 @@ const MOST_ROWS = 16;
 const DIGITS = ["1", "2", "3", "4", "5", "6", "7", "8", "9"] as const;
 
 /** Shows one side answer at a time, beginning with the last. */
-export function BtwPanel(props: Props): ReactNode {
+export function BtwPanel(props: BtwPanelProps): ReactNode {
   const exchanges = useStore(props.exchanges);
   const [back, setBack] = useState(0);
   const index = exchanges.length - 1 - back;
@@ -50,8 +50,8 @@ export function BtwPanel(props: Props): ReactNode {
   );
 }
 
-interface PageProps extends Props {
-  exchange: Exchange;
+interface PageProps extends BtwPanelProps {
+  exchange: SideExchange;
   /** Where the answer stands among several. */
   place: string;
   /** Whether an answer is on its way, on this page or another. */

@@ -50,8 +50,7 @@ test("in any session tree, deletion removes the thread's entries and changes no 
     sideTurn,
     fc.array(step),
     fc.array(fc.nat(), { minLength: 8 }),
-    fc.boolean(),
-    (before, first, steps, dice, publicOnly) => {
+    (before, first, steps, dice) => {
       const all: any[] = [];
       const outside: (string | null)[] = [null];
       const own = new Set<string>();
@@ -75,13 +74,9 @@ test("in any session tree, deletion removes the thread's entries and changes no 
       const manager = SessionManager.open(file);
       const home = homeId ? manager.getBranch(homeId).map(({ id }) => id) : [];
       manager.branch(leafId!);
-      if (publicOnly) {
-        const load = (manager as any)._setSessionFile.bind(manager);
-        Object.assign(manager, { _setSessionFile: undefined, setSessionFile: load });
-      }
 
       const plan = planDeletion(manager.getEntries(), manager.getEntry([...own][0])!, leafId);
-      expect(deleteEntries({ ctx: { sessionManager: manager }, claims: { otherPi: () => undefined } }, plan)).toEqual({
+      expect(deleteEntries({ ctx: { sessionManager: manager }, locks: { otherPi: () => undefined } }, plan)).toEqual({
         kind: "deleted",
       });
 

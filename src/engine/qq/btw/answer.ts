@@ -17,7 +17,7 @@ import { READ_ONLY_TOOLS } from "../../shared/read-only/names.ts";
 import { toolFor } from "../../shared/read-only/run-call.ts";
 import { describeCall } from "../../shared/read-only/tools.ts";
 import { noUsage } from "../../../base/usage.ts";
-import { conversationOf, type Exchange } from "../history.ts";
+import { conversationOf, type SideExchange } from "../history.ts";
 import { blockedReason, NO_TOOLS, POLICIES } from "../policy.ts";
 import { type Reader, readingInstruction } from "../reading.ts";
 import { toolResult } from "./context.ts";
@@ -35,7 +35,7 @@ export interface BtwHost {
   stream(messages: Message[], forbidTools: boolean): AssistantMessageEventStream;
 }
 
-type Asked = Pick<Exchange, "question" | "reads" | "follows">;
+type Asked = Pick<SideExchange, "question" | "reads" | "follows">;
 
 const FRAME_MS = 50;
 const EXCHANGES_AS_TURNS = 3;
@@ -43,10 +43,14 @@ const WINDOW_FULL = "The context window is full. Use /compact, and ask again.";
 const ENOUGH = "That was the last round of reading. Answer now, in text, from what you have seen.";
 
 /** Reports the exchange as it grows, and resolves with the finished one. `asked.reads` being set allows reading. */
-export async function answer(host: BtwHost, asked: Asked, report: (exchange: Exchange) => void): Promise<Exchange> {
+export async function answer(
+  host: BtwHost,
+  asked: Asked,
+  report: (exchange: SideExchange) => void,
+): Promise<SideExchange> {
   let { reads } = asked;
   const show = (text: string): void => report({ ...asked, reads, answer: text, status: "streaming" });
-  const fail = (text: string, reason: string): Exchange => ({
+  const fail = (text: string, reason: string): SideExchange => ({
     ...asked,
     reads,
     answer: text,
@@ -118,7 +122,7 @@ function readingTools(messages: Message[], reader: Reader | undefined): { tools:
  * Earlier answers go back as text alone: their thinking was signed over a conversation that has since grown. All but
  * the latest share one block, since Anthropic looks for the cached main request only 20 blocks back.
  */
-function earlierTurns(model: Model<Api>, earlier: Exchange[]): Message[] {
+function earlierTurns(model: Model<Api>, earlier: SideExchange[]): Message[] {
   const older = earlier
     .slice(0, -EXCHANGES_AS_TURNS)
     .flatMap((exchange) => [asData("earlier_question", exchange.question), asData("your_answer", exchange.answer)]);

@@ -2,21 +2,21 @@
 import { asData, errorText, plainText } from "../../../base/text/plain.ts";
 import type { Note } from "../../../host/coordinator.ts";
 import { createStore, type WritableStore } from "../../../base/store.ts";
-import { type AnswerHistory, conversationOf, type Exchange, remember } from "../history.ts";
+import { type AnswerHistory, conversationOf, type SideExchange, remember } from "../history.ts";
 import { answer, type BtwHost } from "./answer.ts";
 
 export interface BtwQuestion {
   text: string;
   read: boolean;
-  follows?: Exchange;
+  follows?: SideExchange;
 }
 
 export interface BtwEnding {
-  handOver?: Exchange;
+  handOver?: SideExchange;
 }
 
 export class BtwChat {
-  readonly exchanges: WritableStore<readonly Exchange[]>;
+  readonly exchanges: WritableStore<readonly SideExchange[]>;
   readonly #history: AnswerHistory;
   readonly #host: () => BtwHost;
 
@@ -28,12 +28,12 @@ export class BtwChat {
   }
 
   /** Resolves with the finished exchange. Never rejects. */
-  async ask({ text, read, follows }: BtwQuestion): Promise<Exchange> {
+  async ask({ text, read, follows }: BtwQuestion): Promise<SideExchange> {
     const earlier = this.exchanges.get();
-    const show = (exchange: Exchange): void => this.exchanges.set([...earlier, exchange]);
+    const show = (exchange: SideExchange): void => this.exchanges.set([...earlier, exchange]);
     const asked = { question: text, reads: read ? [] : undefined, follows };
     show({ ...asked, answer: "", status: "streaming" });
-    let exchange: Exchange;
+    let exchange: SideExchange;
     try {
       exchange = await answer(this.#host(), asked, show);
     } catch (error) {
@@ -46,7 +46,7 @@ export class BtwChat {
 }
 
 /** An exchange and those that led to it, as a message for the main agent. */
-export function handOver(last: Exchange): Note {
+export function handOver(last: SideExchange): Note {
   const exchanges = conversationOf(last).map((exchange) => ({ ...exchange, follows: undefined }));
   const pairs = exchanges.flatMap((exchange) => [
     asData("question", exchange.question),

@@ -6,7 +6,7 @@ import { choiceFor, isFromUser, Typing } from "./choice-keys.ts";
 import { QQ_SETTINGS } from "../settings.ts";
 import type { Choice } from "./thread.ts";
 
-interface Listener {
+interface ChoiceListener {
   /** Whether work waits for the thread to close. */
   holdsWork(): boolean;
   onCountdown(): void;
@@ -47,7 +47,7 @@ export class AnswerChoice {
   }
 
   /** Listens once the answer is whole. */
-  offer(listener: Listener): () => void {
+  offer(listener: ChoiceListener): () => void {
     const { pi, session } = this.#suite;
     const { countdown } = readSettings(pi, "qq", QQ_SETTINGS).settings;
     let deadline: number | undefined;

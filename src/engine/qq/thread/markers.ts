@@ -2,19 +2,19 @@
 import { type AssistantMessage, contentText } from "@earendil-works/pi-ai";
 import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../../base/text/plain.ts";
-import type { Exchange } from "../history.ts";
-import type { Policy } from "../policy.ts";
+import type { SideExchange } from "../history.ts";
+import type { SidePolicy } from "../policy.ts";
 
 export interface Thread {
   /** The marker of the thread's first question. */
   rootId: string;
   /** The policy of the next follow-up. */
-  policy: Policy;
+  policy: SidePolicy;
   /** The number of sub-threads. */
   depth: number;
 }
 
-type Marker = { kind: "question"; policy: Policy; question: string } | { kind: "fork" } | { kind: "closed" };
+type Marker = { kind: "question"; policy: SidePolicy; question: string } | { kind: "fork" } | { kind: "closed" };
 
 /** Where an entry stands, given the entries before it on its branch. */
 type Position =
@@ -46,8 +46,8 @@ export function findThread(branch: readonly SessionEntry[]): { thread: Thread; a
 }
 
 /** The answered questions of a branch, from the marker `rootId` on. */
-export function exchangesFrom(branch: readonly SessionEntry[], rootId: string): Exchange[] {
-  const exchanges: Exchange[] = [];
+export function exchangesFrom(branch: readonly SessionEntry[], rootId: string): SideExchange[] {
+  const exchanges: SideExchange[] = [];
   for (const entry of branch.slice(branch.findLastIndex(({ id }) => id === rootId))) {
     const marker = markerOf(entry);
     const last = exchanges.at(-1);

@@ -10,16 +10,16 @@ import { DeferredMessages } from "./deferred-messages.ts";
 import { Deleter } from "../deletion/deleter.ts";
 import { type AnswerHistory, remember } from "../history.ts";
 import { exchangesFrom, findThread, sessionNameFor } from "./markers.ts";
-import type { Policy } from "../policy.ts";
+import type { SidePolicy } from "../policy.ts";
 import { runSideTurn, SIDE_RUN } from "./side-turn.ts";
 import { classify } from "./thread-commands.ts";
 import { createThreadScreen } from "./thread-screen.ts";
 import {
   CLOSED,
-  type Effect,
+  type ThreadEffect,
   eventForLine,
-  type Question,
-  type Surface,
+  type SideQuestion,
+  type ThreadSurface,
   type ThreadEvent,
   threadOf,
   type ThreadState,
@@ -31,7 +31,7 @@ const QUEUE_LIMIT_MS = 2 * 60 * 60_000;
 export class SideThread {
   readonly #suite: Suite;
   readonly #history: AnswerHistory;
-  readonly #surface: Surface;
+  readonly #surface: ThreadSurface;
   readonly #deleter: Deleter;
   readonly #deferred: DeferredMessages;
   readonly #choice: AnswerChoice;
@@ -74,7 +74,7 @@ export class SideThread {
   }
 
   /** `/qq` and `/qqro`. */
-  async ask(policy: Policy, args: string): Promise<void> {
+  async ask(policy: SidePolicy, args: string): Promise<void> {
     const { ctx, coordinator } = this.#suite.session;
     const text = args.trim();
     if (!text) return refuse(ctx, `Add a question: /${policy} <question>`);
@@ -152,7 +152,7 @@ export class SideThread {
   }
 
   /** Returns why a drop failed. */
-  #perform(effect: Effect): string | undefined {
+  #perform(effect: ThreadEffect): string | undefined {
     const { ctx, scope } = this.#suite.session;
     switch (effect.kind) {
       case "say":
@@ -251,7 +251,7 @@ export class SideThread {
     return () => endings.forEach((end) => end());
   }
 
-  #queue(question: Question): () => void {
+  #queue(question: SideQuestion): () => void {
     const { session } = this.#suite;
     const withdraw = (reason: string): true => {
       this.#dispatch({ kind: "withdrawn", reason });
@@ -269,7 +269,7 @@ export class SideThread {
     return () => endings.forEach((end) => end());
   }
 
-  #serve(question: Question): void {
+  #serve(question: SideQuestion): void {
     const { ctx, coordinator, entries } = this.#suite.session;
     const release = coordinator.hold();
     const { ok } = entries.append(question.policy, { question: question.text });
@@ -279,7 +279,7 @@ export class SideThread {
   }
 
   /** Leaving the state gives the question up, if its run has not begun. */
-  #ask(question: Question, markerId: string): () => void {
+  #ask(question: SideQuestion, markerId: string): () => void {
     const leaving = new AbortController();
     const stopWatching = this.#choice.watchTyping();
     this.#turn = this.#suite.session.scope.guard(() => this.#answer(question, markerId, leaving.signal))();
@@ -289,7 +289,7 @@ export class SideThread {
     };
   }
 
-  async #answer(question: Question, markerId: string, cancel: AbortSignal): Promise<void> {
+  async #answer(question: SideQuestion, markerId: string, cancel: AbortSignal): Promise<void> {
     const { ctx, scope } = this.#suite.session;
     const turn = runSideTurn(this.#suite, question, { cancel, defer: (wakeUp) => this.#deferred.defer(wakeUp) });
     const { answer, problem, borrowed } = await scope.wait(turn);

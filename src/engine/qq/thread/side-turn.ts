@@ -8,7 +8,7 @@ import { duration } from "../../../base/text/format.ts";
 import type { RunTraits } from "../../../host/coordinator.ts";
 import { NO_TOOLS, POLICIES, questionPrompt } from "../policy.ts";
 import { readingInstruction } from "../reading.ts";
-import type { Question } from "./thread.ts";
+import type { SideQuestion } from "./thread.ts";
 import { guardTools } from "./tool-guard.ts";
 
 export type CustomMessage = Extract<MessageEndEvent["message"], { role: "custom" }>;
@@ -33,7 +33,7 @@ const FULL_PERCENT = 90;
  */
 export async function runSideTurn(
   { pi, session }: Suite,
-  { policy, text, images }: Question,
+  { policy, text, images }: SideQuestion,
   { cancel, defer }: { cancel: AbortSignal; defer: (wakeUp: WakeUp) => void },
 ): Promise<SideTurn> {
   const { ctx, coordinator, clock, scope } = session;

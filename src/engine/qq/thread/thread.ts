@@ -1,11 +1,11 @@
 // The life of a side thread, from the question to its merge or dismissal.
 import type { ImageContent } from "@earendil-works/pi-ai";
-import { POLICIES, type Policy } from "../policy.ts";
+import { POLICIES, type SidePolicy } from "../policy.ts";
 import type { Thread } from "./markers.ts";
 import type { ThreadCommand, Typed } from "./thread-commands.ts";
 
-export interface Question {
-  policy: Policy;
+export interface SideQuestion {
+  policy: SidePolicy;
   text: string;
   images?: ImageContent[];
   /** The line as typed, to give back if the question goes unanswered. */
@@ -21,14 +21,14 @@ type Resting =
 
 export type ThreadState =
   | Resting
-  | { kind: "queued"; question: Question; from: Resting }
-  | { kind: "asking"; question: Question; markerId: string; thread: Thread; from: Resting }
+  | { kind: "queued"; question: SideQuestion; from: Resting }
+  | { kind: "asking"; question: SideQuestion; markerId: string; thread: Thread; from: Resting }
   | { kind: "choosing"; thread: Thread };
 
 export type ThreadEvent =
   | { kind: "found"; thread: Thread; answered: boolean }
   /** `/qq` or `/qqro`. */
-  | { kind: "asked"; question: Question }
+  | { kind: "asked"; question: SideQuestion }
   | { kind: "followed-up"; text: string; images?: ImageContent[]; meant?: ThreadCommand }
   | { kind: "command"; command: ThreadCommand }
   | { kind: "too-early"; typed: string }
@@ -44,25 +44,25 @@ export type ThreadEvent =
 
 export type Choice = "follow-up" | "merge" | "dismiss";
 
-export type Effect =
+export type ThreadEffect =
   | { kind: "say"; text: string }
   | { kind: "refuse"; reason: string; typed?: string }
   | { kind: "mark"; data: { fork: true } | { closed: true } }
   | { kind: "delete"; rootId: string }
   | { kind: "rewind"; rootId: string };
 
-interface Step {
+interface ThreadTransition {
   state: ThreadState;
-  effects: Effect[];
+  effects: ThreadEffect[];
 }
 
 /** The TUI has keys and an editor. `pi -p` keeps no thread. A client is RPC or JSON. */
-export type Surface = "tui" | "print" | "client";
+export type ThreadSurface = "tui" | "print" | "client";
 
 export const CLOSED = { kind: "closed" } as const;
 
 const IN_FLIGHT = "A side question is still under way. Wait for its answer, or stop it.";
-const CLOSE: Effect = { kind: "mark", data: { closed: true } };
+const CLOSE: ThreadEffect = { kind: "mark", data: { closed: true } };
 
 export function threadOf(state: ThreadState): Thread | undefined {
   if (state.kind === "queued") return threadOf(state.from);
@@ -88,7 +88,7 @@ export function eventForLine(
   return isFollowUp ? { kind: "followed-up", text, images } : undefined;
 }
 
-export function transition(state: ThreadState, event: ThreadEvent, surface: Surface): Step {
+export function transition(state: ThreadState, event: ThreadEvent, surface: ThreadSurface): ThreadTransition {
   if (event.kind === "too-early") return step(state, { kind: "refuse", reason: IN_FLIGHT, typed: event.typed });
   if (event.kind === "left") return leave(state, event.absorbed);
   if (event.kind === "stuck") return stay(state, event, surface);
@@ -121,7 +121,7 @@ export function transition(state: ThreadState, event: ThreadEvent, surface: Surf
 /** For where there is no editor, whose title would name these commands. */
 const PARKED_HELP = "/qq continues it, /nvm deletes it, and /merge or an ordinary message keeps it.";
 
-function reopen(thread: Thread, answered: boolean, surface: Surface): Step {
+function reopen(thread: Thread, answered: boolean, surface: ThreadSurface): ThreadTransition {
   if (answered && surface === "tui")
     return step({ kind: "open", thread }, say("This session ends in a side thread. What you type is a follow-up."));
   const what = answered ? "a side thread" : "a side thread whose last question has no answer";
@@ -129,7 +129,7 @@ function reopen(thread: Thread, answered: boolean, surface: Surface): Step {
   return step({ kind: "parked", thread, answered }, say(`This session ends in ${what}.${help}`));
 }
 
-function whileQueued(state: ThreadState & { kind: "queued" }, event: ThreadEvent): Step {
+function whileQueued(state: ThreadState & { kind: "queued" }, event: ThreadEvent): ThreadTransition {
   const { question, from } = state;
   if (event.kind === "withdrawn") return step(from, { kind: "refuse", reason: event.reason, typed: question.typed });
   if (event.kind !== "served") return step(state);
@@ -137,10 +137,14 @@ function whileQueued(state: ThreadState & { kind: "queued" }, event: ThreadEvent
   return step({ kind: "asking", question, markerId: event.markerId, thread, from });
 }
 
-function whileAsking(state: ThreadState & { kind: "asking" }, event: ThreadEvent, surface: Surface): Step {
+function whileAsking(
+  state: ThreadState & { kind: "asking" },
+  event: ThreadEvent,
+  surface: ThreadSurface,
+): ThreadTransition {
   const { question, markerId, thread, from } = state;
   if (event.kind === "failed") {
-    const refusal: Effect = { kind: "refuse", reason: event.reason, typed: question.typed };
+    const refusal: ThreadEffect = { kind: "refuse", reason: event.reason, typed: question.typed };
     return step(from, { kind: surface === "print" ? "delete" : "rewind", rootId: markerId }, refusal);
   }
   if (event.kind !== "answered") return step(state);
@@ -152,7 +156,7 @@ function whileAsking(state: ThreadState & { kind: "asking" }, event: ThreadEvent
   return step({ kind: from.kind === "open" ? "open" : "choosing", thread });
 }
 
-function inThread(state: Exclude<Resting, { kind: "closed" }>, event: ThreadEvent): Step {
+function inThread(state: Exclude<Resting, { kind: "closed" }>, event: ThreadEvent): ThreadTransition {
   if (event.kind === "command") return obey(state, event.command);
   if (event.kind !== "followed-up") return step(state);
   const { text, images, meant } = event;
@@ -161,7 +165,7 @@ function inThread(state: Exclude<Resting, { kind: "closed" }>, event: ThreadEven
   return step({ kind: "queued", question, from: state }, ...notes);
 }
 
-function obey(state: Exclude<Resting, { kind: "closed" }>, command: ThreadCommand): Step {
+function obey(state: Exclude<Resting, { kind: "closed" }>, command: ThreadCommand): ThreadTransition {
   const { thread } = state;
   switch (command) {
     case "/nvm":
@@ -170,7 +174,7 @@ function obey(state: Exclude<Resting, { kind: "closed" }>, command: ThreadComman
       return step(CLOSED, CLOSE, say("Side thread merged into the conversation."));
     case "/sub": {
       const depth = thread.depth + 1;
-      const boundary: Effect = { kind: "mark", data: { fork: true } };
+      const boundary: ThreadEffect = { kind: "mark", data: { fork: true } };
       return step({ ...state, thread: { ...thread, depth } }, boundary, say(`Sub-thread ${depth} started.`));
     }
     case "/ro": {
@@ -181,9 +185,9 @@ function obey(state: Exclude<Resting, { kind: "closed" }>, command: ThreadComman
   }
 }
 
-function leave(state: ThreadState, absorbed: boolean): Step {
+function leave(state: ThreadState, absorbed: boolean): ThreadTransition {
   if (!threadOf(state)) return step(state);
-  const effects: Effect[] = absorbed ? [CLOSE, say("The side thread is now part of the conversation.")] : [];
+  const effects: ThreadEffect[] = absorbed ? [CLOSE, say("The side thread is now part of the conversation.")] : [];
   if (state.kind === "queued") return step({ ...state, from: CLOSED }, ...effects);
   if (state.kind === "asking") {
     effects.push({ kind: "refuse", reason: "Another run started first. Ask again.", typed: state.question.typed });
@@ -191,7 +195,7 @@ function leave(state: ThreadState, absorbed: boolean): Step {
   return step(CLOSED, ...effects);
 }
 
-function stay(state: ThreadState, stuck: ThreadEvent & { kind: "stuck" }, surface: Surface): Step {
+function stay(state: ThreadState, stuck: ThreadEvent & { kind: "stuck" }, surface: ThreadSurface): ThreadTransition {
   const thread = threadOf(state);
   if (!thread) return step(state);
   const until = stuck.retries ? " until the disk works" : "";
@@ -200,10 +204,10 @@ function stay(state: ThreadState, stuck: ThreadEvent & { kind: "stuck" }, surfac
   return step(resting, { kind: "refuse", reason });
 }
 
-function step(state: ThreadState, ...effects: Effect[]): Step {
+function step(state: ThreadState, ...effects: ThreadEffect[]): ThreadTransition {
   return { state, effects };
 }
 
-function say(text: string): Effect {
+function say(text: string): ThreadEffect {
   return { kind: "say", text };
 }

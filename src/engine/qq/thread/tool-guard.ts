@@ -1,13 +1,13 @@
 import { contentText } from "@earendil-works/pi-ai";
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
-import { withoutModels } from "../../../host/tools/codemode-script.ts";
-import { blockedReason, POLICIES, type Policy } from "../policy.ts";
+import { withoutModels } from "../../../host/tools/codemode.ts";
+import { blockedReason, POLICIES, type SidePolicy } from "../policy.ts";
 import { isSearchPath, Reader } from "../reading.ts";
 
 /** Holds the tool calls of a side turn to its policy, while `applies` says so. Returns the hooks' removers. */
 export function guardTools(
   pi: ExtensionAPI,
-  { policy, instruction, applies }: { policy: Policy; instruction: string; applies: () => boolean },
+  { policy, instruction, applies }: { policy: SidePolicy; instruction: string; applies: () => boolean },
 ): (() => void)[] {
   return [
     pi.on("tool_call", (event) => {

@@ -1,7 +1,6 @@
 import type { Theme } from "@earendil-works/pi-coding-agent";
 import type { Component, Focusable, KeybindingsManager, TUI } from "@earendil-works/pi-tui";
-import type { Host, Size } from "../../../ui/kit/host.ts";
-import type { Mounted } from "../../../ui/kit/mount.tsx";
+import type { Host, Mounted, Size } from "../../../base/view-contracts.ts";
 import { createHost, fitFrame } from "./pi-host.ts";
 
 export interface InkComponent extends Component, Focusable {

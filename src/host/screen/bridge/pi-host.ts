@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { getMarkdownTheme, type Theme } from "@earendil-works/pi-coding-agent";
 import * as tui from "@earendil-works/pi-tui";
 import { oneLine, plainText } from "../../../base/text/plain.ts";
-import type { Host, LineEditor } from "../../../ui/kit/host.ts";
+import type { Host, LineEditor } from "../../../base/view-contracts.ts";
 import { linkTarget } from "./link-target.ts";
 
 // Ink strips Pi's cursor marker but keeps styles, so the caret travels through Ink as "overline".
