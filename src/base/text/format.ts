@@ -28,3 +28,8 @@ export function timeOfDay(time: number, now: number): string {
   const [, month, day] = date.toDateString().split(" ");
   return date.toTimeString().slice(0, 5) + (time - now < 86_400_000 ? "" : ` on ${Number(day)} ${month}`);
 }
+
+/** "a, b, c and 4 more" */
+export function someOf(items: readonly string[], most = 8): string {
+  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
+}

@@ -64,7 +64,7 @@ test("changes include commits and untracked files but not earlier work, and leav
     "node_modules/p/i.js": "x",
     "sessions/s.jsonl": "{}",
   });
-  write({ big: Buffer.alloc(6e6, "x\n") });
+  write({ big: Buffer.alloc(6e6) });
   symlinkSync("a", join(root, "link"));
   const state = () => [readFileSync(join(root, ".git/index")), git("for-each-ref"), git("stash", "list")];
   const before = state();

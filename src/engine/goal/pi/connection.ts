@@ -10,6 +10,7 @@ import { settingsFiles } from "../../../host/settings.ts";
 import type { Suite } from "../../../host/suite.ts";
 import { invokedSkills } from "../../../host/tools/skills.ts";
 import type { Auditor } from "../../shared/auditor.ts";
+import { CheckpointKeeper } from "../checkpoints/keeper.ts";
 import { type GoalSettings, readGoalSettings } from "../input/settings.ts";
 import type { GoalHost } from "../runtime/ports.ts";
 import { GoalRuntime } from "../runtime/runtime.ts";
@@ -42,13 +43,19 @@ function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHos
   const { ctx, coordinator, scope, clock, entries, project } = session;
   const ledger = new SpendLedger(getAgentDir());
   const stamped = (data: object): object => ({ ...data, timestamp: clock.now() });
+  const store = new GoalStore(getAgentDir());
+  const now = (): number => clock.now();
+  const warn = (text: string): void => scope.task(() => say(ctx, text, "warning"));
+  const folders = { cwd: ctx.cwd, sessions: ctx.sessionManager.getSessionDir() };
+  const checkpoints = new CheckpointKeeper({ store, folders, now, warn });
   return {
     settings,
     auditor,
     coordinator,
     scope,
     project,
-    store: new GoalStore(getAgentDir()),
+    store,
+    checkpoints,
     proof: createProof(suite, settings, auditor),
     cwd: ctx.cwd,
     transcript: ctx.sessionManager,
@@ -64,7 +71,7 @@ function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHos
         return enabled ? reserveTokens : 0;
       },
     },
-    now: () => clock.now(),
+    now,
     sessionFile: () => ctx.sessionManager.getSessionFile(),
     dailyCost: () =>
       ledger
@@ -74,7 +81,7 @@ function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHos
     skillsIn: (objective) => invokedSkills(pi, objective),
     append: (data) => entries.append(STATE_ENTRY, stamped(data)).ok,
     canWrite: () => entries.canWrite(),
-    warn: (text) => scope.task(() => say(ctx, text, "warning")),
+    warn,
     abortRun: () => ctx.abort(),
     model: () => ctx.model && { model: modelId(ctx.model), reasoningLevel: pi.getThinkingLevel() },
     selectModel: async ({ model, reasoningLevel }) => {

@@ -7,6 +7,7 @@ import { isLive } from "../goal.ts";
 import { confirmLoss } from "../../../host/screen/confirm.ts";
 import { endInOrder, onClientLeft } from "../../../host/session/process-end.ts";
 import { asPlannedStop } from "../../../host/tools/planned-stop.ts";
+import { followCheckpoints } from "./checkpoints.ts";
 import { followCompactions } from "./compactions.ts";
 import type { Connection } from "./connection.ts";
 import { runFailure } from "./failures.ts";
@@ -18,6 +19,7 @@ const NOT_KEPT_OPEN =
 
 /** Turns what happens in Pi into the goal's events. Pi has none of these hooks until the goal is first used. */
 export function followPi(connection: Connection): void {
+  followCheckpoints(connection);
   followRuns(connection);
   followTools(connection);
   followCompactions(connection);
@@ -150,5 +152,6 @@ function followSession({ suite: { pi, session }, runtime, succession }: Connecti
     const exitsEarly = between && !ctx.hasUI && !succession.awaited;
     runtime.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
     runtime.ownership.keep(undefined);
+    return runtime.host.checkpoints.settled;
   });
 }

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { hashFile, hashText, inBatches } from "../../shared/git/files.ts";
-import { type DirtyFile, type Folders, WorkTree } from "../../shared/git/work-tree.ts";
+import type { DirtyFile } from "../../shared/git/snapshot.ts";
+import { treeOf } from "../../shared/git/trees.ts";
+import { type Folders, WorkTree } from "../../shared/git/work-tree.ts";
 
 const LARGEST_READ_BYTES = 2 ** 20;
 
@@ -23,8 +25,9 @@ export class ChangeTracker {
 
   async #state(signal?: AbortSignal): Promise<string> {
     const workTree = await (this.#workTree ??= WorkTree.open(this.#folders));
-    const { commit, dirty } = await workTree.status(signal);
-    if (commit && commit !== this.#head.commit) this.#head = { commit, tree: await workTree.treeOf(commit, signal) };
+    const { head: commit, dirty, uncovered } = await workTree.status(signal);
+    if (commit && commit !== this.#head.commit)
+      this.#head = { commit, tree: await treeOf(workTree.repository, commit) };
     const read = async ({ path, stats }: DirtyFile): Promise<[string, { stamp: string; hash: string }]> => {
       const stamp = stats ? `${stats.size} ${stats.mtimeMs}` : "deleted";
       const known = this.#hashes.get(path);
@@ -34,6 +37,6 @@ export class ChangeTracker {
     };
     this.#hashes = new Map(await inBatches(dirty, read));
     const files = [...this.#hashes].map(([path, { hash }]) => `${path}\0${hash}`).sort();
-    return hashText([this.#head.tree, ...files].join("\0"));
+    return hashText([this.#head.tree, ...files, JSON.stringify(uncovered)].join("\0"));
   }
 }

@@ -4,6 +4,7 @@ import type { Coordinator, Note } from "../../../host/coordinator.ts";
 import type { HandoffResult } from "../../../host/handoff/hand-off.ts";
 import type { Scope } from "../../../host/session/scope.ts";
 import type { Auditor } from "../../shared/auditor.ts";
+import type { CheckpointKeeper } from "../checkpoints/keeper.ts";
 import type { Proof } from "../checks/proof.ts";
 import type { GoalSettings } from "../input/settings.ts";
 import type { Surroundings } from "../prompts/prompts.ts";
@@ -22,6 +23,7 @@ export interface GoalHost extends Omit<Surroundings, "totals"> {
   readonly scope: Scope;
   readonly auditor: Auditor;
   readonly proof: Proof;
+  readonly checkpoints: CheckpointKeeper;
   readonly context: ContextSource;
   readonly transcript: EntrySource & { getBranch(): SessionEntry[] };
   /** Whether the user can be told that their next message answers the model. */

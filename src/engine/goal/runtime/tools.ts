@@ -52,7 +52,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
 
     update_goal: (_input, signal) => claimCompletion(runtime, ownGoal(runtime, isUnfinished), signal),
 
-    goal_plan: ({ steps }) => {
+    goal_plan: async ({ steps }) => {
       const goal = ownGoal(runtime, isUnfinished);
       if (goal.options.noPlan) throw new Error("This goal has no plan. Go on with the work.");
       const result = updateSteps(goal.plan, steps);
@@ -61,7 +61,9 @@ export function createTools(runtime: GoalRuntime): GoalTools {
         throw new Error(`Nothing was changed. ${result.problem}${plan}`);
       }
       for (const { id, status } of result.steps) if (status === "done") runtime.turns.progress.stepFinished(id);
+      const checkpoint = host.checkpoints.planned(goal, result.steps);
       runtime.dispatch({ type: "planned", steps: result.steps });
+      await host.scope.wait(checkpoint);
       if (isLive(goal) && !isLive(runtime.goal)) return stateSentence(runtime.goal);
       const plan = runtime.goal?.plan ?? [];
       const open = openSteps(plan);

@@ -9,6 +9,8 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** Written to standard input. */
   input?: string;
+  /** Runs the repository's filters of this kind, and fails if one does. Otherwise none runs. */
+  filters?: "clean" | "smudge";
 }
 
 type GitResult =
@@ -16,14 +18,16 @@ type GitResult =
   /** Git was stopped at the limit of its output, and `stdout` is the start of it. */
   | { kind: "clipped"; stdout: string }
   /** `reason` is one line. `status` is git's exit status, if it ran to its end. */
-  | { kind: "failed"; reason: string; status?: number };
+  | { kind: "failed"; reason: string; status?: number; stdout?: string };
 
-/** A work tree in which git runs none of the programs that its configuration names. */
+/** A work tree in which git runs no hook, monitor or diff driver, and filters only when asked to. */
 export interface Repository {
   /** The real path of the work tree's top folder. */
   readonly root: string;
   /** Runs git in `root`, with literal pathspecs. Never rejects. A command that makes a patch needs `PATCH_OPTIONS`. */
   run(args: readonly string[], options?: GitOptions): Promise<GitResult>;
+  /** As `run`, but gives the whole output, or rejects with one line that says why not. */
+  output(args: readonly string[], options?: GitOptions): Promise<string>;
 }
 
 const MOST_OUTPUT_BYTES = 64 * 2 ** 20;
@@ -34,6 +38,8 @@ const SAFE_CONFIG: [string, string][] = [
   ["core.quotePath", "false"],
   // `git diff` would otherwise rewrite the user's index.
   ["diff.autoRefreshIndex", "false"],
+  ["core.splitIndex", "false"],
+  ["core.safecrlf", "false"],
   // A partial clone fetches the objects that it lacks, through ssh or a credential helper.
   ["protocol.allow", "never"],
 ];
@@ -47,15 +53,35 @@ export async function openRepository(
     runGit(cwd, SAFE_CONFIG, ["rev-parse", "--show-toplevel"], { signal }),
     runGit(cwd, [], ["config", "--null", "--name-only", "--get-regexp", "^filter\\."], { signal }),
   ]);
-  if (top.kind === "failed") return top;
+  if (top.kind === "failed") return { kind: "failed", reason: whyNotOpen(top.reason) };
   // Status 1 means that no filter is configured.
   if (filters.kind === "failed" && filters.status !== 1) return filters;
-  // Git has no switch for clean filters, which it runs whenever it compares a file. An empty value turns one off.
   const filterKeys = filters.kind === "failed" ? [] : nullSeparated(filters.stdout);
-  const config = [...SAFE_CONFIG, ...filterKeys.map((key): [string, string] => [key, ""])];
   const printed = top.stdout.replace(/\n$/, "");
   const root = await realpath(printed).catch(() => printed);
-  return { kind: "open", repository: { root, run: (args, options = {}) => runGit(root, config, args, options) } };
+  const run: Repository["run"] = (args, options = {}) =>
+    runGit(root, [...SAFE_CONFIG, ...filterConfig(filterKeys, options.filters)], args, options);
+  const output: Repository["output"] = async (args, options) => {
+    const result = await run(args, options);
+    if (result.kind === "done") return result.stdout;
+    throw new Error(result.kind === "failed" ? result.reason : "the changes are too large to list");
+  };
+  return { kind: "open", repository: { root, run, output } };
+}
+
+function whyNotOpen(reason: string): string {
+  return reason.includes("dubious ownership")
+    ? "the repository belongs to another user, and git's safe.directory does not list it"
+    : reason.replace(/ \(or any .*/, "");
+}
+
+function filterConfig(keys: string[], kind: GitOptions["filters"]): [string, string][] {
+  // Git has no switch for clean filters, which it runs whenever it compares a file. An empty value turns one off.
+  if (!kind) return keys.map((key) => [key, ""]);
+  // Git passes over the failure of a filter that is not required, and would store a secret as plain text.
+  return keys
+    .filter((key) => key.endsWith(`.${kind}`) || key.endsWith(".process"))
+    .map((key) => [key.replace(/\w+$/, "required"), "true"]);
 }
 
 /** The records of output that was asked for with `-z`. */
@@ -90,7 +116,8 @@ function runGit(
       if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return resolve({ kind: "clipped", stdout });
       if (error.killed) return resolve({ kind: "failed", reason: `git took over ${MOST_SECONDS} seconds` });
       const reason = /^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? error.message.split("\n", 1).join("");
-      resolve({ kind: "failed", reason, status: typeof error.code === "number" ? error.code : undefined });
+      const status = typeof error.code === "number" ? error.code : undefined;
+      resolve({ kind: "failed", reason, status, ...(stdout && { stdout }) });
     });
     // Git may exit before it has read its input.
     child.stdin?.on("error", () => {}).end(input);

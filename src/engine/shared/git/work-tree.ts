@@ -1,12 +1,16 @@
 // The goal's view of a git work tree. It writes objects and a private index, and touches nothing else in the repository.
-import { fstatSync, type Stats } from "node:fs";
-import { lstat, mkdtemp, realpath, rm } from "node:fs/promises";
-import { homedir, tmpdir } from "node:os";
+import { existsSync, fstatSync } from "node:fs";
+import { lstat, realpath } from "node:fs/promises";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { errorText } from "../../../base/text/plain.ts";
 import { type FilePatch, PATCH_OPTIONS, splitPatch } from "./diff.ts";
-import { type GitOptions, nullSeparated, openRepository, type Repository } from "./repository.ts";
 import type { FileChange } from "./file-change.ts";
 import { GENERATED, inBatches, nameFrom } from "./files.ts";
+import { type IndexGit, withIndex } from "./private-index.ts";
+import { nullSeparated, openRepository, type Repository } from "./repository.ts";
+import { type DirtyFile, type Snapshot, stampOf, type Uncovered, withinLimits } from "./snapshot.ts";
+import { treeOf } from "./trees.ts";
 
 export interface Folders {
   cwd: string;
@@ -14,108 +18,88 @@ export interface Folders {
   sessions: string;
 }
 
-/** A path that differs from the last commit, or is untracked. */
-export interface DirtyFile {
-  /** From the top of the work tree. */
-  path: string;
-  /** Missing for a deleted file. */
-  stats?: Stats;
-}
-
-const MOST_DIRTY_FILES = 5000;
-const LARGEST_STORED_BYTES = 5 * 2 ** 20;
+const MOST_LISTED_FILES = 100_000;
+const MOST_FAILED_ATTEMPTS = 100;
 const KINDS: Record<string, FileChange["kind"]> = { A: "added", D: "deleted", R: "renamed" };
 
 /** Its functions reject, with one line that says why, when git fails. */
 export class WorkTree {
   readonly root: string;
-  readonly #repository: Repository;
+  readonly repository: Repository;
   readonly #folders: Folders;
 
   private constructor(repository: Repository, folders: Folders) {
     this.root = repository.root;
-    this.#repository = repository;
+    this.repository = repository;
     this.#folders = folders;
   }
 
   static async open(folders: Folders, signal?: AbortSignal): Promise<WorkTree> {
+    if (!existsSync(folders.cwd)) throw new Error(`the folder ${folders.cwd} is gone`);
     const opened = await openRepository(folders.cwd, signal);
-    if (opened.kind === "failed") throw new Error(opened.reason.replace(/ \(or any .*/, ""));
+    if (opened.kind === "failed") throw new Error(opened.reason);
     const [cwd, sessions] = [await realpath(folders.cwd), await realpath(folders.sessions).catch(() => "")];
     const tree = new WorkTree(opened.repository, { cwd, sessions });
     if (cwd !== tree.root && (await tree.ignored(["."], signal)).size > 0) throw new Error("git ignores this folder");
     return tree;
   }
 
-  /** The last commit, if there is one, and what differs from it. Costs one `git status`. */
-  async status(signal?: AbortSignal): Promise<{ commit?: string; dirty: DirtyFile[] }> {
-    const { cwd, sessions } = this.#folders;
-    // A repository of dotfiles would have git walk the whole home folder.
-    const scope = this.root === homedir() ? [cwd] : [];
-    const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
-    const printed = await this.#git(["status", ...options, "--ignore-submodules=dirty", "--", ...scope], { signal });
-    const records = nullSeparated(printed);
-    const commit = records.map((record) => /^# branch\.oid (\w+)$/.exec(record)?.[1]).find(Boolean);
-    const paths = records.flatMap((record) => {
-      const path = /^(?:\?|1(?: \S+){7}|u(?: \S+){9}) (.*)/s.exec(record)?.[1];
-      // An untracked path that ends in a slash is another repository.
-      return !path || (record.startsWith("?") && (GENERATED.test(path) || path.endsWith("/"))) ? [] : [path];
-    });
-    if (paths.length > MOST_DIRTY_FILES) throw new Error("over 5,000 files are uncommitted and not in .gitignore");
-    const files = await inBatches(paths, async (path) => ({
+  /** The last commit, and what differs from it. Costs one `git status`. */
+  async status(signal?: AbortSignal): Promise<Omit<Snapshot, "tree"> & { dirty: DirtyFile[] }> {
+    const { cwd } = this.#folders;
+    // A repository of dotfiles would have git walk the whole home folder, and store its secrets.
+    const home = await realpath(homedir()).catch(() => "");
+    const scope = this.root === home ? [cwd] : [];
+    const others = cwd === home ? ["--untracked-files=no"] : ["--untracked-files=all", "--ignored=matching"];
+    const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", ...others];
+    const args = ["status", ...options, "--ignore-submodules=dirty", "--", ...scope];
+    const [printed, uncovered] = await Promise.all([this.repository.output(args, { signal }), this.#submodules()]);
+    if (cwd === home) uncovered.push({ path: "untracked files", why: "this is your home folder" });
+    const [paths, ignored] = [new Set<string>(), new Set<string>()];
+    for (const record of nullSeparated(printed)) {
+      const path = /^(?:[?!]|1(?: \S+){7}|u(?: \S+){9}) (.*)/s.exec(record)?.[1];
+      if (!path) continue;
+      const generated = record.startsWith("?") && GENERATED.exec(path);
+      if (generated) ignored.add(path.slice(0, generated.index + generated[0].length));
+      else if (record.startsWith("!")) ignored.add(path);
+      else if (path.endsWith("/")) uncovered.push({ path, why: "another repository" });
+      else paths.add(path);
+    }
+    if (paths.size > MOST_LISTED_FILES) throw new Error("over 100,000 files are uncommitted and not in .gitignore");
+    const files = await inBatches([...paths], async (path) => ({
       path,
       stats: await lstat(join(this.root, path)).catch(() => undefined),
     }));
-    // As in `nohup pi -p …`, Pi's own output may go to a file here.
-    const outputs = [fstatSync(1), fstatSync(2)].filter((output) => output.isFile());
-    const isPis = ({ path, stats }: DirtyFile): boolean =>
-      (path.endsWith(".jsonl") && dirname(join(this.root, path)) === sessions) ||
-      outputs.some(({ dev, ino }) => dev === stats?.dev && ino === stats.ino);
-    return { commit, dirty: files.filter((file) => !isPis(file)) };
+    const pis = this.#writtenByPi(files);
+    for (const { path } of pis) ignored.add(path);
+    const limited = withinLimits(files.filter((file) => !pis.includes(file)));
+    const head = /^# branch\.oid (\w+)\0/.exec(printed)?.[1];
+    return { head, dirty: limited.dirty, uncovered: [...uncovered, ...limited.uncovered], ignored: [...ignored] };
   }
 
-  async treeOf(commit: string, signal?: AbortSignal): Promise<string> {
-    return (await this.#git(["rev-parse", `${commit}^{tree}`], { signal })).trim();
-  }
-
-  /** Stores the files as they are now, and returns the id of that tree. */
-  async snapshot(signal?: AbortSignal): Promise<string> {
-    const { commit, dirty } = await this.status(signal);
-    if (commit && dirty.length === 0) return this.treeOf(commit, signal);
-    const folder = await mkdtemp(join(tmpdir(), "pi-goal-"));
-    const env = { GIT_INDEX_FILE: join(folder, "index") };
-    const config = ["-c", "core.splitIndex=false", "-c", "core.safecrlf=false"];
-    const git = (args: string[], input?: string): Promise<string> =>
-      this.#git([...config, ...args], { signal, env, input });
-    const isLarge = ({ stats }: DirtyFile): boolean => (stats?.size ?? 0) > LARGEST_STORED_BYTES;
-    try {
-      await git(["read-tree", commit ?? "--empty"]);
+  /** Stores the files as they are now, through the repository's clean filters. */
+  async capture(signal?: AbortSignal): Promise<Snapshot> {
+    const { dirty, ...status } = await this.status(signal);
+    if (dirty.length === 0) return { ...status, tree: await treeOf(this.repository, status.head) };
+    const { present = [], deleted = [] } = Object.groupBy(dirty, ({ stats }) => (stats ? "present" : "deleted"));
+    const store = async (git: IndexGit): Promise<Snapshot> => {
       // Deletions go first: a deleted folder's place may have been taken by a file or a link.
-      const update = (options: string[], files: DirtyFile[]): Promise<string> =>
-        git(["update-index", ...options, "-z", "--stdin"], files.map(({ path }) => `${path}\0`).join(""));
-      await update(
-        ["--force-remove"],
-        dirty.filter(({ stats }) => !stats),
-      );
-      const present = dirty.filter(({ stats }) => stats);
-      await update(
-        ["--add", "--remove", "--replace"],
-        present.filter((file) => !isLarge(file)),
-      );
-      // A data set would bloat the repository, so a short binary note of its size and time stands for it.
-      for (const { path, stats } of present.filter(isLarge)) {
-        const blob = await git(["hash-object", "-w", "--stdin"], `\0${stats?.size} ${stats?.mtimeMs}`);
-        await git(["update-index", "--add", "--replace", "--cacheinfo", `100644,${blob.trim()},${path}`]);
-      }
-      return (await git(["write-tree"])).trim();
-    } finally {
-      await rm(folder, { recursive: true, force: true });
-    }
+      if (deleted.length > 0) await git(["update-index", "--force-remove", "-z", "--stdin"], pathsOf(deleted));
+      const failed = await addFiles(git, present);
+      return { ...status, uncovered: [...status.uncovered, ...failed], tree: await git(["write-tree"]) };
+    };
+    return withIndex(this.repository, status.head, store, signal);
   }
 
-  /** What differs between two snapshots. */
+  async snapshot(signal?: AbortSignal): Promise<string> {
+    return (await this.capture(signal)).tree;
+  }
+
+  /** What differs between two trees. */
   async changes(from: string, to: string, signal?: AbortSignal): Promise<FileChange[]> {
-    const printed = await this.#git(["diff-tree", "-r", "-M", "-z", "--raw", "--numstat", from, to], { signal });
+    const printed = await this.repository.output(["diff-tree", "-r", "-M", "-z", "--raw", "--numstat", from, to], {
+      signal,
+    });
     const fields = nullSeparated(printed).values();
     const changes: FileChange[] = [];
     let counted = 0;
@@ -136,17 +120,17 @@ export class WorkTree {
     return changes;
   }
 
-  /** The patch between two snapshots, for the files inside the working directory. */
+  /** The patch between two trees, for the files inside the working directory. */
   async patch(from: string, to: string, contextLines: number, signal?: AbortSignal): Promise<FilePatch[]> {
     const prefix = nameFrom(this.root, this.#folders.cwd);
     const options = [...PATCH_OPTIONS, `--unified=${contextLines}`, ...(prefix ? [`--relative=${prefix}/`] : [])];
-    return splitPatch(await this.#git(["diff-tree", "-r", "-M", ...options, from, to], { signal }));
+    return splitPatch(await this.repository.output(["diff-tree", "-r", "-M", ...options, from, to], { signal }));
   }
 
   /** Those of `names`, which are from the working directory, that git ignores. */
   async ignored(names: readonly string[], signal?: AbortSignal): Promise<Set<string>> {
     const args = ["--no-literal-pathspecs", "-C", this.#folders.cwd, "check-ignore", "-z", "--stdin"];
-    const result = await this.#repository.run(args, { signal, input: names.map((name) => `./${name}\0`).join("") });
+    const result = await this.repository.run(args, { signal, input: names.map((name) => `./${name}\0`).join("") });
     return new Set(result.kind === "failed" ? [] : nullSeparated(result.stdout).map((name) => name.slice(2)));
   }
 
@@ -154,9 +138,50 @@ export class WorkTree {
     return nameFrom(this.#folders.cwd, join(this.root, path));
   }
 
-  async #git(args: string[], options: GitOptions): Promise<string> {
-    const result = await this.#repository.run(args, options);
-    if (result.kind === "done") return result.stdout;
-    throw new Error(result.kind === "failed" ? result.reason : "the changes are too large to list");
+  async #submodules(): Promise<Uncovered[]> {
+    if (!existsSync(join(this.root, ".gitmodules"))) return [];
+    const { stdout = "" } = await this.repository.run([
+      "config",
+      "-z",
+      "-f",
+      ".gitmodules",
+      "--get-regexp",
+      "\\.path$",
+    ]);
+    return nullSeparated(stdout).map((record) => ({ path: `${record.replace(/.*\n/, "")}/`, why: "a submodule" }));
   }
+
+  #writtenByPi(files: readonly DirtyFile[]): DirtyFile[] {
+    // As in `nohup pi -p …`, Pi's own output may go to a file here.
+    const outputs = [fstatSync(1), fstatSync(2)].filter((output) => output.isFile());
+    return files.filter(
+      ({ path, stats }) =>
+        (path.endsWith(".jsonl") && dirname(join(this.root, path)) === this.#folders.sessions) ||
+        outputs.some(({ dev, ino }) => dev === stats?.dev && ino === stats.ino),
+    );
+  }
+}
+
+function pathsOf(files: readonly DirtyFile[]): string[] {
+  return files.map(({ path }) => path);
+}
+
+/** Git gives up at the first file that it cannot read or filter, so such files are found by halving. Returns them. */
+async function addFiles(git: IndexGit, files: DirtyFile[]): Promise<Uncovered[]> {
+  const failed: Uncovered[] = [];
+  const batches = files.length > 0 ? [files] : [];
+  let failures = 0;
+  for (const batch of batches) {
+    try {
+      await git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], pathsOf(batch), "clean");
+    } catch (error) {
+      const reason = errorText(error);
+      if (!/filter|open\(|unable to process path|is a directory|unsupported file type/i.test(reason)) throw error;
+      const why = reason.includes("filter") ? "its filter failed" : "it cannot be read";
+      const half = Math.floor(batch.length / 2);
+      if (half > 0 && failures++ < MOST_FAILED_ATTEMPTS) batches.push(batch.slice(0, half), batch.slice(half));
+      else failed.push(...batch.map((file) => ({ path: file.path, why, stamp: stampOf([file]) })));
+    }
+  }
+  return failed;
 }
