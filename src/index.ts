@@ -19,7 +19,7 @@ export default async function sidekicks(pi: ExtensionAPI, clock?: Clock): Promis
   }
   const loaders = {
     cards: () => import("./host/screen/cards.ts"),
-    overview: () => import("./commands/overview/show.ts"),
+    command: () => import("./commands/overview/sidekicks.ts"),
     printMode: () => import("./host/session/print-mode.ts"),
     ui: () => import("#ui"),
   };

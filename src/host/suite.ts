@@ -2,7 +2,7 @@ import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, MarkdownTransformer, ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Clock } from "../base/clock.ts";
-import type { SystemHelp, SystemReport } from "../base/systems.ts";
+import type { SystemHelp, SystemName, SystemReport } from "../base/systems.ts";
 import type { UiBundle } from "../base/view-contracts.ts";
 import type { SessionLocks } from "./session/locks.ts";
 import type { Entries } from "./session/entries.ts";
@@ -65,3 +65,5 @@ export interface SystemEntry {
   help?: Lazy<SystemHelp>;
   transform?: MarkdownTransformer;
 }
+
+export type Systems = ReadonlyMap<SystemName, SystemEntry>;

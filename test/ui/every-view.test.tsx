@@ -45,6 +45,17 @@ const shared = (text) => [
     },
   ],
   [
+    "cost",
+    views.CostPanel,
+    {
+      report: {
+        summary: text,
+        tables: [{ heading: text, rows: [120, 0.004, 0].map((cost) => ({ label: text, cost, tokens: 950 })) }],
+      },
+      onClose: () => {},
+    },
+  ],
+  [
     "help",
     views.HelpPanel,
     {

@@ -1,6 +1,7 @@
 // The entry of dist/session.js. Nothing that it imports may import a package of Pi's at run time.
 import type { ProviderHeaders, ProviderResponse } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { type Clock, systemClock } from "../../base/clock.ts";
 import { Coordinator } from "../coordinator.ts";
 import { newsFolder, projectOf } from "../../base/project.ts";
@@ -15,7 +16,7 @@ import { watchNeighbours } from "./neighbours.ts";
 import { say } from "../screen/output.ts";
 import { watchShell } from "../tools/shell.ts";
 import { inValidOrder } from "../provider/message-order.ts";
-import type { Session, Suite, SystemEntry } from "../suite.ts";
+import type { Session, Suite, SystemEntry, Systems } from "../suite.ts";
 import { lazy } from "./lazy.ts";
 import { catchMissedCommands } from "./missed-commands.ts";
 import { coordinatorHost, reportRuns } from "./runs.ts";
@@ -24,14 +25,15 @@ import { switchable } from "./switchable.ts";
 
 /** What the host takes from the layer of commands. */
 interface SuiteCommand {
-  showOverview(pi: ExtensionAPI, session: Session, systems: ReadonlyMap<SystemName, SystemEntry>): Promise<void>;
+  runSidekicks(pi: ExtensionAPI, session: Session, systems: Systems, args: string): Promise<void>;
+  completeSidekicks(typed: string): AutocompleteItem[] | null;
   showHelp(session: Session, title: string, helps: readonly CommandHelp[]): Promise<void>;
 }
 
 /** Modules that lie above the host, or that use Pi's packages and so need a file that Pi's own loader runs. */
 interface Loaders {
   cards: () => Promise<typeof import("../screen/cards.ts")>;
-  overview: () => Promise<SuiteCommand>;
+  command: () => Promise<SuiteCommand>;
   printMode: () => Promise<typeof import("./print-mode.ts")>;
   ui: () => Promise<UiBundle>;
 }
@@ -96,7 +98,7 @@ export function createSuite(
     },
   };
   const cards = lazy(async () => (await load.cards()).createCards(session));
-  const overview = lazy(load.overview);
+  const suiteCommand = lazy(load.command);
   const printMode = lazy(load.printMode);
   const runCommand = async (line: string, command: () => Promise<void>): Promise<void> => {
     if (session.handoff.holdInput({ text: line, expand: true })) return;
@@ -114,12 +116,15 @@ export function createSuite(
 
   pi.registerCommand("sidekicks", {
     description: "Show each sidekick's state, commands and spend, and set things up",
+    getArgumentCompletions: async (typed) => (await suiteCommand.get()).completeSidekicks(typed),
     handler: async (args, ctx) => {
       bound = ctx;
       session.locks.announce();
       starting.resolve();
       if (args !== BIND)
-        await runCommand("/sidekicks", async () => (await overview.get()).showOverview(pi, session, systems));
+        await runCommand(`/sidekicks ${args}`, async () =>
+          (await suiteCommand.get()).runSidekicks(pi, session, systems, args),
+        );
     },
   });
   pi.on("session_start", () => {
@@ -164,7 +169,7 @@ export function createSuite(
     systems.set(name, system);
     return {
       pi: switchable(pi, name, system, scope, runCommand, async (...page) =>
-        (await overview.get()).showHelp(session, ...page),
+        (await suiteCommand.get()).showHelp(session, ...page),
       ),
       session,
       describeWith: (report) => (system.report = report),

@@ -4,7 +4,7 @@ import { refuse } from "../screen/output.ts";
 import type { SystemEntry } from "../suite.ts";
 import type { Scope } from "./scope.ts";
 
-const HELP = /^\s*(help|--help|-h)\s*$/i;
+export const HELP_REQUEST = /^\s*(help|--help|-h)\s*$/i;
 
 /** Pi's API for one system, whose hooks, commands and tools do nothing while it is switched off. */
 export function switchable(
@@ -39,7 +39,7 @@ export function switchable(
       const decline = async (_args: string, ctx: ExtensionContext): Promise<void> =>
         refuse(ctx, `${name} is switched off. Remove "sidekicks.${name}" from settings.json, then /reload.`);
       const obey: typeof options.handler = async (args, ctx) => {
-        const help = HELP.test(args) ? (await system.help?.get())?.[command] : undefined;
+        const help = HELP_REQUEST.test(args) ? (await system.help?.get())?.[command] : undefined;
         await (help ? showHelp(`/${command}`, [help]) : options.handler(args, ctx));
       };
       pi.registerCommand(command, {

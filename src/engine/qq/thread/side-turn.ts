@@ -2,6 +2,7 @@ import { contentText } from "@earendil-works/pi-ai";
 import type { MessageEndEvent } from "@earendil-works/pi-coding-agent";
 import { say } from "../../../host/screen/output.ts";
 import { describeFailure, readFailure } from "../../../host/provider/failure.ts";
+import { recordSpend } from "../../../host/session/spend.ts";
 import type { Suite } from "../../../host/suite.ts";
 import { interceptWakeUps, type WakeUp } from "../../../host/session/wake-ups.ts";
 import { duration } from "../../../base/text/format.ts";
@@ -65,6 +66,8 @@ export async function runSideTurn(
       if (!ours()) return;
       if (message.role === "custom" && message.timestamp < askedAt) turn.borrowed.push(message);
       if (message.role !== "assistant") return;
+      // A dismissal moves this cost to a usage entry of the session, which the ledger never reads.
+      recordSpend(session, "qq", message.usage);
       turn.answer = contentText(message.content).trim() || turn.answer;
       if (message.content.some(({ type }) => type === "toolCall") && ++toolRounds > rules.toolRounds) {
         stop(`The model was still calling tools after ${rules.toolRounds} rounds.`);

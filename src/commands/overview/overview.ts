@@ -3,15 +3,11 @@ import { describeOverview, type Overview } from "../../engine/shared/overview.ts
 import { rivalFindings } from "../../host/session/rivals.ts";
 import { strayKeyFindings } from "../../base/settings/stray-keys.ts";
 import { readSwitches } from "../../base/settings/switches.ts";
-import type { SystemName, SystemReport } from "../../base/systems.ts";
+import type { SystemReport } from "../../base/systems.ts";
 import { showText } from "../../host/screen/output.ts";
 import { openPanel } from "../../host/screen/show.ts";
-import type { Session, SystemEntry } from "../../host/suite.ts";
+import type { Session, Systems } from "../../host/suite.ts";
 import { showHelp } from "./help.ts";
-
-export { showHelp };
-
-type Systems = ReadonlyMap<SystemName, SystemEntry>;
 
 export async function showOverview(pi: ExtensionAPI, session: Session, systems: Systems): Promise<void> {
   if (session.ctx.mode !== "tui") return showText(session.ctx, describeOverview(await survey(pi, systems)));
