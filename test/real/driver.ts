@@ -1,4 +1,4 @@
-// One Pi process on a target, in a copy of the sample project, driven over RPC as a user would type.
+// One Pi process on a target, in a temporary project, driven over RPC as a user would type.
 import { cpSync, globSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,7 +8,7 @@ import { startRpc } from "../support/pi-process.ts";
 import { createWorkspace, readEntries, ROOT, writeFiles } from "../support/workspace.ts";
 import type { Exchange, Target } from "./target.ts";
 
-/** The most that a pass may spend on a user's own model, in dollars. The request under way can overshoot it. */
+/** The most that a run may spend on a user's own model, in dollars. The request under way can overshoot it. */
 export const COST_LIMIT = 2;
 
 /** Nothing that the suite starts may stay this long without an event or a request. */
@@ -21,18 +21,24 @@ export class Unbounded extends Error {}
 
 export type Driver = Awaited<ReturnType<typeof startDriver>>;
 
-export async function startDriver(target: Target) {
+/** What each session of the whole run has cost, in dollars. */
+const spending = new Map<string, number>();
+
+/** With `sample`, Pi gets the sample project, its skills and codemode. With `bare`, it does not get the suite. */
+export async function startDriver(target: Target, { sample = false, bare = false }) {
   const { main, oracle, side } = target.models;
   const [provider, ...id] = main.split("/");
   const workspace = await createWorkspace({
-    skills: SKILLS,
+    skills: sample ? SKILLS : {},
     agentFiles: { "SYSTEM.md": "You are a coding assistant. Use the tools to do what the user asks." },
     settings: {
       defaultProvider: provider,
       defaultModel: id.join("/"),
       // No shell: nobody reviews what this model would run.
-      defaultTools: ["read", "write", "edit", "codemode"],
+      defaultTools: ["read", "write", "edit", ...(sample ? ["codemode"] : [])],
       retry: { enabled: !target.relayed },
+      // A processor can take minutes to read a first prompt.
+      httpIdleTimeoutMs: LONGEST_SILENCE_MS,
       modelRoles: { roles: { utility: { model: side } } },
       scout: { timeoutMs: LONGEST_SILENCE_MS, modules: { localGate: false } },
     },
@@ -42,9 +48,13 @@ export async function startDriver(target: Target) {
     rmSync(workspace.home, { recursive: true, force: true, maxRetries: 5 });
   });
   target.install(workspace.agentDir);
-  cpSync(join(ROOT, "demo/project"), workspace.cwd, { recursive: true });
+  if (sample) cpSync(join(ROOT, "demo/project"), workspace.cwd, { recursive: true });
   const git = commitAll(workspace.cwd);
-  const pi = await startRpc(workspace, ["-e", join(import.meta.dirname, "stay-in-project.ts")], { env: target.env });
+  const firstCommit = git("rev-parse", "HEAD").trim();
+  const pi = await startRpc(workspace, ["-e", join(import.meta.dirname, "stay-in-project.ts")], {
+    env: target.env,
+    bare,
+  });
   const ask = async (type: string) => (await pi.request({ type })).data;
 
   const { models } = await ask("get_available_models");
@@ -57,7 +67,6 @@ export async function startDriver(target: Target) {
   writeFiles(workspace.agentDir, { "pi-escalate.json": JSON.stringify({ model: oracle, reasoningLevel }) });
 
   let start = { events: 0, exchanges: 0 };
-  let spentBefore = 0;
   const events = (type: string) => pi.events.slice(start.events).filter((event) => event.type === type);
   const responses = () => events("message_end").flatMap(({ message }) => (wasRequested(message) ? message : []));
   const sessionCosts = new Map<string, number>();
@@ -81,6 +90,11 @@ export async function startDriver(target: Target) {
     entries: async (): Promise<any[]> => (await ask("get_entries")).entries,
     stored: async () => readFileSync((await ask("get_state")).sessionFile, "utf8"),
     changedFiles: () => git("status", "--porcelain") + git("diff"),
+    commit(files: Record<string, string>) {
+      writeFiles(workspace.cwd, files);
+      git("add", "--all");
+      git("commit", "--allow-empty", "--message=Add the job's files");
+    },
     type: (line: string) => pi.prompt(line),
 
     /** What Pi counts for the sessions of this flow, in dollars. */
@@ -92,6 +106,7 @@ export async function startDriver(target: Target) {
         if (header.id === sessionId || !sessionCosts.has(header.id)) continue;
         sessionCosts.set(header.id, sum(entries.map((entry) => (entry.message ?? entry).usage?.cost.total ?? 0)));
       }
+      for (const [session, dollars] of sessionCosts) spending.set(session, dollars);
       return sum([...sessionCosts.values()]);
     },
 
@@ -101,7 +116,8 @@ export async function startDriver(target: Target) {
       let seen = { activity: 0, at: 0 };
       while (!(await done())) {
         if (driver.exchanges().length - before > most) throw new Unbounded(`${what} took over ${most} requests`);
-        if (!target.relayed && spentBefore + (await driver.cost()) > COST_LIMIT) {
+        if (!target.relayed) await driver.cost();
+        if (!target.relayed && sum([...spending.values()]) > COST_LIMIT) {
           throw new Error(`Stopped at the cost limit of $${COST_LIMIT}.`);
         }
         const activity = pi.events.findLastIndex(({ type }) => type !== "response") + driver.exchanges().length;
@@ -138,13 +154,12 @@ export async function startDriver(target: Target) {
     },
     idle: (most: number) => driver.waitFor("The last run", most, async () => !(await ask("get_state")).isStreaming),
 
-    /** Begins a flow, in a new session and on the project as it was committed. */
+    /** Begins a flow, in a new session and on the project as it was first committed. */
     async reset() {
-      spentBefore += await driver.cost();
       await pi.request({ type: "abort" });
       await pi.request({ type: "new_session" });
-      git("reset", "--hard");
-      git("clean", "-d", "--force");
+      git("reset", "--hard", firstCommit);
+      git("clean", "-d", "-x", "--force");
       sessionCosts.clear();
       start = { events: pi.events.length, exchanges: target.relayed?.length ?? 0 };
       await driver.cost();

@@ -50,10 +50,13 @@ function price({ model, tokens }: Exchange) {
 
 /** Each request's newest messages and its reply, and then what the user was told. */
 export function transcript(pi: Driver) {
+  const reported = pi.events("message_end").map(({ message }) => message);
   const requests = pi.exchanges().map(({ model, request, reply, rejection, tokens }, index) => {
-    const messages: any[] = request?.messages ?? [];
+    const messages: any[] = request?.messages ?? reported.slice(0, reported.indexOf(pi.responses()[index]));
     const since = messages.findLastIndex((message) => message.role === "assistant");
-    const sent = messages.slice(Math.max(since + 1, 1)).map((message) => `[${message.role}] ${textOf(message)}`);
+    const sent = messages
+      .slice(since + 1)
+      .flatMap((message) => (message.role === "system" ? [] : `[${message.role}] ${textOf(message)}`));
     const heading = `## ${index + 1}. ${model} ${JSON.stringify(tokens ?? "broken off")}`;
     return [heading, ...sent, `[reply] ${rejection ?? reply ?? ""}`].join("\n");
   });

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Driver } from "./driver.ts";
 import { type Findings, PROMISES } from "./findings.ts";
+import { finishGoal, isComplete } from "./goals.ts";
 
 type Flow = (pi: Driver, findings: Findings) => Promise<void>;
 
@@ -13,7 +14,6 @@ const AUDIT_REQUESTS = 30 * 2;
 /** Three rounds of refused tool calls, and an answer. */
 const SIDE_REQUESTS = 4;
 const GOAL_TURNS = 6;
-const GOAL_STOPPED = /^Goal (complete|paused|interrupted)/;
 
 const ifAny = <T>(items: T[], achieved: (item: T) => boolean) => (items.length > 0 ? items.some(achieved) : undefined);
 const firstLine = (text: string) => text.split("\n")[0];
@@ -89,7 +89,7 @@ const goal: Flow = async (pi, findings) => {
   await pi.type(`/goal --max-turns ${GOAL_TURNS} --verify "grep -q hello hello.txt" ${objective}`);
   await pi.waitFor("/goal", 2, () => pi.events("turn_start").length > 0);
   await pi.type("/goal handoff");
-  await finishGoal(pi, findings, 0);
+  await finishGoal(pi, findings, { turns: GOAL_TURNS });
   const moved = (await pi.entries()).some(({ data }) => data?.event === "handoff_completed");
   findings.achieved("it moved to a new session", moved);
   findings.achieved("the model wrote the handoff", moved ? pi.calls("goal_handoff").some(succeeded) : undefined);
@@ -101,7 +101,7 @@ const goal: Flow = async (pi, findings) => {
 const plan: Flow = async (pi, findings) => {
   const steps = "1. Use the write tool with path a.txt and content one.\n2. Do the same with b.txt and two.";
   await pi.type(`/goal --max-turns ${GOAL_TURNS} --verify "grep -q one a.txt" --audit Make two files.\n${steps}`);
-  await finishGoal(pi, findings, AUDIT_REQUESTS);
+  await finishGoal(pi, findings, { turns: GOAL_TURNS, auditRequests: AUDIT_REQUESTS });
   const marked = pi.calls("goal_plan");
   findings.achieved("it updated the plan", ifAny(marked, succeeded));
   findings.achieved("it wrote both files", fileHas(pi, "a.txt", "one") && fileHas(pi, "b.txt", "two"));
@@ -111,23 +111,6 @@ const plan: Flow = async (pi, findings) => {
   findings.promise(PROMISES.proven, proven || !isComplete(pi), "the goal is complete, with a step or a check open");
 };
 
-async function finishGoal(pi: Driver, { achieved, promise }: Findings, auditRequests: number) {
-  const outcome = () => pi.notices().find((notice) => GOAL_STOPPED.test(notice));
-  // A complete goal has three more responses to sum up. Any turn may also bring a request of scout's.
-  const summary = 3;
-  await pi.waitFor("The goal", GOAL_TURNS * (2 + auditRequests) + summary, outcome);
-  await pi.idle(summary);
-  const taken = pi.responses().filter(({ usage }) => usage.output > 0).length;
-  promise(PROMISES.bounded, taken <= GOAL_TURNS + (isComplete(pi) ? summary : 0), `the goal took ${taken} turns`);
-  const { cost } = (await pi.entries()).findLast(({ data }) => data?.sidekicks?.totals).data.sidekicks.totals;
-  const total = await pi.cost();
-  promise(PROMISES.costs, Math.abs(cost - total) < 1e-9, `the goal counts $${cost}, and its sessions $${total}`);
-  const claims = pi.calls("update_goal");
-  achieved("a false claim was refused", claims.length > Number(isComplete(pi)) || undefined);
-  achieved("it ended", /^Goal (complete|[^\n]*)/.exec(outcome()!)![1]);
-}
-
-const isComplete = (pi: Driver) => pi.notices().some((notice) => notice.startsWith("Goal complete"));
 const succeeded = ({ isError }) => !isError;
 const hasText = (response) => response?.content.some(({ text }) => text?.trim()) ?? false;
 

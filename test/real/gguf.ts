@@ -1,14 +1,17 @@
-// Converts a SmolLM2 checkpoint from safetensors to GGUF, since conda-forge's llama.cpp comes without a converter.
+// Converts a SmolLM2 or SmolLM3 checkpoint from safetensors to GGUF, since conda-forge's llama.cpp comes without a converter.
 // The weights stay in bfloat16, for llama-quantize to shrink.
 import { closeSync, openSync, readFileSync, readSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-export const CHECKPOINT_FILES = ["config.json", "tokenizer.json", "model.safetensors"];
+export const DESCRIPTION_FILES = ["config.json", "tokenizer.json"];
 
 const ALIGNMENT = 32;
 const VALUE = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 };
 const TENSOR = { float32: 0, bfloat16: 30 };
-const TOKEN = { normal: 1, control: 3 };
+const TOKEN = { normal: 1, control: 3, userDefined: 4 };
+
+/** How llama.cpp splits text into words, by architecture. */
+const PRE_TOKENIZERS = { llama: "smollm", smollm3: "smaug-bpe" };
 
 const TENSOR_NAMES: Record<string, string> = {
   embed_tokens: "token_embd",
@@ -43,11 +46,11 @@ const real = (value: number) => [u32(VALUE.float32), Buffer.from(Float32Array.of
 const word = (value: string) => [u32(VALUE.string), text(value)];
 const list = (type: number, items: Buffer[]) => [u32(VALUE.array), u32(type), u64(items.length), Buffer.concat(items)];
 
-export function convertToGguf(checkpoint: string, target: string) {
+export function convertToGguf(checkpoint: string, weights: string[], target: string) {
   const json = (file: string) => JSON.parse(readFileSync(join(checkpoint, file), "utf8"));
   const config = json("config.json");
-  const source = openSync(join(checkpoint, "model.safetensors"), "r");
-  const tensors = tensorsIn(source, config.hidden_size / config.num_attention_heads);
+  const sources = weights.map((file) => openSync(join(checkpoint, file), "r"));
+  const tensors = sources.flatMap((source) => tensorsIn(source, config.hidden_size / config.num_attention_heads));
   const metadata = Object.entries(metadataOf(config, json("tokenizer.json")));
 
   const header = [Buffer.from("GGUF"), u32(3), u64(tensors.length), u64(metadata.length)];
@@ -60,29 +63,35 @@ export function convertToGguf(checkpoint: string, target: string) {
   const output = openSync(target, "w");
   writeFileSync(output, padded(Buffer.concat(header)));
   for (const tensor of tensors) writeFileSync(output, padded(tensor.read()));
-  closeSync(output);
-  closeSync(source);
+  for (const file of [output, ...sources]) closeSync(file);
 }
 
 function metadataOf(config, { model, added_tokens: added }): Record<string, Buffer[]> {
-  const tokens = Object.keys(model.vocab).sort((a, b) => model.vocab[a] - model.vocab[b]);
-  const control = new Set(added.map(({ id }) => id));
-  const types = tokens.map((_, id) => u32(control.has(id) ? TOKEN.control : TOKEN.normal));
+  const architecture = config.model_type;
+  const tokens: string[] = [];
+  for (const [token, id] of Object.entries<number>(model.vocab)) tokens[id] = token;
+  const types = tokens.map(() => TOKEN.normal);
+  for (const { id, content, special } of added) {
+    tokens[id] = content;
+    // The server leaves control tokens out of a reply, and `<tool_call>` has to be in it.
+    types[id] = special ? TOKEN.control : TOKEN.userDefined;
+  }
+  const merges = model.merges.map((pair: string | string[]) => [pair].flat().join(" "));
   return {
-    "general.architecture": word("llama"),
-    "llama.block_count": whole(config.num_hidden_layers),
-    "llama.context_length": whole(config.max_position_embeddings),
-    "llama.embedding_length": whole(config.hidden_size),
-    "llama.feed_forward_length": whole(config.intermediate_size),
-    "llama.attention.head_count": whole(config.num_attention_heads),
-    "llama.attention.head_count_kv": whole(config.num_key_value_heads),
-    "llama.attention.layer_norm_rms_epsilon": real(config.rms_norm_eps),
-    "llama.rope.freq_base": real(config.rope_theta),
+    "general.architecture": word(architecture),
+    [`${architecture}.block_count`]: whole(config.num_hidden_layers),
+    [`${architecture}.context_length`]: whole(config.max_position_embeddings),
+    [`${architecture}.embedding_length`]: whole(config.hidden_size),
+    [`${architecture}.feed_forward_length`]: whole(config.intermediate_size),
+    [`${architecture}.attention.head_count`]: whole(config.num_attention_heads),
+    [`${architecture}.attention.head_count_kv`]: whole(config.num_key_value_heads),
+    [`${architecture}.attention.layer_norm_rms_epsilon`]: real(config.rms_norm_eps),
+    [`${architecture}.rope.freq_base`]: real(config.rope_theta),
     "tokenizer.ggml.model": word("gpt2"),
-    "tokenizer.ggml.pre": word("smollm"),
+    "tokenizer.ggml.pre": word(PRE_TOKENIZERS[architecture]),
     "tokenizer.ggml.tokens": list(VALUE.string, tokens.map(text)),
-    "tokenizer.ggml.token_type": list(VALUE.int32, types),
-    "tokenizer.ggml.merges": list(VALUE.string, model.merges.map(text)),
+    "tokenizer.ggml.token_type": list(VALUE.int32, types.map(u32)),
+    "tokenizer.ggml.merges": list(VALUE.string, merges.map(text)),
     "tokenizer.ggml.bos_token_id": whole(config.bos_token_id),
     "tokenizer.ggml.eos_token_id": whole(config.eos_token_id),
     "tokenizer.ggml.add_bos_token": [u32(VALUE.bool), Buffer.of(0)],

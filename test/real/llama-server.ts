@@ -5,10 +5,10 @@ import { createServer, type IncomingMessage, request as forward, type Server, ty
 import { availableParallelism } from "node:os";
 import { buffer } from "node:stream/consumers";
 import { until } from "../support/until.ts";
-import { llamaProgram } from "./set-up.ts";
+import { serverProgram } from "./set-up.ts";
 import type { Exchange } from "./target.ts";
 
-/** More than the model was trained on, so that Pi's defaults leave room. The flows stay well below either. */
+/** More than SmolLM2 was trained on, so that Pi's defaults leave room. The flows stay well below either. */
 export const CONTEXT_WINDOW = 32_768;
 
 export async function startLlama(modelFile: string, template: string) {
@@ -28,7 +28,12 @@ export async function startLlama(modelFile: string, template: string) {
     "cache-type-v": "f32",
   };
   const args = Object.entries(options).flatMap(([name, value]) => [`--${name}`, `${value}`]);
-  const child = spawn(llamaProgram("llama-server"), ["--offline", "--no-webui", "--no-warmup", "--jinja", ...args]);
+  const child = spawn(serverProgram(), ["--offline", "--no-webui", "--no-warmup", "--jinja", ...args]);
+  await once(child, "spawn").catch(({ path, code }) => {
+    throw new Error(
+      `Cannot start ${path} (${code}). Set LLAMA_SERVER to the path of a llama-server program, or unset it.`,
+    );
+  });
   process.once("exit", () => child.kill("SIGKILL"));
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (log = (log + text).slice(-2000)));

@@ -4,29 +4,26 @@ import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from "no
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { ROOT } from "../support/workspace.ts";
-import { CHECKPOINT_FILES, convertToGguf } from "./gguf.ts";
+import { convertToGguf, DESCRIPTION_FILES } from "./gguf.ts";
+import type { LocalModel } from "./local-models.ts";
 
 export const FOLDER = join(ROOT, ".real");
 
-export const LOCAL_MODELS = {
-  small: { name: "SmolLM2-360M-Instruct", download: "0.7 GB" },
-  large: { name: "SmolLM2-1.7B-Instruct", download: "3.4 GB" },
-};
-
-export type LocalModel = (typeof LOCAL_MODELS)["small"];
-
-export const llamaProgram = (name: string) => join(FOLDER, "llama/bin", name);
+/** The user's own llama-server, which is several times faster if it was built for their processor, or conda-forge's. */
+export function serverProgram() {
+  return process.env.LLAMA_SERVER || condaProgram("llama-server");
+}
 
 /** Returns the path of the model's GGUF file. */
-export async function setUp({ name, download }: LocalModel) {
-  installLlama();
+export async function setUp({ name, download, weights, quantization }: LocalModel) {
   const file = join(FOLDER, `${name}.gguf`);
   if (existsSync(file)) return file;
 
+  const quantizer = condaProgram("llama-quantize");
   console.error(`Downloading ${name} (${download}) from Hugging Face into .real/`);
   const draft = join(FOLDER, "download");
   mkdirSync(draft, { recursive: true });
-  for (const part of CHECKPOINT_FILES) {
+  for (const part of [...DESCRIPTION_FILES, ...weights]) {
     const url = `https://huggingface.co/HuggingFaceTB/${name}/resolve/main/${part}`;
     const response = await fetch(url).catch(({ cause }) => Promise.reject(new Error(`Cannot reach ${url}: ${cause}`)));
     if (!response.ok) throw new Error(`Cannot download ${url}: HTTP ${response.status}.`);
@@ -34,15 +31,20 @@ export async function setUp({ name, download }: LocalModel) {
   }
   console.error("Converting it to GGUF");
   const [converted, quantized] = [join(draft, "converted.gguf"), join(draft, "quantized.gguf")];
-  convertToGguf(draft, converted);
-  execFileSync(llamaProgram("llama-quantize"), [converted, quantized, "Q8_0"], { stdio: "pipe" });
+  convertToGguf(draft, weights, converted);
+  execFileSync(quantizer, [converted, quantized, quantization], { stdio: "pipe" });
   renameSync(quantized, file);
   rmSync(draft, { recursive: true });
   return file;
 }
 
+function condaProgram(name: string) {
+  const program = join(FOLDER, "llama/bin", name);
+  if (!existsSync(program)) installLlama();
+  return program;
+}
+
 function installLlama() {
-  if (existsSync(llamaProgram("llama-server"))) return;
   console.error("Installing llama.cpp (0.9 GB) from conda-forge into .real/");
   const channel = ["--override-channels", "--channel", "conda-forge"];
   const args = ["create", "--yes", "--quiet", "--prefix", join(FOLDER, "llama"), ...channel, "llama.cpp=9222=cpu*"];

@@ -4,6 +4,8 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../support/workspace.ts";
 import { CONTEXT_WINDOW, startLlama } from "./llama-server.ts";
+import type { LocalModel } from "./local-models.ts";
+import { setUp } from "./set-up.ts";
 
 export interface Exchange {
   model: string;
@@ -43,13 +45,13 @@ const COMPAT = {
   maxTokensField: "max_tokens",
 };
 
-/** Without the bias, the small model opens many of its calls with a tag of its own making, and calls nothing. */
-const SAMPLING = { temperature: 0.3, parallel_tool_calls: false, logit_bias: [["tool", 2]] };
-
 const template = (name: string) => readFileSync(join(import.meta.dirname, `${name}.jinja`), "utf8");
 
-export async function localTarget(modelFile: string, strict: boolean): Promise<Target> {
-  const server = await startLlama(modelFile, (strict ? template("alternating-roles") : "") + template("chat-template"));
+export async function localTarget(model: LocalModel, strict: boolean): Promise<Target> {
+  const server = await startLlama(
+    await setUp(model),
+    (strict ? template("alternating-roles") : "") + template(model.template),
+  );
   if ((await server.accepts(["user", "user"])) === strict || !(await server.accepts(["user", "assistant", "user"]))) {
     throw new Error("llama-server does not apply the chat template as it is written.");
   }
@@ -58,8 +60,8 @@ export async function localTarget(modelFile: string, strict: boolean): Promise<T
     id,
     cost,
     contextWindow: CONTEXT_WINDOW,
-    maxTokens: 96,
-    samplingParams: SAMPLING,
+    maxTokens: model.maxTokens,
+    samplingParams: model.sampling,
   }));
   const local = { baseUrl: server.url, api: "openai-completions", apiKey: "none", compat: COMPAT, models };
   return {
