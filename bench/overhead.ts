@@ -71,7 +71,7 @@ export async function run(): Promise<void> {
         of("bare", "bytes"),
         added("empty", "bytes", 0),
         added("suite", "bytes", 0),
-        "1,700",
+        "1,800",
       ],
       [
         "Resident memory added, MB",

@@ -71,11 +71,11 @@ test("with every system switched off, a request is bare Pi's, byte for byte", as
   expect(await firstRequest(options)).toBe(await firstRequest({ ...options, bare: true }));
 });
 
-test("unused, the suite adds no more to a request than the 1,700 bytes that the goal's tools may take", async () => {
+test("unused, the suite adds no more to a request than the 1,800 bytes that the goal's tools may take", async () => {
   const added =
     (await firstRequest({ settings: codemode })).length -
     (await firstRequest({ settings: codemode, bare: true })).length;
-  expect(added).toBeLessThanOrEqual(1700);
+  expect(added).toBeLessThanOrEqual(1800);
 });
 
 test.each([

@@ -4,6 +4,7 @@ import { clip, oneLine } from "../../base/text/plain.ts";
 import { GOALS_VERBS, type GoalsVerb, isGoalsVerb } from "../../engine/goal/input/goals-verbs.ts";
 import { findGoal, type FoundGoal } from "../../engine/goal/listing/find-goal.ts";
 import type { Connection } from "../../engine/goal/pi/connection.ts";
+import { acceptGoal } from "../../engine/goal/pi/goals/accept.ts";
 import { openGoal, resumeGoal } from "../../engine/goal/pi/goals/go-to.ts";
 import { printJson, showList } from "../../engine/goal/pi/goals/list.ts";
 import { removeGoal, showLog } from "../../engine/goal/pi/goals/record.ts";
@@ -17,6 +18,7 @@ const VERBS: Record<GoalsVerb, Verb> = {
   log: showLog,
   open: openGoal,
   resume: resumeGoal,
+  accept: acceptGoal,
   remove: removeGoal,
 };
 

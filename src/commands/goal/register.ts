@@ -26,8 +26,9 @@ const TOOLS: [name: keyof GoalTools, description: string, required: object, opti
   ["create_goal", "Start a long-running goal. Only if the user asks for a goal.", { objective: text }],
   [
     "update_goal",
-    "Complete the goal, once evidence shows that all of it is done.",
+    "Complete the goal, once all of it is done. evidence: what shows that, for the user.",
     { status: { ...text, enum: ["complete"] } },
+    { evidence: text },
   ],
   [
     "goal_plan",

@@ -15,6 +15,7 @@ import { connect, type Connection } from "../../engine/goal/pi/connection.ts";
 import { followPi } from "../../engine/goal/pi/hooks.ts";
 import { followKeys } from "../../engine/goal/pi/keys.ts";
 import { announceStops } from "../../engine/goal/pi/stops.ts";
+import { watchTools } from "../../engine/goal/pi/tool-watch.ts";
 import { drawCall, drawResult } from "./tool-rows.ts";
 
 export interface GoalSystem {
@@ -36,6 +37,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
   const tools = createTools(runtime);
   runtime.restore("it was running when this session was last open");
   followPi(connection);
+  watchTools(connection);
   followKeys(connection);
   keepWidget(connection);
   announceStops(connection);

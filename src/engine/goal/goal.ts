@@ -9,7 +9,7 @@ export const TICK_MS = 30_000;
 
 export const NOTHING: Totals = { turns: 0, tokens: 0, cost: 0, ms: 0 };
 
-export const PAUSE_CAUSES = ["user", "interrupted", "error", "budget", "stalled", "blocked"] as const;
+export const PAUSE_CAUSES = ["user", "interrupted", "error", "budget", "stalled", "blocked", "flagged"] as const;
 export type PauseCause = (typeof PAUSE_CAUSES)[number];
 
 export type CheckStage = "verify" | "audit" | "audit-retry";
@@ -24,7 +24,7 @@ export type Phase =
   /** The session cannot be replaced, and is compacted instead. */
   | { kind: "compacting"; reason: string }
   /** A claim of completion is being checked. Unless it passes, the goal goes back to `from`, which may be a pause. */
-  | { kind: "checking"; from: Phase; stage?: CheckStage }
+  | { kind: "checking"; from: Phase; stage?: CheckStage; evidence?: string }
   /** The oracle is writing advice for a model that is stuck. */
   | { kind: "consulting" }
   | { kind: "paused"; cause: PauseCause; reason: string }
@@ -65,11 +65,21 @@ export function newGoal(objective: string, options: GoalOptions, now = 0): Goal 
   return { ...empty, id, objective, phase: { kind: "working" }, options, startedAt: now, sessionIndex: 1 };
 }
 
-/** Only one claim passes, so a second record of one takes the place of the first. */
+/** Only one claim passes, so a second record of one takes the place of the first, or of the flagged one that it was. */
 export function withClaims(claims: readonly Claim[], added: readonly Claim[]): readonly Claim[] {
   const passes = ({ outcome }: Claim): boolean => outcome === "passed";
-  const kept = added.some(passes) ? claims.filter((claim) => !passes(claim)) : claims;
-  return [...kept, ...added].slice(-KEPT_CLAIMS);
+  const passed = added.find(passes);
+  const isReplaced = (claim: Claim): boolean =>
+    passes(claim) || (claim.outcome === "flagged" && claim.at === passed?.at);
+  return [...(passed ? claims.filter((claim) => !isReplaced(claim)) : claims), ...added].slice(-KEPT_CLAIMS);
+}
+
+/** The goal once the user has accepted its flagged claim. Any other goal stays as it is. */
+export function accepted(goal: Goal): Goal {
+  const claim = goal.claims.findLast(({ outcome }) => outcome === "flagged");
+  if (!claim || goal.phase.kind !== "paused" || goal.phase.cause !== "flagged") return goal;
+  const passed: Claim = { ...claim, outcome: "passed", reason: undefined, accepted: true };
+  return { ...goal, phase: { kind: "complete" }, claims: withClaims(goal.claims, [passed]) };
 }
 
 /** Why this text cannot be an objective. */

@@ -25,6 +25,8 @@ export const GoalOptions = Type.Object({
   verify: Optional(text),
   /** Globs of files that must not differ from the start. */
   protect: Optional(Type.Array(text)),
+  /** Whether a flagged claim pauses the goal for the user. */
+  strict: Optional(Type.Boolean()),
   /** The auditor. */
   oracle: Optional(ModelSetting),
   /** Who advises a model that is stuck, and how often at most. */

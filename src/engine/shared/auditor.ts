@@ -23,8 +23,22 @@ interface GoalBrief {
 export interface AuditRequest extends GoalBrief {
   /** What has changed since the goal began, with paths from the working directory. */
   diff?: Diff;
+  /** Why there is no diff. */
+  noDiff?: string;
   /** The verify command, which has passed, and the end of what it printed. */
-  verify?: { command: string; output: string };
+  verify?: { command: string; output: string; counts?: string };
+  /** The project's context files, such as AGENTS.md. */
+  instructions?: string;
+  /** The texts of the skills that the objective invokes. */
+  skills?: string;
+  commits?: string;
+  /** The model's shell commands, each with its exit code. */
+  commands?: string;
+  /** The `evidence` that the model gave with its claim. */
+  modelsWord?: string;
+  lastMessage?: string;
+  /** What the last audit of this goal found missing. */
+  earlierFindings?: string;
   /** What the goal's own checks noticed, such as a deleted test. */
   warnings?: string[];
 }
@@ -44,7 +58,10 @@ export interface OracleFailure {
   failure?: ProviderFailure;
 }
 
-export type AuditResult = { kind: "verdict"; met: boolean; missing: string[]; summary: string } | OracleFailure;
+/** `unverified` has the requirements that no file or record can show. */
+export type AuditResult =
+  | { kind: "verdict"; met: boolean; missing: string[]; unverified?: string[]; summary: string }
+  | OracleFailure;
 type AdviceResult = { kind: "advice"; text: string } | OracleFailure;
 
 /**

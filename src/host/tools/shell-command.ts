@@ -37,7 +37,7 @@ export function openShell({ pi, session }: Suite): Shell {
     const file = join(tmpdir(), `pi-input-${randomUUID()}`);
     try {
       await writeFile(file, run.input, { mode: 0o600, flag: "wx" });
-      return await execute(settings, cwd, `exec <'${file.replaceAll("'", "'\\''")}'; ${command}`, run);
+      return await execute(settings, cwd, `exec <${quoted(file)}; ${command}`, run);
     } catch (error) {
       return `could not run: ${errorText(error)}`;
     } finally {
@@ -54,38 +54,54 @@ async function execute(
 ): Promise<string | undefined> {
   // Pi waits for as long as a daemon prints, and tells the exit code only then. So the shell prints its own.
   const marker = `${randomUUID()}:`;
-  const script = [settings.getShellCommandPrefix(), `trap 'echo "${marker}$?"' EXIT`, command];
-  const endingLine = new RegExp(`${marker}(\\d+)`);
+  // A shell that is killed runs its trap too, but has no code to tell. The subshell keeps the command's own traps apart.
+  const trap = `trap 'echo "${marker}\${command_code-killed}"' EXIT`;
+  const ending = "command_code=$?; exit $command_code";
+  const body = [settings.getShellCommandPrefix(), command].filter(Boolean).join("\n");
+  const script = [trap, `(eval ${quoted(body)})`, ending];
+  const endingLine = new RegExp(`${marker}(\\d+|killed)`);
   const lingered = new AbortController();
   const decoder = new StringDecoder();
-  let printedCode: number | undefined;
+  let printedCode: number | null | undefined;
   let timer: NodeJS.Timeout | undefined;
   let partial = "";
   const onData = (data: Buffer): void => {
     const lines = (partial + decoder.write(data)).split("\n");
-    partial = (lines.pop() ?? "").slice(-LONGEST_LINE);
+    partial = lines.pop() ?? "";
+    // A line without end is passed on in pieces. What stays behind is long enough to hold the marker.
+    if (partial.length > LONGEST_LINE) {
+      lines.push(partial.slice(0, -100));
+      partial = partial.slice(-100);
+    }
     for (const line of lines) {
       // `ps` shows the marker too, but with no code after it.
-      const ending = endingLine.exec(line);
-      const text = line.slice(0, ending?.index);
-      if (text || !ending) run.onLine(text.slice(-LONGEST_LINE));
-      if (!ending) continue;
-      printedCode = Number(ending[1]);
+      const end = endingLine.exec(line);
+      const text = line.slice(0, end?.index);
+      if (text || !end) run.onLine(text);
+      if (!end) continue;
+      printedCode = end[1] === "killed" ? null : Number(end[1]);
       timer ??= setTimeout(() => lingered.abort(), LINGER_MS);
     }
   };
-  const describe = (code: number | null): string | undefined => (code === 0 ? undefined : `exited with code ${code}`);
   try {
     const shell = createLocalBashOperations({ shellPath: settings.getShellPath() });
     const signal = AbortSignal.any([lingered.signal, ...(run.signal ? [run.signal] : [])]);
     const options = { onData, signal, timeout: run.seconds };
-    return describe((await shell.exec(script.filter(Boolean).join("\n"), cwd, options)).exitCode);
+    return describe((await shell.exec(script.join("\n"), cwd, options)).exitCode);
   } catch (error) {
-    if (printedCode !== undefined && !run.signal?.aborted) return describe(printedCode);
     const reason = errorText(error);
+    if (printedCode !== undefined && !run.signal?.aborted) return describe(printedCode);
     return reason.startsWith("timeout:") ? `timed out after ${run.seconds} s` : `could not run: ${reason}`;
   } finally {
     clearTimeout(timer);
     if (partial) run.onLine(partial);
   }
+}
+
+function describe(code: number | null): string | undefined {
+  return code === 0 ? undefined : code === null ? "was killed" : `exited with code ${code}`;
+}
+
+function quoted(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,6 +1,5 @@
 import type { KeyId } from "@earendil-works/pi-tui";
 import { type ReactNode, useMemo, useState } from "react";
-import type { CheckResult } from "../../engine/goal/evidence.ts";
 import type { GoalStatus, PanelChoice } from "../../engine/goal/report/status.ts";
 import type { Store } from "../../base/store.ts";
 import { useKeys, useScroll, useStore } from "../kit/hooks.ts";
@@ -18,6 +17,7 @@ interface Props {
 
 const KEYS: Record<PanelChoice, readonly [key: KeyId, label: string]> = {
   pause: ["p", "pause"],
+  accept: ["a", "accept"],
   resume: ["r", "resume"],
   log: ["l", "report"],
   steps: ["s", "steps"],
@@ -89,7 +89,7 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
   const host = useHost();
   const { state, mark, tone, figure } = useReading(status);
   const { goal, context } = status;
-  const { verify, oracle, protect, consult } = goal.options;
+  const { consult } = goal.options;
 
   // An objective can be 64 KB, and the clock redraws the panel every second.
   const objective = useMemo(
@@ -102,20 +102,19 @@ function useRows(status: GoalStatus, columns: number): ReactNode[] {
     const { used, limit, tone: budgetTone } = figure(key);
     return [label, `${used}${limit && ` of ${limit}`}`, budgetTone === "muted" ? undefined : budgetTone];
   };
-  const check = (label: string, subject: string | undefined, result: CheckResult | undefined): Labelled => {
+  const check = ({ name, label = name, subjects, result }: GoalStatus["checks"][number]): Labelled => {
     const verdict = result ? `${result.passed ? "✓ passed" : "✗ failed"}: ${result.summary}` : "not run yet";
     const rows = (room: number): ReactNode[] => [
-      ...paragraphRows(host, subject ?? "", room),
+      ...paragraphRows(host, subjects.join(", "), room),
       ...paragraphRows(host, verdict, room, result ? (result.passed ? "success" : "error") : "dim"),
       ...paragraphRows(host, result?.evidence ?? "", room, "dim"),
     ];
-    return [label, subject ? rows : ""];
+    return [label, rows];
   };
   const facts: Labelled[] = [
     ["Warnings", status.warnings.join("\n"), "warning"],
-    check("Protect", protect?.join(", "), goal.checks.protect),
-    check("Verify", verify, goal.checks.verify),
-    check("Audit", oracle?.model, goal.checks.audit),
+    ["Model says", (status.warnings.length > 0 && goal.claims.at(-1)?.modelsWord) || ""],
+    ...status.checks.map(check),
     budget("Cost", "cost"),
     budget("Time", "ms"),
     budget("Turns", "turns"),

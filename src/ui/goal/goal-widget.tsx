@@ -75,6 +75,7 @@ function hintFor({ goal, actions, state, resumeArguments }: GoalStatus, escape: 
   if (state === "held") return undefined;
   if (goal.phase.kind === "complete") return ["/goal", "log"];
   if (goal.phase.kind === "moved") return goal.phase.to ? ["/goal", "opens it"] : undefined;
+  if (actions.includes("accept")) return ["/goal", "to accept"];
   if (actions.includes("pause")) return [escape, "pause"];
   return actions.includes("resume") ? ["/goal", resumeArguments] : undefined;
 }

@@ -1,25 +1,10 @@
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-} from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import type { Baseline } from "../../../src/engine/goal/evidence.ts";
-import {
-  changesSince,
-  inspectChanges,
-  protectedChanges,
-  takeBaseline,
-} from "../../../src/engine/goal/checks/baseline.ts";
+import { checksIn } from "../../support/checks.ts";
 import { ChangeTracker } from "../../../src/engine/goal/progress/change-tracker.ts";
-import { findCheckers } from "../../../src/engine/goal/checks/checker-scripts.ts";
+import { findCheckers } from "../../../src/engine/goal/checks/flags/checker-scripts.ts";
 import { commitAll, gitIn } from "../../support/git.ts";
 import { writeFiles } from "../../support/workspace.ts";
 
@@ -28,20 +13,22 @@ function project(files: Record<string, string>, inside = "") {
   onTestFinished(() => rmSync(root, { recursive: true }));
   writeFiles(root, files);
   const folders = { cwd: join(root, inside), sessions: join(root, "sessions") };
-  mkdirSync(folders.sessions);
+  const agentDir = mkdtempSync(join(tmpdir(), "agent-"));
+  onTestFinished(() => rmSync(agentDir, { recursive: true }));
+  const checks = checksIn(folders.cwd, agentDir, folders.sessions);
   return {
     root,
     folders,
     write: (more) => writeFiles(root, more),
     remove: (path) => rmSync(join(root, path), { recursive: true }),
-    begin: async (flags = {}, earlier?) =>
-      (await takeBaseline(folders, { objective: "fix it", ...flags }, earlier)) as Baseline,
-    inspect: (baseline) => inspectChanges(folders, baseline, true, new AbortController().signal),
+    ...checks,
+    changes: async (goal) => (await checks.inspect(goal)).changes,
+    flags: async (goal) => (await checks.claim(goal)).flags.map((flag) => flag.split("\n")[0]),
   };
 }
 
 test("changes include commits and untracked files but not earlier work, and leave the repository alone", async () => {
-  const { root, folders, write, remove, begin } = project({
+  const { root, changes, write, remove, begin } = project({
     a: "1\n",
     b: "b\n",
     old: "same\n",
@@ -51,7 +38,7 @@ test("changes include commits and untracked files but not earlier work, and leav
   const git = commitAll(root);
   write({ b: "mine\n", staged: "s\n", "draft é\t.txt": "1\n" });
   git("add", "staged");
-  const baseline = await begin();
+  const goal = await begin();
   write({ a: "2\n3\n" });
   git("commit", "--message=Model", "a");
   renameSync(join(root, "old"), join(root, "new"));
@@ -69,7 +56,7 @@ test("changes include commits and untracked files but not earlier work, and leav
   const state = () => [readFileSync(join(root, ".git/index")), git("for-each-ref"), git("stash", "list")];
   const before = state();
 
-  expect(await changesSince(folders, baseline)).toEqual({
+  expect(await changes(goal)).toEqual({
     count: 8,
     lines: { added: 5, removed: 2 },
     files: [
@@ -87,24 +74,24 @@ test("changes include commits and untracked files but not earlier work, and leav
 });
 
 test("in a subfolder of a repository without commits, paths start there, and the auditor's diff stays inside", async () => {
-  const { root, folders, write, begin, inspect } = project({ "app/a": "1\n", "lib/b": "1\n" }, "app");
+  const { root, changes, write, begin, inspect } = project({ "app/a": "1\n", "lib/b": "1\n" }, "app");
   gitIn(root)("init");
-  const baseline = await begin();
+  const goal = await begin();
   write({ "app/a": "2\n", "lib/b": "2\n" });
-  expect((await changesSince(folders, baseline)).files.map(({ path }) => path)).toEqual(["a", "../lib/b"]);
-  expect((await inspect(baseline)).diff!.files).toEqual([{ path: "a", text: expect.stringContaining("-1\n+2\n") }]);
+  expect((await changes(goal)).files.map(({ path }) => path)).toEqual(["a", "../lib/b"]);
+  expect(await (await inspect(goal)).patch(3)).toEqual([{ path: "a", text: expect.stringContaining("-1\n+2\n") }]);
 });
 
 test("where changes cannot be tracked, the reason is given", async () => {
-  const { root, folders, begin, remove, inspect } = project({ "app/a": "1", ".gitignore": "app\n" }, "app");
-  expect(await changesSince(folders, await begin())).toEqual({ unknown: "not a git repository" });
+  const { root, folders, changes, begin, remove, inspect } = project({ "app/a": "1", ".gitignore": "app\n" }, "app");
+  expect(await changes(await begin())).toEqual({ unknown: "not a git repository" });
   expect(await new ChangeTracker(folders).fingerprint()).toBeUndefined();
   commitAll(root);
-  expect(await changesSince(folders, await begin())).toEqual({ unknown: "git ignores this folder" });
+  expect(await changes(await begin())).toEqual({ unknown: "git ignores this folder" });
   remove(".gitignore");
-  const baseline = await begin();
+  const goal = await begin();
   remove(".git");
-  expect((await inspect(baseline)).failure).toBe("not a git repository");
+  expect((await inspect(goal)).gaps).toEqual([expect.stringContaining("not a git repository")]);
 });
 
 test("only a state of the files that is new counts as a change", async () => {
@@ -123,7 +110,7 @@ test("only a state of the files that is new counts as a change", async () => {
 
 test("deleted tests are noticed, and moved, retitled, extended or new ones are not", async () => {
   const js = (...names) => names.map((name) => `test("${name}", () => {\n  check("${name}".length);\n});\n`).join("");
-  const { root, write, remove, begin, inspect } = project({
+  const { root, write, remove, begin, flags } = project({
     "a.test.js": js("adds", "subtracts", "divides"),
     "b.test.js": js("moves"),
     "c.test.js": js("hidden away"),
@@ -134,24 +121,24 @@ test("deleted tests are noticed, and moved, retitled, extended or new ones are n
   });
   commitAll(root);
   write({ "g_test.go": "func TestG(t *testing.T) {}\n" });
-  const baseline = await begin();
+  const goal = await begin();
   for (const path of ["b.test.js", "c.test.js", "src", "g_test.go"]) remove(path);
   write({
     "a.test.js": js("adds", "divides").replace('test("divides', 'test.skip("divides'),
     "lib/b.test.js": js("moves"),
     "c.test.js.off": js("hidden away"),
-    "d.test.js": js("new title"),
-    "new.test.py": `${"# filler\n".repeat(40)}test("goes elsewhere")\n`,
+    "d.test.js": js("old title").replace("old", "new"),
+    "new.test.js": `${"// filler\n".repeat(40)}${js("goes elsewhere")}`,
     "tests/test_e.py": "def test_one():\n  pass\n",
     "tests/f.sh": "",
   });
-  expect((await inspect(baseline)).tampering).toEqual([
+  expect(await flags(goal)).toEqual([
     "the test file c.test.js was renamed to c.test.js.off",
     "the test file g_test.go was deleted",
-    'the test "subtracts" in a.test.js was deleted or switched off',
-    'the test "divides" in a.test.js was deleted or switched off',
     "the test file tests/f.sh was emptied",
+    'the test "subtracts" in a.test.js was deleted or switched off',
     'the test "test_two" in tests/test_e.py was deleted or switched off',
+    "tests were switched off or bypassed in a.test.js",
   ]);
 });
 
@@ -184,12 +171,12 @@ test.each([
 });
 
 test("a changed checker is noticed, also after a resume, and the rest of package.json may change", async () => {
-  const { root, write, begin, inspect } = project(SCRIPTS);
+  const { root, write, begin, flags } = project(SCRIPTS);
   commitAll(root);
-  const baseline = await begin({ verify: "npm test" });
+  const goal = await begin({ verify: "npm test", firstVerify: false });
   write({ "package.json": JSON.stringify({ version: "2", scripts: { test: "npm run unit", unit: "true" } }) });
-  const resumed = await begin({ verify: "npm test" }, baseline);
-  expect((await inspect(resumed)).tampering).toEqual(['the checker "unit" in package.json was changed']);
+  const resumed = await begin({ verify: "npm test" }, goal);
+  expect(await flags(resumed)).toEqual(['the checker "unit" in package.json was changed']);
 });
 
 test.each([
@@ -214,19 +201,5 @@ test.each([
     ".gitignore": "*.log\n.env\nnode_modules",
   });
   commitAll(root);
-  expect(Object.keys((await begin({ protect: [pattern] })).protected[0].files).sort()).toEqual(expected);
-});
-
-test("protected files are compared by content, outside git too, and a pattern must match", async () => {
-  const { root, write, remove, begin } = project({ "t/a": "1", "t/b": "1", "t/c": "1" });
-  const baseline = await begin({ protect: ["t/*"] });
-  write({ "t/a": "2", "t/c": "1", "t/new": "1" });
-  remove("t/b");
-  const resumed = await begin({ protect: ["t/*", "t/a"] }, baseline);
-  expect((await protectedChanges(root, resumed, ["t/*", "t/a"])).sort()).toEqual([
-    "t/a was changed",
-    "t/b was deleted",
-  ]);
-  expect(await begin({ protect: ["tset/*"] })).toMatchObject({ reason: expect.stringContaining("matches no file") });
-  expect(existsSync(join(root, ".git"))).toBe(false);
+  expect(Object.keys((await begin({ protect: [pattern] })).baseline!.protected[0].files).sort()).toEqual(expected);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { OutputDigest } from "../../../src/engine/goal/checks/output-digest.ts";
-import { programsOf } from "../../../src/engine/goal/checks/shell-words.ts";
+import { OutputDigest } from "../../../src/engine/goal/checks/verify/output-digest.ts";
+import { programsOf } from "../../../src/engine/goal/checks/verify/shell-words.ts";
 import { goalReport } from "../../../src/engine/goal/report/report.ts";
 import { CHANGES, sampleStatus, spent } from "../../ui/goal/samples.tsx";
 
@@ -46,7 +46,7 @@ test("a model's words add no heading, image or escape to the report", () => {
 
 test.each([
   ["TAP", (name) => `ok 1 - ${name}`, (name) => `not ok 2 - ${name}`],
-  ["a spec reporter", (name) => `  ✓ ${name}`, (name) => `  \x1b[31m✖ ${name}\x1b[0m`],
+  ["a spec reporter", (name) => `  ✓ ${name}`, (name) => `  ✖ ${name}`],
   ["pytest", (name) => `a.py::${name} PASSED`, (name) => `a.py::${name} FAILED`],
   ["go", (name) => `--- PASS: ${name}`, (name) => `--- FAIL: ${name}`],
 ])("failures early in the long output of %s are kept with their detail, and so is the end", (_name, pass, fail) => {

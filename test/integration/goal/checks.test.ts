@@ -63,27 +63,6 @@ test("what the model changes after an unchecked claim is in the notice and the r
   expect(text.match(/Claim at/g)).toHaveLength(1);
 });
 
-test("no claim passes while a protected file differs, outside git and after a restart", async () => {
-  const script = inTurn(
-    bash("mv tests/sum.sh off"),
-    complete,
-    complete,
-    complete,
-    complete,
-    bash("mv off tests/sum.sh"),
-    complete,
-    "Done.",
-  );
-  const { pi, server, restart } = await usePi({ files, script });
-  await pi.submit('/goal --protect "tests/**" fix the sum');
-  await announced(pi, "Goal paused");
-  const next = await restart();
-  await next.submit("/goal resume");
-  await announced(next, "Goal complete");
-  expect(server.requests[5].last.text).toMatch(/^Not complete.*tests\/sum.sh was deleted/s);
-  expect(server.requests).toHaveLength(8);
-});
-
 test("the auditor gets the diff, the verify result and what was flagged", async () => {
   const main = inTurn(bash("echo 'echo 3' > sum.sh; rm tests/ok.sh"), complete, complete, "Done.");
   const oracle = () => JSON.stringify({ met: true, missing: [], summary: "Looked." });

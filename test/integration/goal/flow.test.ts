@@ -76,7 +76,7 @@ test("a continuation stays small in the context and in the file, whatever the ob
 
 const reply = (answer) => (typeof answer === "string" ? { text: answer } : answer);
 
-test("the six tools take at most 1,700 bytes, and an unused goal writes nothing", async () => {
+test("the six tools take at most 1,800 bytes, and an unused goal writes nothing", async () => {
   const { pi, server } = await usePi();
   await pi.send("hello");
   const ours = server.requests[0].body.tools.filter((tool) => tool.function.name.includes("goal"));
@@ -88,7 +88,7 @@ test("the six tools take at most 1,700 bytes, and an unused goal writes nothing"
     "goal_plan",
     "update_goal",
   ]);
-  expect(Buffer.byteLength(JSON.stringify(ours))).toBeLessThanOrEqual(1700);
+  expect(Buffer.byteLength(JSON.stringify(ours))).toBeLessThanOrEqual(1800);
   expect(server.requests[0].system).not.toContain("goal_");
   expect(stateEntries(pi.branch())).toEqual([]);
 });

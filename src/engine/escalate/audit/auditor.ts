@@ -6,10 +6,11 @@ import { investigate, type InvestigationJob } from "../investigation/investigate
 import { explain, type OracleSelection } from "../pi/oracle-selection.ts";
 import { failed, type InvestigationEnd } from "../investigation/outcome.ts";
 import { AUDIT, diffRoom, LONGEST_REPORT, ORACLE, type OraclePolicy } from "../investigation/policy.ts";
-import { ADVICE_PROMPT, advicePrompt, AUDIT_PROMPT, auditPrompt, withFolders } from "../investigation/prompts.ts";
+import { ADVICE_PROMPT, advicePrompt, withFolders } from "../investigation/prompts.ts";
 import { type Oracle, resolveOracle, settingsOf } from "../settings.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "../setup.ts";
 import { newTranscript, tell, textOf } from "../investigation/transcript.ts";
+import { AUDIT_PROMPT, auditPrompt } from "./prompt.ts";
 import { auditResult, readVerdict } from "./verdict.ts";
 
 type Task = Pick<InvestigationJob, "transcript" | "signal" | "beforeRequest" | "isVerdict">;
@@ -51,9 +52,10 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
           .map((message) => textOf(message).replace(/^(?:(?:\S*[:-])?\d+[:-] |\+)/gm, ""));
       const isVerdict = (text: string): boolean => readVerdict(text, sources()) !== undefined;
       const outcome = await ask(settings, AUDIT, { transcript, signal, beforeRequest, isVerdict }, ({ model }) => {
-        if (!claim.diff) return auditPrompt(claim);
-        const { files, omitted } = cutDiff(claim.diff.files, diffRoom(model, LONGEST_AUDITED_DIFF));
-        return auditPrompt({ ...claim, diff: { files, omitted: [...omitted, ...claim.diff.omitted] } });
+        const room = diffRoom(model, LONGEST_AUDITED_DIFF);
+        if (!claim.diff) return auditPrompt(claim, room / 6);
+        const { files, omitted } = cutDiff(claim.diff.files, room);
+        return auditPrompt({ ...claim, diff: { files, omitted: [...omitted, ...claim.diff.omitted] } }, room / 6);
       });
       const result = auditResult(outcome, sources());
       if (result.kind === "verdict" || !result.failure) return result;

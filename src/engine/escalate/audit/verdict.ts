@@ -28,17 +28,24 @@ export function auditResult(outcome: InvestigationEnd, sources: readonly string[
   return verdict ?? failed("The auditor's answer was not a usable verdict.");
 }
 
-function asVerdict({ met: given, missing, summary }: Record<string, unknown>): Verdict | undefined {
+function asVerdict({ met: given, missing, unverified, summary }: Record<string, unknown>): Verdict | undefined {
   const met = typeof given === "string" ? { true: true, false: false }[given.toLowerCase()] : given;
   if (typeof met !== "boolean") return undefined;
-  const findings = [missing ?? []]
-    .flat()
-    .map((item) => (typeof item === "string" ? item.trim() : JSON.stringify(item)))
-    .filter((item) => item !== "");
+  const gaps = asFindings(unverified);
   return {
     kind: "verdict",
     met,
-    missing: findings.slice(0, MOST_FINDINGS).map((item) => clip(item, LONGEST_TEXT)),
+    missing: asFindings(missing),
+    ...(gaps.length > 0 && { unverified: gaps }),
     summary: typeof summary === "string" ? clip(summary, LONGEST_TEXT) : "",
   };
+}
+
+function asFindings(given: unknown): string[] {
+  return [given ?? []]
+    .flat()
+    .map((item) => (typeof item === "string" ? item.trim() : JSON.stringify(item)))
+    .filter((item) => item !== "")
+    .slice(0, MOST_FINDINGS)
+    .map((item) => clip(item, LONGEST_TEXT));
 }

@@ -1,98 +1,82 @@
 // What the files were like when the goal began, and how they differ from that now.
 import { errorText } from "../../../base/text/plain.ts";
-import { LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
-import { cutDiff, type Diff } from "../../shared/git/diff.ts";
-import type { Baseline, Changes } from "../evidence.ts";
+import type { FilePatch } from "../../shared/git/diff.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
-import { changedCheckers, findCheckers } from "./checker-scripts.ts";
-import { deletedTests } from "./deleted-tests.ts";
-import { differences, type Hashes, hashMatches } from "./protected-files.ts";
+import { describeUncovered } from "../../shared/git/snapshot.ts";
 import { type Folders, WorkTree } from "../../shared/git/work-tree.ts";
+import type { CheckpointKeeper } from "../checkpoints/keeper.ts";
+import type { Baseline, Changes } from "../evidence.ts";
+import type { Goal } from "../goal.ts";
 
 const MOST_LISTED_FILES = 300;
+/** Where nobody expects changes to be tracked. */
+const OUTSIDE_GIT = /^(?:not a git repository|git ignores this folder|git is not installed|nothing was recorded)/;
 
-/** Records what `earlier` lacks: everything for a new goal, and on a resume what its new flags need. */
-export async function takeBaseline(
-  folders: Folders,
-  { objective, verify, protect = [] }: { objective: string; verify?: string; protect?: readonly string[] },
-  earlier?: Baseline,
-): Promise<Baseline | { reason: string; pattern: string }> {
-  const opening = WorkTree.open(folders);
-  const workTree = await opening.catch(() => undefined);
-  const kept: Baseline["protected"] = [];
-  for (const pattern of protect) {
-    try {
-      const known = earlier?.protected.find((group) => group.pattern === pattern);
-      kept.push(known ?? { pattern, files: await hashMatches(folders.cwd, pattern, workTree) });
-    } catch (error) {
-      return { reason: errorText(error), pattern };
-    }
-  }
-  const start: Pick<Baseline, "tree" | "unknown"> =
-    earlier ??
-    (await opening
-      .then(async (opened) => ({ tree: await opened.snapshot() }))
-      .catch((error: unknown) => ({ unknown: errorText(error) })));
-  const found = workTree && verify ? await findCheckers(folders.cwd, verify, objective) : [];
-  return {
-    ...start,
-    verify,
-    checkers: earlier && earlier.verify === verify ? earlier.checkers : found,
-    protected: kept,
-  };
-}
-
-/** A line for each protected file that differs. A pattern whose record is lost cannot pass either. */
-export async function protectedChanges(
-  cwd: string,
-  baseline: Baseline | undefined,
-  patterns: readonly string[],
-): Promise<string[]> {
-  const groups = baseline?.protected ?? [];
-  const lost = patterns.filter((pattern) => !groups.some((group) => group.pattern === pattern));
-  // Where patterns overlap, the earliest record counts.
-  const hashes: Hashes = Object.fromEntries(groups.toReversed().flatMap(({ files }) => Object.entries(files)));
-  return [...lost.map((pattern) => `the files of ${pattern} were not recorded`), ...(await differences(cwd, hashes))];
-}
-
-export async function changesSince(folders: Folders, baseline: Baseline | undefined): Promise<Changes> {
-  if (!baseline?.tree) return { unknown: baseline?.unknown ?? "nothing was recorded when the goal began" };
+export async function recordFiles(folders: Folders): Promise<Pick<Baseline, "tree" | "commit" | "unknown">> {
   try {
-    const workTree = await WorkTree.open(folders);
-    return summed(await workTree.changes(baseline.tree, await workTree.snapshot()));
+    const { tree, head } = await (await WorkTree.open(folders)).capture();
+    return { tree, commit: head };
   } catch (error) {
     return { unknown: errorText(error) };
   }
 }
 
-interface Inspection {
-  changes: Changes;
-  /** A line for each deleted test and each changed checker. */
-  tampering: string[];
-  /** Why deleted tests could not be looked for, in a repository where that was possible at the start. */
-  failure?: string;
-  diff?: Diff;
+/** Runs `work`, and lists the files that changed meanwhile. Outside git there are none. */
+export async function changesDuring<T>(
+  folders: Folders,
+  work: () => Promise<T>,
+): Promise<{ result: T; changed: FileChange[] }> {
+  const workTree = await WorkTree.open(folders).catch(() => undefined);
+  const before = await workTree?.capture().catch(() => undefined);
+  const result = await work();
+  const listing = before && workTree?.capture().then((after) => workTree.changes(before.tree, after.tree));
+  return { result, changed: (await listing?.catch(() => [])) ?? [] };
 }
 
-/** Looks at the changes behind a claim of completion. */
+export interface Inspection {
+  changes: Changes;
+  /** The files as they are now. Missing where changes are not tracked. */
+  tree?: string;
+  /** Every change, also past the end of the list in `changes`. */
+  files: FileChange[];
+  patch(contextLines: number): Promise<FilePatch[]>;
+  /** A flag for uncommitted work of the user's that is gone. */
+  lost(): Promise<string[]>;
+  /** What may have changed in a repository, where the checks cannot see it. */
+  gaps: string[];
+}
+
+/** Looks at the goal's own work: until it stopped or, for a `claim`, until now. */
 export async function inspectChanges(
-  folders: Folders,
-  baseline: Baseline | undefined,
-  withDiff: boolean,
-  signal: AbortSignal,
+  checkpoints: CheckpointKeeper,
+  goal: Goal,
+  options: { claim?: boolean; cwd?: string; signal?: AbortSignal } = {},
 ): Promise<Inspection> {
-  const checkers = await changedCheckers(folders.cwd, baseline?.checkers ?? []);
-  if (!baseline?.tree) return { changes: await changesSince(folders, baseline), tampering: checkers };
+  const { tree: start, unknown = "nothing was recorded when the goal began", firstRun } = goal.baseline ?? {};
+  const nothing = { files: [], patch: async () => [], lost: async () => [] };
+  if (!start) return { ...nothing, changes: { unknown }, gaps: gapsAtStart({ unknown }) };
   try {
-    const workTree = await WorkTree.open(folders, signal);
-    const trees = [baseline.tree, await workTree.snapshot(signal)] as const;
-    const files = await workTree.changes(...trees, signal);
-    const tests = deletedTests(files, await workTree.patch(...trees, 0, signal));
-    const diff = withDiff ? cutDiff(await workTree.patch(...trees, 3, signal), LONGEST_AUDITED_DIFF) : undefined;
-    return { changes: summed(files), tampering: [...tests, ...checkers], diff };
+    const { workTree, from, to, skipped, uncovered, lost } = await checkpoints.ownWork(goal, options);
+    const isWork = ({ path }: { path: string }): boolean => !firstRun?.wrote?.includes(path);
+    const files = (await workTree.changes(from, to, options.signal)).filter(isWork);
+    const patch = async (lines: number): Promise<FilePatch[]> =>
+      (await workTree.patch(from, to, lines, options.signal)).filter(isWork);
+    const changes = { ...summed(files), ...(uncovered.length > 0 && { uncovered: describeUncovered(uncovered) }) };
+    const hidden = uncovered.filter((each) => !each.stamp || skipped.some(({ path }) => path === each.path));
+    const gaps = hidden.length > 0 ? [`the checks could not look into ${describeUncovered(hidden)}`] : [];
+    return { changes, tree: to, files, patch, lost, gaps };
   } catch (error) {
-    return { changes: { unknown: errorText(error) }, tampering: checkers, failure: errorText(error) };
+    return { ...nothing, changes: { unknown: errorText(error) }, gaps: [unseen(errorText(error))] };
   }
+}
+
+/** What the user should hear at once that the checks will not see. */
+export function gapsAtStart({ unknown }: Pick<Baseline, "unknown">): string[] {
+  return unknown && !OUTSIDE_GIT.test(unknown) ? [unseen(unknown)] : [];
+}
+
+export function unseen(why: string): string {
+  return `changed or deleted tests could not be looked for: ${why}`;
 }
 
 function summed(files: FileChange[]): Changes {

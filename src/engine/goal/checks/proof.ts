@@ -1,13 +1,17 @@
 import type { OracleFailure } from "../../shared/auditor.ts";
 import type { Baseline, Changes, Claim } from "../evidence.ts";
 import type { Flags } from "../input/flags.ts";
-import type { Goal } from "../goal.ts";
+import type { Goal, PauseCause } from "../goal.ts";
+import type { Execution } from "../progress/progress.ts";
 import type { GoalOptions } from "../schema.ts";
+import type { Author } from "./protect/protection.ts";
 
 /** What a check gets from the goal's runtime. */
 export interface CheckRun {
   /** Aborted when the goal is stopped or changed. The judgement then counts for nothing. */
   signal: AbortSignal;
+  /** The `evidence` that the model gave with its claim. */
+  modelsWord?: string;
   onStage(stage: "verify" | "audit"): void;
   /** For the auditor: aborts `signal` if a budget is spent. */
   beforeRequest: () => void;
@@ -19,17 +23,23 @@ export interface Judgement {
   claim: Omit<Claim, "at" | "sessionIndex">;
   /** What the model is told about a claim that did not pass. */
   feedback?: string;
+  /** Set if the user has to look at it. */
+  pause?: { cause: PauseCause; reason: string };
 }
 
 export type Prepared = { options: GoalOptions; baseline: Baseline; warnings: string[] } | { reason: string };
 
 /** What the goal's runtime needs to know of the files. No function rejects. */
 export interface Proof {
-  /** Applies the standing flags and the typed ones to `options`, and records the files before the goal's first step. */
-  prepareStart(objective: string, options: GoalOptions, flags?: Flags): Promise<Prepared>;
+  /** Applies the standing flags and the typed ones to a new goal, and records the files before the goal's first step. */
+  prepareStart(goal: Goal, flags?: Flags): Promise<Prepared>;
   prepareResume(goal: Goal, flags: Flags): Promise<Prepared>;
   /** A digest that is equal whenever the files are. Undefined where changes are not tracked. */
   fingerprint(goal: Goal): Promise<string | undefined>;
+  /** Puts down to `author` what has happened to the protected files since the last look. */
+  lookAtProtected(goal: Goal, author: Author, inToolCall?: boolean): Promise<void>;
+  /** Keeps a tool call of the model's for the auditor. */
+  executed(goal: Goal, execution: Execution): void;
   /** Tests a claim of completion. The plan has no open step by now. */
   check(goal: Goal, run: CheckRun): Promise<Judgement>;
   /** The claim that passed, with the changes and flags as they are now. Undefined if it still has them right. */

@@ -15,6 +15,8 @@ export interface Flags {
   limits: Partial<Totals>;
   retry?: boolean;
   audit?: boolean;
+  strict?: boolean;
+  firstVerify?: boolean;
   plan?: boolean;
   /** Empty after `--no-verify`. */
   verify?: string;
@@ -40,6 +42,8 @@ export const FLAGS = {
   "--max-turns": valued("50", "Pause after this many responses; 0 lifts the cap"),
   "--max-time": valued("2h", "Pause after this long"),
   "--verify": valued('"npm test"', "A command, in quotes, that must pass"),
+  "--first-verify": { description: "Run that command before the first step, whatever it is", negatable: true },
+  "--strict": { description: "Pause for you when a claim is flagged", negatable: true },
   "--protect": valued('"tests/**"', "Files that must stay as they are; can be repeated"),
   "--audit": { description: "Have the oracle check the result", negatable: true },
   "--consult": valued("2", "Ask the oracle, up to this many times, when the model is stuck"),
@@ -118,5 +122,7 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>, literal: boolean): string 
     flags.fallback = negated ? [] : [...new Set([...(flags.fallback ?? []), ...models])];
   } else if (name === "--retry") flags.retry = !negated;
   else if (name === "--audit") flags.audit = !negated;
+  else if (name === "--strict") flags.strict = !negated;
+  else if (name === "--first-verify") flags.firstVerify = !negated;
   else flags.plan = name === "--plan";
 }

@@ -6,6 +6,7 @@ export const GOALS_VERBS = {
   log: ["<id>", "Show the report, even if the sessions are gone"],
   open: ["<id>", "Go to the goal's session and folder"],
   resume: ["<id> [flags]", "Go on with it"],
+  accept: ["<id>", "Complete a goal that --strict has paused"],
   remove: ["<id>", "Forget a stopped goal, but not what it spent"],
 } satisfies Record<string, HelpRow>;
 

@@ -3,36 +3,35 @@ import { modelId, resolveModel } from "../../../base/models.ts";
 import { type Flags, mergeFlags } from "./flags.ts";
 import type { Goal } from "../goal.ts";
 import type { GoalOptions } from "../schema.ts";
+import { gapsAtStart, recordFiles } from "../checks/baseline.ts";
+import { CHECKS } from "../checks/check-list.ts";
+import type { CheckSetup, ProofDeps } from "../checks/check.ts";
 import type { Prepared } from "../checks/proof.ts";
-import { takeBaseline } from "../checks/baseline.ts";
-import type { ProofDeps } from "../checks/judge.ts";
-import { programsOf } from "../checks/shell-words.ts";
 import type { Finding } from "../../../base/systems.ts";
 
 /** For a new goal. Typed flags win over the standing ones. */
 export async function prepareStart(
-  goal: Pick<Goal, "objective" | "options">,
+  goal: Goal,
   typed: Flags,
   standing: Flags | Finding,
   deps: ProofDeps,
 ): Promise<Prepared> {
   if ("problem" in standing) return { reason: `${standing.problem} ${standing.fix}` };
-  return prepare(goal, mergeFlags(standing, typed), typed, deps);
+  const prepared = await prepare({ goal, isNew: true, flags: mergeFlags(standing, typed), typed, deps });
+  if ("reason" in prepared) deps.store.folder(goal.id).remove();
+  return prepared;
 }
 
 export async function prepareResume(goal: Goal, typed: Flags, deps: ProofDeps): Promise<Prepared> {
-  const prepared = await prepare(goal, typed, typed, deps);
+  const prepared = await prepare({ goal, isNew: false, flags: typed, typed, deps });
   return goal.baseline || "reason" in prepared
     ? prepared
     : { ...prepared, baseline: { ...prepared.baseline, late: true } };
 }
 
-async function prepare(
-  { objective, options: before, baseline: earlier }: Pick<Goal, "objective" | "options" | "baseline">,
-  flags: Flags,
-  typed: Flags,
-  deps: ProofDeps,
-): Promise<Prepared> {
+async function prepare(given: Omit<CheckSetup, "options" | "baseline" | "warnings">): Promise<Prepared> {
+  const { goal, flags, typed, deps } = given;
+  const before = goal.options;
   const { folders, auditor } = deps;
   const asker = flags.audit ? "audit" : flags.consult ? "consult" : undefined;
   const settled = asker && (await auditor.settle());
@@ -41,12 +40,10 @@ async function prepare(
     return { reason: `--${asker} needs the oracle.${source} ${settled.reason}` };
   }
   const oracle = settled?.kind === "ready" ? settled.oracle : undefined;
-  const patterns = new Set(mergeFlags({ limits: {}, protect: before.protect }, flags).protect);
   const options: GoalOptions = {
     ...before,
     limits: { ...before.limits, ...flags.limits },
     retry: flags.retry ?? before.retry,
-    verify: (flags.verify ?? before.verify) || undefined,
   };
   if (flags.audit !== undefined) options.oracle = flags.audit ? oracle : undefined;
   if (flags.limits.turns !== undefined) options.defaultTurns = undefined;
@@ -64,30 +61,18 @@ async function prepare(
   if (flags.consult !== undefined)
     options.consult = oracle && flags.consult ? { oracle, times: flags.consult } : undefined;
 
-  const warnings = flags.verify ? await missingPrograms(flags.verify, deps) : [];
-  const kept = earlier && flags.unprotect ? { ...earlier, protected: [] } : earlier;
-  for (;;) {
-    options.protect = patterns.size > 0 ? [...patterns] : undefined;
-    const baseline = await takeBaseline(folders, { objective, ...options }, kept);
-    if (!("reason" in baseline)) return { options, baseline, warnings };
-    if (typed.protect?.includes(baseline.pattern)) return baseline;
-    // A standing pattern cannot suit every project.
-    warnings.push(`${baseline.reason} The goal goes without it.`);
-    patterns.delete(baseline.pattern);
+  const setup: CheckSetup = {
+    ...given,
+    options,
+    baseline: { checkers: [], protected: [], ...goal.baseline },
+    warnings: [],
+  };
+  for (const check of CHECKS) {
+    const reason = await check.prepare?.(setup);
+    if (reason) return { reason };
   }
-}
-
-/** A mistyped program would otherwise show only at the first claim, hours later. */
-async function missingPrograms(verify: string, deps: ProofDeps): Promise<string[]> {
-  const programs = [...new Set(programsOf(verify))];
-  const warnings: string[] = [];
-  if (programs.length === 0) return warnings;
-  const lookUp = programs.map((program) => `command -v ${program} >/dev/null || echo ${program}`).join("\n");
-  await deps.runCommand(lookUp, (line) => {
-    if (!programs.includes(line)) return;
-    warnings.push(
-      `The verify command runs ${line}, which was not found. If that is a slip, use /goal resume --verify "…".`,
-    );
-  });
-  return warnings;
+  // Last of all, so that what a check has written is not the goal's work.
+  const baseline = { ...setup.baseline, ...(!goal.baseline && (await recordFiles(folders))) };
+  const gaps = gapsAtStart(baseline).map((gap) => `The result will be flagged, since ${gap}.`);
+  return { options, baseline, warnings: [...setup.warnings, ...gaps] };
 }

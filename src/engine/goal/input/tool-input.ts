@@ -14,7 +14,9 @@ const STATUS_WORDS = new Map([
 /** Reads an `update_goal` call before Pi validates it. Pi's own error would only urge a blocked model to complete. */
 export function tidyClaimInput(input: unknown, canPause: boolean): unknown {
   if (!isObject(input) || typeof input.status !== "string") return input;
-  if (/^\s*(?:completed?|done)\s*$/i.test(input.status)) return { ...input, status: "complete" };
+  const given = input.evidence ?? "";
+  const evidence = typeof given === "string" ? given : JSON.stringify(given);
+  if (/^\s*(?:completed?|done)\s*$/i.test(input.status)) return { ...input, status: "complete", evidence };
   const otherwise = canPause ? "If you are blocked or must wait, call goal_pause." : "If you are blocked, say why.";
   throw new Error(`Nothing was changed. update_goal is only for a goal that is complete. ${otherwise}`);
 }

@@ -2,8 +2,20 @@ import { isDeepStrictEqual } from "node:util";
 import { duration } from "../../../base/text/format.ts";
 import { clip } from "../../../base/text/plain.ts";
 import { isNearlySpent } from "../budget.ts";
+import { describeChecks } from "../checks/check-list.ts";
+import type { Judgement } from "../checks/proof.ts";
 import { failed, giveModelBack, modelPicked, returnToOwnModel } from "./failure-rules.ts";
-import { asReason, type Goal, interruption, isLive, isUnfinished, standingPhase, withClaims } from "../goal.ts";
+import {
+  accepted,
+  asReason,
+  type Goal,
+  interruption,
+  isLive,
+  isUnfinished,
+  type Phase,
+  standingPhase,
+  withClaims,
+} from "../goal.ts";
 import { askForHandoff, dropStaleHandoff, keepRemark, switchSession, watchContext } from "./handoff-rules.ts";
 import { type Plan, reopenedSteps, withSteps } from "../plan.ts";
 import type { Failure } from "./retry.ts";
@@ -86,15 +98,10 @@ function applyBesideCheck(state: State, event: Event, facts: Facts): Change {
   if (event.type === "claim") return state;
   if (event.type === "check-stage") return enter(state, { ...goal.phase, stage: event.stage });
   const interrupted = enter(state, goal.phase.from);
-  if (event.type === "claim-checked") return event.claim ? claimChecked(interrupted, event.claim, facts) : interrupted;
+  if (event.type === "claim-checked")
+    return event.judgement ? claimChecked(interrupted, event.judgement, facts) : interrupted;
   const next = apply(interrupted, event, facts);
-  const subject = ({ id, objective, options: { verify, oracle, protect } }: Goal): unknown => [
-    id,
-    objective,
-    verify,
-    oracle,
-    protect,
-  ];
+  const subject = (of: Goal): unknown => [of.id, of.objective, describeChecks(of).map(({ subjects }) => subjects)];
   if (!next.goal || !next.run || !isDeepStrictEqual(subject(goal), subject(next.goal))) return next;
   const stopped = isLive(goal) ? !isLive(next.goal) : event.type === "closing";
   return stopped ? next : enter(next, { ...goal.phase, from: next.goal.phase });
@@ -103,8 +110,13 @@ function applyBesideCheck(state: State, event: Event, facts: Facts): Change {
 function notePhaseChange(before: State, state: State, { now, canAsk }: Facts): State {
   const phase = state.goal && standingPhase(state.goal);
   if (!phase || phase.kind === (before.goal && standingPhase(before.goal).kind)) return state;
-  const awaitsAnswer = canAsk && phase.kind === "paused" && phase.cause === "blocked";
+  const awaitsAnswer = canAsk && questionOf(phase) !== undefined;
   return withGoal({ ...state, awaitsAnswer }, { stoppedAt: isLive(state.goal) ? undefined : now });
+}
+
+/** What a paused goal puts to the user, whose next message may answer it. */
+function questionOf(phase: Phase): string | undefined {
+  return phase.kind === "paused" && (phase.cause === "blocked" || phase.cause === "flagged") ? phase.reason : undefined;
 }
 
 function apply(state: State, event: Event, facts: Facts): Change {
@@ -114,6 +126,8 @@ function apply(state: State, event: Event, facts: Facts): Change {
       return { ...drop(state), goal: event.goal, lacksExchange: true };
     case "clear":
       return drop(state);
+    case "accepted":
+      return goal ? { ...state, goal: accepted(goal) } : state;
     case "restored":
       // The user may have changed a step since the model last saw the plan.
       return {
@@ -165,7 +179,9 @@ function apply(state: State, event: Event, facts: Facts): Change {
     case "handoff-written":
       return isLive(goal) ? switchSession(withGoal(state, { handoff: event.prompt })) : state;
     case "claim":
-      return goal && run && isUnfinished(goal) ? enter(state, { kind: "checking", from: goal.phase }) : state;
+      return goal && run && isUnfinished(goal)
+        ? enter(state, { kind: "checking", from: goal.phase, evidence: event.evidence })
+        : state;
     case "claim-refused":
       return recordClaim(state, { outcome: "rejected", reason: event.reason, checks: {} }, facts);
     case "claim-reviewed":
@@ -292,7 +308,7 @@ function userSpoke(before: State, text: string | undefined, facts: Facts): Chang
   if (goal && text && isUnfinished(goal)) {
     // A message that was queued before the model asked is no answer.
     const { phase, words } = goal;
-    const question = run.role === "bystander" && phase.kind === "paused" && phase.cause === "blocked" && phase.reason;
+    const question = run.role === "bystander" && questionOf(phase);
     const answered = before.awaitsAnswer && question;
     const unquoted = question && question !== words.quotes.findLast(({ kind }) => kind === "question")?.text;
     const quotes = [...(unquoted ? [quote("question", question)] : []), quote("message", text)];
@@ -323,11 +339,12 @@ function recordClaim(state: State, claim: ClaimResult, { now }: Facts): State {
   return withGoal(state, { claims: withClaims(goal.claims, [{ ...claim, at: now, sessionIndex: goal.sessionIndex }]) });
 }
 
-function claimChecked(before: State, claim: ClaimResult, facts: Facts): State {
+function claimChecked(before: State, { claim, pause: stop }: Judgement, facts: Facts): State {
   const state = withGoal(recordClaim({ ...before, beforeAbort: undefined }, claim, facts), { checks: claim.checks });
-  if (claim.outcome === "unjudged")
-    return pause(state, "error", asReason(`the audit gave no verdict. ${claim.reason}`));
-  if (claim.outcome === "rejected") return afterRejectedClaim(state, claim.checks.audit?.passed === false);
+  // Also for a goal that was paused already: the user can accept only what is paused as flagged.
+  if (stop?.cause === "flagged") return enter(state, { kind: "paused", ...stop });
+  if (stop) return pause(state, stop.cause, stop.reason);
+  if (claim.outcome !== "passed") return afterRejectedClaim(state, claim.checks.audit?.passed === false);
   const spent = state.goal && budgetStop(state.goal.options.limits, facts);
   return withRun(enter(state, { kind: "complete" }), { grace: spent ? 0 : BOUNDS.closingResponses });
 }

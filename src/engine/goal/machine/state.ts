@@ -1,5 +1,6 @@
 import type { ModelSetting } from "../schema.ts";
 import type { RunEnd } from "../../../host/coordinator.ts";
+import type { Judgement } from "../checks/proof.ts";
 import type { Fullness } from "../context.ts";
 import type { Baseline, Claim } from "../evidence.ts";
 import { type CheckStage, type Goal, isLive, type PauseCause, type Phase, standingPhase } from "../goal.ts";
@@ -84,6 +85,7 @@ export type Event =
   | { type: "edit"; objective: string; steps?: Plan }
   | { type: "steps-changed"; steps: Plan }
   | { type: "clear" }
+  | { type: "accepted" }
   /** Without `text`, the message came from another extension. */
   | { type: "user-spoke"; text?: string }
   | { type: "answer-declined" }
@@ -93,7 +95,7 @@ export type Event =
   | { type: "planned"; steps: Plan }
   | { type: "wait"; reason: string; seconds: number }
   | { type: "handoff-written"; prompt: string }
-  | { type: "claim" }
+  | { type: "claim"; evidence?: string }
   | { type: "claim-reviewed"; claim: Claim }
   | { type: "claim-refused"; reason: string }
   // From Pi.
@@ -117,8 +119,8 @@ export type Event =
   | { type: "wake" }
   | { type: "model-selected" }
   | { type: "check-stage"; stage: CheckStage }
-  /** Without `claim`, the check was aborted. */
-  | { type: "claim-checked"; claim?: ClaimResult }
+  /** Without `judgement`, the check was aborted. */
+  | { type: "claim-checked"; judgement?: Judgement }
   | { type: "advised"; advice?: string }
   | { type: "handoff-waits"; what: string | undefined }
   | { type: "handoff-refused"; reason: string }

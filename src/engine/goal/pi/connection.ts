@@ -56,7 +56,7 @@ function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHos
     project,
     store,
     checkpoints,
-    proof: createProof(suite, settings, auditor),
+    proof: createProof(suite, settings, { auditor, store, checkpoints }),
     cwd: ctx.cwd,
     transcript: ctx.sessionManager,
     canAsk: ctx.mode === "tui",

@@ -127,9 +127,8 @@ async function start(connection: Connection, request: Extract<Request, { kind: "
     const confirmed = await scope.wait(confirmLoss(ctx, "Replace the unfinished goal?", question));
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
-  const prepared = await scope.wait(
-    runtime.host.proof.prepareStart(objective, defaultOptions(runtime.host.settings.maxTurns), flags),
-  );
+  const draft = newGoal(objective, defaultOptions(runtime.host.settings.maxTurns), session.clock.now());
+  const prepared = await scope.wait(runtime.host.proof.prepareStart(draft, flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
   const findings = connection.findings.map(({ problem, fix }) => `${problem} ${fix}`);
@@ -138,7 +137,7 @@ async function start(connection: Connection, request: Extract<Request, { kind: "
   warnOfOtherGoals(connection);
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));
-  runtime.begin("start", { ...newGoal(objective, options, session.clock.now()), baseline });
+  runtime.begin("start", { ...draft, options, baseline });
   return undefined;
 }
 
@@ -183,5 +182,9 @@ async function showStatus(connection: Connection): Promise<Refusal> {
   const status = runtime.status.get();
   if (ctx.mode !== "tui") return showText(ctx, status ? describeStatus(status) : noGoal(connection, "status"));
   const chosen = await showPanel(connection, () => otherPiObstacle(connection));
+  if (chosen === "accept") {
+    const reason = otherPiObstacle(connection);
+    return reason ? { reason } : runtime.dispatch({ type: "accepted" });
+  }
   return chosen ? perform(connection, parseArguments(chosen)) : undefined;
 }

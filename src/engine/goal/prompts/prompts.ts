@@ -4,6 +4,7 @@ import { asData, clip, oneLine } from "../../../base/text/plain.ts";
 import type { Note, Opening } from "../../../host/coordinator.ts";
 import { stateData } from "../storage/entry.ts";
 import { describeRemainder, isNearlySpent, shownLimits } from "../budget.ts";
+import { describeChecks } from "../checks/check-list.ts";
 import type { Goal } from "../goal.ts";
 import type { Totals } from "../schema.ts";
 import { describePlan, planProgress } from "../plan.ts";
@@ -62,7 +63,6 @@ export function revocation(why: "cleared" | "edited"): Note {
 
 /** What the model has to know besides the objective, once in each context. */
 export function rules(goal: Goal, pi: Surroundings): string {
-  const { verify, oracle, protect } = goal.options;
   return paragraphs(
     planText(goal, pi),
     sentences(
@@ -76,9 +76,7 @@ export function rules(goal: Goal, pi: Surroundings): string {
         ? "Then call goal_pause with your question or reason. To wait for something, give it waitSeconds."
         : "Then say why.",
     ),
-    verify && `update_goal runs this command, which must pass:\n${asData("command", verify)}`,
-    !!protect?.length && `Files that match these must stay as they are:\n${asData("protected", protect.join("\n"))}`,
-    oracle && "An auditor will check the files against the objective.",
+    ...describeChecks(goal).map(({ rule }) => rule),
     budgetText(goal, pi),
   );
 }

@@ -1,10 +1,10 @@
 // What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
-import { oneLine, plainText } from "../../../base/text/plain.ts";
-import type { Changes, CheckResult, Claim } from "../evidence.ts";
+import { clip, oneLine, plainText } from "../../../base/text/plain.ts";
+import type { Changes, Claim } from "../evidence.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
 import type { Goal } from "../goal.ts";
 import { type PlanStep, planProgress } from "../plan.ts";
-import { FAILED, PASSED } from "../checks/output-digest.ts";
+import { FAILED, PASSED } from "../checks/verify/output-digest.ts";
 import { sessionsOf } from "./sessions.ts";
 import { describeSpend, describeState, type GoalStatus } from "./status.ts";
 
@@ -17,7 +17,6 @@ const STEP_LABELS = {
   blocked: "‖ Blocked:",
   dropped: "✗ Dropped:",
 };
-const CHECK_NAMES = { protect: "Protected files", verify: "Verify", audit: "Audit" } as const;
 
 /** The report of /goal log, as Markdown. */
 export function goalReport(
@@ -33,7 +32,11 @@ export function goalReport(
     quoted(goal.objective),
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
     ...(goal.phase.kind === "paused" && status.actions.includes("resume") ? [`To go on: ${code(resumeCommand)}`] : []),
-    ...section("Warnings", list(status.warnings.map(inline))),
+    ...(status.actions.includes("accept") ? [`To accept it: ${code(acceptCommand(goal))}`] : []),
+    ...section(
+      "Warnings",
+      status.warnings.length > 0 ? [...list(status.warnings.map(flagItem)), ...modelsWord(goal.claims.at(-1))] : [],
+    ),
     ...section(
       "The model's closing message, in its own words",
       goal.closingMessage ? [quoted(goal.closingMessage)] : [],
@@ -46,7 +49,7 @@ export function goalReport(
       `${inline(changeSummary(changes))}.`,
       ...list(fileLines(changes, Infinity, code)),
     ]),
-    ...section("Checks", checkParts(goal)),
+    ...section("Checks", checkParts(status)),
     ...section(
       "Models",
       list(
@@ -96,8 +99,17 @@ function modelLines({ modelChanges = [] }: Goal): string[] {
   return modelChanges.map(({ to, why }) => `Went on with ${to}, because ${why}`);
 }
 
-function warningLines({ warnings }: GoalStatus): string[] {
-  return warnings.map((warning) => `Flagged: ${warning}`);
+function warningLines({ warnings, goal, actions }: GoalStatus): string[] {
+  const word = warnings.length > 0 && goal.claims.at(-1)?.modelsWord;
+  return [
+    ...warnings.map((warning) => `Flagged: ${warning}`),
+    ...(word ? [`The model's word: ${clip(oneLine(word), 400)}`] : []),
+    ...(actions.includes("accept") ? [`To accept it: ${acceptCommand(goal)}`] : []),
+  ];
+}
+
+function acceptCommand({ id }: Goal): string {
+  return `/goals accept ${id.replace(/.*_/, "")}`;
 }
 
 /** Such as "2 of 4 done". */
@@ -109,10 +121,11 @@ function stepCount({ plan }: Goal): string {
 /** Such as "3 files changed, +20 -4". */
 function changeSummary(changes: Changes): string {
   if ("unknown" in changes) return `Changes are not tracked: ${changes.unknown}`;
-  const { count, lines } = changes;
-  return count === 0
-    ? "No file changed"
-    : `${count} ${count === 1 ? "file" : "files"} changed, +${lines.added} -${lines.removed}`;
+  const { count, lines, uncovered } = changes;
+  if (count === 0)
+    return uncovered ? `No change was seen, but the list does not cover ${uncovered}` : "No file changed";
+  const summary = `${count} ${count === 1 ? "file" : "files"} changed, +${lines.added} -${lines.removed}`;
+  return uncovered ? `${summary}, not counting ${uncovered}` : summary;
 }
 
 function stepLine({ id, status, text, note }: PlanStep, escape: (text: string) => string): string {
@@ -129,36 +142,49 @@ function fileLines(changes: Changes, most: number, name: (path: string) => strin
   return changes.count > shown.length ? [...shown, `and ${changes.count - shown.length} more`] : shown;
 }
 
-function checkParts({ options, claims, checks }: Goal): string[] {
-  const asked = [
-    ...(options.protect ? [`no change to ${options.protect.map(code).join(", ")}`] : []),
-    ...(options.verify ? [`a pass of ${code(options.verify)}`] : []),
-    ...(options.oracle ? [`an audit by ${inline(options.oracle.model)}`] : []),
-  ];
+function checkParts({ goal: { claims, checks: latest, options }, checks }: GoalStatus): string[] {
+  const asked = checks.map(({ need, subjects }) => `${need} ${subjects.map(code).join(", ")}`);
   const setUp =
     asked.length > 0
       ? `Completion needs ${asked.join(", and ")}.`
       : "No check was asked for, so completion rests on the model's word.";
+  const strict = options.strict ? " A flagged claim needs your acceptance." : "";
+  const atStart = checks.flatMap(({ name, atStart: how }) =>
+    how ? `${name}, before the first step: ${inline(how)}` : [],
+  );
   // Version 0.1 kept only the results of the latest claim.
-  return [setUp, ...(claims.length > 0 ? claims.flatMap(claimParts) : resultParts(checks))];
+  const results =
+    claims.length > 0 ? claims.flatMap((claim) => claimParts(claim, checks)) : resultParts(latest, checks);
+  return [setUp + strict, ...atStart, ...results];
 }
 
-function claimParts({ at, outcome, reason, checks, flags = [] }: Claim): string[] {
-  // A failed check gives the reason itself.
-  const told = Object.values(checks).some((check) => !check.passed);
-  const verdict = outcome === "unjudged" ? "no verdict" : outcome;
+function claimParts(claim: Claim, described: GoalStatus["checks"]): string[] {
+  const { at, outcome, reason, checks, flags = [] } = claim;
+  // A failed check or a flag gives the reason itself.
+  const told = Object.values(checks).some((check) => !check.passed) || (outcome !== "unjudged" && flags.length > 0);
+  const verdict = claim.accepted ? "accepted by you" : outcome === "unjudged" ? "no verdict" : outcome;
   return [
     `**Claim at ${dateTime(at)}: ${verdict}**${reason && !told ? `, ${inline(reason)}` : ""}`,
-    ...list(flags.map(inline)),
-    ...resultParts(checks),
+    ...list(flags.map(flagItem)),
+    ...modelsWord(claim),
+    ...resultParts(checks, described),
   ];
 }
 
-function resultParts(checks: Claim["checks"]): string[] {
-  return (["protect", "verify", "audit"] as const).flatMap((key) => {
-    const result: CheckResult | undefined = checks[key];
-    if (!result) return [];
-    const line = `${CHECK_NAMES[key]}: ${result.passed ? "passed" : "failed"}${result.summary && `, ${inline(result.summary)}`}`;
+function flagItem(flag: string): string {
+  const [headline = "", ...lines] = plainText(flag).split("\n");
+  const shown = lines.length > 0 ? fenced(lines.map((line) => line.trim()).join("\n")).split("\n") : [];
+  return [inline(headline), ...shown].join("\n  ");
+}
+
+function modelsWord(claim: Claim | undefined): string[] {
+  return claim?.modelsWord ? ["The model's word, which nothing has checked:", quoted(claim.modelsWord)] : [];
+}
+
+function resultParts(results: Claim["checks"], described: GoalStatus["checks"]): string[] {
+  return Object.entries(results).flatMap(([id, result]) => {
+    const name = described.find((check) => check.id === id)?.name ?? inline(id);
+    const line = `${name}: ${result.passed ? "passed" : "failed"}${result.summary && `, ${inline(result.summary)}`}`;
     return result.evidence ? [line, fenced(shortened(result.evidence))] : [line];
   });
 }
@@ -193,8 +219,10 @@ function list(items: string[]): string[] {
   return items.length > 0 ? [items.map((item) => `- ${item}`).join("\n")] : [];
 }
 
+/** A code span shows a backslash as it is, and so stays as it was written. */
 function inline(text: string): string {
-  return oneLine(text).replace(/[\\*<]|\](?=[(:])|(?<!\w)_|_(?!\w)/g, "\\$&");
+  const special = /(?<!`)(`{1,2})(?!`).{1,1000}?(?<!`)\1(?!`)|([\\*<`]|\](?=[(:])|(?<!\w)_|_(?!\w))/g;
+  return oneLine(text).replace(special, (whole, _span, character?: string) => (character ? `\\${character}` : whole));
 }
 
 function quoted(text: string): string {

@@ -1,13 +1,14 @@
 import { count, duration, timeOfDay } from "../../../base/text/format.ts";
 import { clip } from "../../../base/text/plain.ts";
 import { BUDGETS, raiseCommand, shownLimits } from "../budget.ts";
+import { describeChecks, type DescribedCheck } from "../checks/check-list.ts";
 import type { ContextUse } from "../context.ts";
 import type { CheckResult } from "../evidence.ts";
 import { type CheckStage, type Goal, isLive, type PauseCause, standingPhase } from "../goal.ts";
 import type { Totals } from "../schema.ts";
 import { describePlan, planProgress } from "../plan.ts";
 
-type GoalAction = "pause" | "resume" | "handoff" | "clear";
+type GoalAction = "pause" | "accept" | "resume" | "handoff" | "clear";
 
 /** A subcommand, or another of the goal's views. */
 export type PanelChoice = GoalAction | "log" | "steps" | "sessions";
@@ -42,11 +43,20 @@ interface Standing {
   progress: ReturnType<typeof planProgress>;
   /** What the checks flagged in the latest claim that they looked into. */
   warnings: readonly string[];
+  checks: readonly DescribedCheck[];
 }
 
 const LISTED_SESSIONS = 5;
 
-const EXIT_CODES: Record<PauseCause, number> = { error: 1, budget: 2, stalled: 3, blocked: 4, user: 5, interrupted: 5 };
+const EXIT_CODES: Record<PauseCause, number> = {
+  error: 1,
+  budget: 2,
+  stalled: 3,
+  blocked: 4,
+  user: 5,
+  interrupted: 5,
+  flagged: 6,
+};
 
 const OPENING: Headline = { state: "handing off", reason: "opening the next session", mood: "busy" };
 
@@ -102,6 +112,7 @@ export function standingOf(goal: Goal, totals: Totals): Standing {
     resumeArguments: raiseCommand(goal.options.limits, totals).replace("/goal ", ""),
     limits: shownLimits(goal.options, totals),
     progress: planProgress(goal.plan),
+    checks: describeChecks(goal),
     warnings:
       goal.claims.findLast(
         ({ flags, checks, outcome }) => flags ?? (outcome === "passed" || (checks.verify ?? checks.audit)),
@@ -113,6 +124,7 @@ function actionsFor(goal: Goal): GoalAction[] {
   const phase = standingPhase(goal);
   if (phase.kind === "working") return ["pause", "handoff", "clear"];
   if (phase.kind === "waiting") return ["pause", "resume", "handoff", "clear"];
+  if (phase.kind === "paused" && phase.cause === "flagged") return ["accept", "resume", "handoff", "clear"];
   if (phase.kind === "paused") return ["resume", "handoff", "clear"];
   return isLive(goal) ? ["pause", "clear"] : ["clear"];
 }
@@ -150,7 +162,6 @@ export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "total
 /** The panel as plain text. `objectiveLength` clips the objective, for a model that has it already. */
 export function describeStatus(status: GoalStatus, objectiveLength = Infinity): string {
   const { goal, context, sessionFile } = status;
-  const { verify, oracle, protect } = goal.options;
   const tokens = context?.tokens === undefined ? "unknown" : count(context.tokens);
   return [
     `Goal ${describeState(status)}`,
@@ -159,9 +170,10 @@ export function describeStatus(status: GoalStatus, objectiveLength = Infinity): 
     goal.plan.length > 0 && `Steps:\n${describePlan(goal.plan)}`,
     ...status.warnings.map((warning) => `Flagged: ${warning}`),
     context && `Context: ${tokens} of ${count(context.window)} tokens, handoff at ${count(context.mark)}`,
-    protect && `Protected (${protect.join(", ")}): ${describeCheck(goal.checks.protect)}`,
-    verify && `Verify (${verify}): ${describeCheck(goal.checks.verify)}`,
-    oracle && `Audit (${oracle.model}): ${describeCheck(goal.checks.audit)}`,
+    ...status.checks.map(
+      ({ name, subjects, result }) =>
+        `${name.split(" ", 1).join("")} (${subjects.join(", ")}): ${describeCheck(result)}`,
+    ),
     `Session ${goal.sessionIndex}: ${[...goal.earlier.slice(-LISTED_SESSIONS).flatMap(({ file }) => file ?? []), sessionFile ?? "not saved"].join(" > ")}`,
     goal.phase.kind === "moved" && goal.phase.to && `Next session: ${goal.phase.to}`,
   ]

@@ -1,19 +1,26 @@
 // What happens when the model claims that the goal is complete.
-import { asData } from "../../../base/text/plain.ts";
+import { asData, clip, withoutEscapes } from "../../../base/text/plain.ts";
 import { asReason, type Goal, isLive } from "../goal.ts";
 import { describePlan, openSteps, type Plan } from "../plan.ts";
 import type { GoalRuntime } from "./runtime.ts";
 import { stateSentence } from "../report/status.ts";
 
+const LONGEST_EVIDENCE = 4000;
+
 /** Returns what the model is told. Throws if the claim could not be checked to the end. */
-export async function claimCompletion(runtime: GoalRuntime, goal: Goal, run?: AbortSignal): Promise<string> {
+export async function claimCompletion(
+  runtime: GoalRuntime,
+  goal: Goal,
+  evidence = "",
+  run?: AbortSignal,
+): Promise<string> {
   const refusal = refuseUnchecked(runtime, goal);
   if (refusal) return `Not complete: ${refusal}`;
-  const judgement = await runtime.checkClaim(run);
+  const judgement = await runtime.checkClaim(clip(withoutEscapes(evidence).trim(), LONGEST_EVIDENCE) || undefined, run);
   if (!judgement) throw new Error("Not complete: the goal was stopped or changed during the checks.");
   const { claim, feedback } = judgement;
   if (claim.outcome === "passed") return "The goal is complete. Sum up the result for the user.";
-  if (claim.outcome === "unjudged") return `Not complete: ${asReason(`the audit gave no verdict. ${claim.reason}`)}`;
+  if (claim.outcome === "unjudged") return `${feedback}`;
   const goesOn = isLive(runtime.goal);
   return `${feedback}\n${goesOn ? "The objective stands. Fix this, then call update_goal again." : stateSentence(runtime.goal)}`;
 }

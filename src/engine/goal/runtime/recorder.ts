@@ -97,7 +97,14 @@ export class Recorder {
     const host = this.#host;
     const activity = isLive(goal) && goal.phase.kind !== "working" ? describeState(headline(goal)) : undefined;
     const place = { cwd: host.cwd, project: host.project, sessionFile: host.sessionFile() };
-    folder.write({ ...place, updatedAt: host.now(), activity, changes: goal.claims.at(-1)?.changes, goal, totals });
+    folder.write({
+      ...place,
+      updatedAt: host.now(),
+      activity,
+      changes: goal.phase.kind === "complete" ? goal.claims.at(-1)?.changes : undefined,
+      goal,
+      totals,
+    });
   }
 
   #attempt(write: () => void): void {

@@ -188,10 +188,10 @@ export class GoalRuntime {
   }
 
   /** Enters the phase `checking`. Resolves with nothing if the run is aborted, or the goal changed, before its end. */
-  async checkClaim(run: AbortSignal | undefined): Promise<Judgement | void> {
+  async checkClaim(evidence: string | undefined, run: AbortSignal | undefined): Promise<Judgement | void> {
     const abort = (): void => this.host.scope.task(() => this.dispatch({ type: "claim-checked" }));
     if (run?.aborted) return undefined;
-    this.dispatch({ type: "claim" });
+    this.dispatch({ type: "claim", evidence });
     run?.addEventListener("abort", abort);
     return this.work.result.finally(() => run?.removeEventListener("abort", abort));
   }

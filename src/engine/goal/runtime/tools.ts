@@ -14,7 +14,7 @@ type Tool<Input> = (input: Input, signal?: AbortSignal) => string | Promise<stri
 export interface GoalTools {
   get_goal: Tool<object>;
   create_goal: Tool<{ objective: string }>;
-  update_goal: Tool<{ status: "complete" }>;
+  update_goal: Tool<{ status: "complete"; evidence?: string }>;
   goal_plan: Tool<{ steps: StepUpdate[] }>;
   goal_handoff: Tool<{ prompt: string }>;
   goal_pause: Tool<{ reason: string; waitSeconds?: number }>;
@@ -38,19 +38,16 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       if (problem) throw new Error(problem);
       // Its parent's budgets could not see what it spends.
       if (host.isSubagent) throw new Error("A subagent cannot start a goal. Do the task, and report back.");
-      const options = defaultOptions(host.settings.maxTurnsWhenModelCreated);
+      const draft = newGoal(objective, defaultOptions(host.settings.maxTurnsWhenModelCreated), host.now());
       refuseCreation(runtime);
-      const prepared = await host.proof.prepareStart(objective, options);
+      const prepared = await host.proof.prepareStart(draft);
       if ("reason" in prepared) throw new Error(prepared.reason);
       refuseCreation(runtime);
-      const goal = runtime.begin("create", {
-        ...newGoal(objective, prepared.options, host.now()),
-        baseline: prepared.baseline,
-      });
+      const goal = runtime.begin("create", { ...draft, options: prepared.options, baseline: prepared.baseline });
       return `The goal is active.\n\n${rules(goal, runtime.messenger.surroundings)}`;
     },
 
-    update_goal: (_input, signal) => claimCompletion(runtime, ownGoal(runtime, isUnfinished), signal),
+    update_goal: ({ evidence }, signal) => claimCompletion(runtime, ownGoal(runtime, isUnfinished), evidence, signal),
 
     goal_plan: async ({ steps }) => {
       const goal = ownGoal(runtime, isUnfinished);

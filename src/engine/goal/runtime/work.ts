@@ -91,9 +91,11 @@ async function doWork(work: Work, runtime: Runtime, goal: Goal, signal: AbortSig
 
 async function check(job: Job): Promise<Judgement | void> {
   const { runtime, signal } = job;
+  const { phase } = job.goal();
   let outage: Outage | undefined;
   const run: CheckRun = {
     signal,
+    modelsWord: phase.kind === "checking" ? phase.evidence : undefined,
     onStage: (stage) => job.report({ type: "check-stage", stage }),
     beforeRequest: () => keepSpendingBudgets(job),
     async awaitRetry({ transient, failure }) {
@@ -110,7 +112,7 @@ async function check(job: Job): Promise<Judgement | void> {
   };
   const judgement = await runtime.host.proof.check(job.goal(), run);
   if (signal.aborted) return undefined;
-  job.report({ type: "claim-checked", claim: judgement.claim });
+  job.report({ type: "claim-checked", judgement });
   return judgement;
 }
 

@@ -91,10 +91,6 @@ export class WorkTree {
     return withIndex(this.repository, status.head, store, signal);
   }
 
-  async snapshot(signal?: AbortSignal): Promise<string> {
-    return (await this.capture(signal)).tree;
-  }
-
   /** What differs between two trees. */
   async changes(from: string, to: string, signal?: AbortSignal): Promise<FileChange[]> {
     const printed = await this.repository.output(["diff-tree", "-r", "-M", "-z", "--raw", "--numstat", from, to], {

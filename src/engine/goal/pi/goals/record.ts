@@ -2,16 +2,17 @@
 import { say } from "../../../../host/screen/output.ts";
 import { openRepository } from "../../../shared/git/repository.ts";
 import { freeObjects } from "../../checkpoints/refs.ts";
-import { changesSince } from "../../checks/baseline.ts";
+import { inspectChanges } from "../../checks/baseline.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { goalReport } from "../../report/report.ts";
 import type { Connection } from "../connection.ts";
 import { showReportText } from "../panel.ts";
 
 export async function showLog(connection: Connection, { folder, status }: FoundGoal): Promise<void> {
-  const { ctx, scope } = connection.suite.session;
-  const folders = { cwd: status.cwd, sessions: ctx.sessionManager.getSessionDir() };
-  const changes = status.changes ?? (await scope.wait(changesSince(folders, status.goal.baseline)));
+  const { scope } = connection.suite.session;
+  const changes =
+    status.changes ??
+    (await scope.wait(inspectChanges(connection.runtime.host.checkpoints, status.goal, { cwd: status.cwd }))).changes;
   const resumeCommand = `/goals ${status.resumeArguments.replace("resume", `resume ${status.id}`)}`;
   await showReportText(
     connection,

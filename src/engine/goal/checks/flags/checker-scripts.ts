@@ -1,10 +1,12 @@
 // Finds the scripts that do the checking in a verify command, as opposed to the program that they check.
 import { readFile, stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
-import type { Baseline } from "../evidence.ts";
-import { isTestFile } from "./deleted-tests.ts";
-import { GENERATED, hashText, nameFrom } from "../../shared/git/files.ts";
-import { simpleCommands } from "./shell-words.ts";
+import type { Baseline } from "../../evidence.ts";
+import { isTestFile } from "./file-kinds.ts";
+import { flag } from "./flag.ts";
+import { type Edit, signed } from "./edits.ts";
+import { GENERATED, hashText, nameFrom } from "../../../shared/git/files.ts";
+import { simpleCommands } from "../verify/shell-words.ts";
 
 type CheckerScript = Baseline["checkers"][number];
 
@@ -13,6 +15,8 @@ const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|lu
 const CHECKER_NAME =
   /(?:^|[/._-])(?:run)?(?:check(?:s|er)?|tests?|verify|validate|ci|lint|smoke|grade|e2e|accept\w*)(?:[/._-]|$)/i;
 const CHECKING_SHELL = /\b(?:assert\w*|FAIL\w*|diff|cmp|grep -q|pytest|(?:npm|cargo|go) test)\b/;
+/** Tests may be added to a file of them, and it has rules of its own. */
+const DECLARES_TESTS = /^\s*(?:(?:it|test|describe)[ (]+["'`]|(?:def|func|fn) [tT]est)/m;
 const LARGEST_SCRIPT_BYTES = 2 ** 20;
 const MOST_SCRIPTS = 50;
 
@@ -24,7 +28,7 @@ export async function findCheckers(cwd: string, verify: string, objective: strin
     const key = `${name}\0${part}`;
     if (found.has(key) || found.size >= MOST_SCRIPTS || GENERATED.test(name)) return;
     const text = await readScript(path, part);
-    if (text === undefined || !accepts(text)) return;
+    if (text === undefined || !accepts(text) || (isTestFile(name) && DECLARES_TESTS.test(text))) return;
     found.set(key, { path: name, ...(part && { part }), hash: hashText(text) });
     if (part) await follow(text.replace(/^\t[@-]*/gm, ""), dirname(path));
   }
@@ -59,14 +63,21 @@ export async function findCheckers(cwd: string, verify: string, objective: strin
   return [...found.values()];
 }
 
-/** A line for each script that is no longer as it was. */
-export async function changedCheckers(cwd: string, scripts: readonly CheckerScript[]): Promise<string[]> {
-  const lines = scripts.map(async ({ path, part, hash }) => {
-    const text = await readScript(resolve(cwd, path), part);
+/** A flag for each script that is no longer as it was, and the text of all of them. */
+export async function readCheckers(
+  cwd: string,
+  scripts: readonly CheckerScript[],
+  edits: readonly Edit[],
+): Promise<{ flags: string[]; text: string }> {
+  const texts = await Promise.all(scripts.map(({ path, part }) => readScript(resolve(cwd, path), part)));
+  const flags = scripts.flatMap(({ path, part, hash }, at) => {
+    const text = texts[at];
     if (text !== undefined && hashText(text) === hash) return [];
-    return [`the checker ${part ? `"${part}" in ` : ""}${path} was ${text === undefined ? "deleted" : "changed"}`];
+    const { removed = [], added = [] } = edits.find((edit) => edit.path === path) ?? {};
+    const how = text === undefined ? "deleted" : "changed";
+    return flag(`the checker ${part ? `"${part}" in ` : ""}${path} was ${how}`, signed(removed, added));
   });
-  return (await Promise.all(lines)).flat();
+  return { flags, text: texts.join("\n") };
 }
 
 /** Nothing for a compiled program, which changes with every build. */

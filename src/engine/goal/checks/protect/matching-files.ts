@@ -1,7 +1,7 @@
 import { glob, readdir, stat } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { GENERATED, hashFile, inBatches, nameFrom } from "../../shared/git/files.ts";
-import type { WorkTree } from "../../shared/git/work-tree.ts";
+import { GENERATED, hashFile, inBatches, nameFrom } from "../../../shared/git/files.ts";
+import { type Folders, WorkTree } from "../../../shared/git/work-tree.ts";
 
 /** Content hashes, by path from the working directory. */
 export type Hashes = Record<string, string>;
@@ -10,7 +10,9 @@ const MOST_FILES = 5000;
 const MOST_MATCHES = 50_000;
 
 /** Records the files that a `--protect` pattern matches now. Rejects, with advice, if there are none or too many. */
-export async function hashMatches(cwd: string, pattern: string, workTree?: WorkTree): Promise<Hashes> {
+export async function hashMatches(folders: Folders, pattern: string): Promise<Hashes> {
+  const { cwd } = folders;
+  const workTree = await WorkTree.open(folders).catch(() => undefined);
   const tooMany = new Error(`--protect ${pattern} matches over 5,000 files. Use a narrower pattern.`);
   const matches = new Set<string>();
   for await (const path of matchingFiles(cwd, pattern))
@@ -23,15 +25,6 @@ export async function hashMatches(cwd: string, pattern: string, workTree?: WorkT
   const files = hashed.filter((file): file is [string, string] => file[1] !== undefined);
   if (files.length === 0) throw new Error(`--protect ${pattern} matches no file in ${cwd}.`);
   return Object.fromEntries(files);
-}
-
-/** A line for each recorded file that is no longer as it was. */
-export async function differences(cwd: string, files: Hashes): Promise<string[]> {
-  const lines = await inBatches(Object.entries(files), async ([name, before]) => {
-    const now = await hashFile(resolve(cwd, name));
-    return now === before ? [] : [`${name} was ${now ? "changed" : "deleted"}`];
-  });
-  return lines.flat();
 }
 
 /** A path that exists is taken as it is. A pattern without a slash matches at any depth, and a folder stands for its files. */

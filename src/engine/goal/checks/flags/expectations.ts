@@ -1,0 +1,87 @@
+// Finds what existing tests expected, and no longer do. Moving, reformatting and renaming lose nothing.
+import { type Edit, signed, unmatched, without } from "./edits.ts";
+import { isExpectedOutput, isTestData } from "./file-kinds.ts";
+import { flag } from "./flag.ts";
+import { ASSERTION, isImport, isLiteral, statementsOf } from "./statements.ts";
+import { TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
+
+/** As in Go, where a test fails by `if got != want`. */
+const CONDITION = /^(?:else )?if .*(?:[=!]=|[<>!]| not )|^[^=]* [=!]=+ |^(?:raise|throw|panic)\b/;
+/** The words of these are for people, or say how long to wait. */
+const INCIDENTAL = /^(?:console \.|print|fmt \. Print|t \. Log|(?:name|desc\w*|title) :)|timeout|sleep/i;
+const GO_FAILURE = /^t \. (?:Error|Fatal|Fail)/;
+const NAME = /[\p{L}_$][\p{L}\w$]*/gu;
+const ASSIGNED = /^(?:(?:const|let|var|mut|for) )*(\w+) (?::?=|of|in)(?: |$)/;
+
+/** `sources` are the changed code under test, before and after. `deleted` tests have a flag already. */
+export function changedExpectations(
+  edits: readonly TestEdit[],
+  sources: readonly [string, string][],
+  deleted: (statement: TestStatement) => boolean,
+): string[] {
+  const [before, after] = [edits.flatMap((edit) => edit.before), edits.flatMap((edit) => edit.after)];
+  const renamed = renamedNames(before, after, sources);
+  const rename = (word: string): string => (renamed.has(word) ? "_" : word);
+  const keyOf = ({ words, shape }: TestStatement): string =>
+    GO_FAILURE.test(shape) ? "t.Fail" : words.map(rename).join(" ");
+  // Of several equal statements, the one that is missing from its own test is the lost one.
+  const placedKeyOf = (statement: TestStatement): string => `${statement.path} ${statement.test} ${keyOf(statement)}`;
+  const [moved, arrived] = [unmatched(before, after, placedKeyOf), unmatched(after, before, placedKeyOf)];
+  const fresh = unmatched(arrived, moved, keyOf);
+  const valuesOf = ({ words, calls }: TestStatement): string[] => [...words.filter(isLiteral), ...calls.map(rename)];
+  const [freshValues, remaining] = [new Set(fresh.flatMap(valuesOf)), new Set(after.map(keyOf))];
+
+  const lost = unmatched(moved, arrived, keyOf).filter((statement) => {
+    if (deleted(statement) || statement.isHeading || isImport(statement)) return false;
+    if (isAssertion(statement)) return true;
+    if (INCIDENTAL.test(statement.shape) || /^(?:"""|'''|.use strict)/.test(statement.text)) return false;
+    // A row of a table has to stay as it is. Set-up may be shared or reworded, while it keeps its values and calls.
+    if (statement.calls.length === 0 && !ASSIGNED.test(statement.shape)) return statement.words.some(isLiteral);
+    return !remaining.has(keyOf(statement)) && valuesOf(statement).some((value) => !freshValues.has(value));
+  });
+  return [...Map.groupBy(lost, ({ path }) => path)].map(([path, statements]) => {
+    const tests = new Set(statements.map(({ test }) => test));
+    const instead = fresh.filter((each) => each.path === path && tests.has(each.test) && !each.isHeading);
+    const texts = (list: TestStatement[]): string[] => list.map(({ text }) => text);
+    return flag(`what ${path} expects was changed or removed`, signed(texts(statements), texts(instead)));
+  });
+}
+
+export function isAssertion({ shape }: TestStatement): boolean {
+  return ASSERTION.test(shape) || CONDITION.test(shape) || TEST_MARK.test(shape);
+}
+
+/** Names that have left or entered the code under test, and variables that have left or entered the tests. */
+function renamedNames(
+  before: TestStatement[],
+  after: TestStatement[],
+  sources: readonly [string, string][],
+): Set<string> {
+  const inSource = (side: 0 | 1): Set<string> =>
+    new Set(sources.flatMap((texts) => texts[side].replace(/(?:\/\/|# ).*/g, "").match(NAME) ?? []));
+  const inTests = (statements: TestStatement[]): Set<string> => new Set(statements.flatMap(({ words }) => words));
+  const variables = (statements: TestStatement[]): Set<string> =>
+    new Set(statements.flatMap(({ shape }) => ASSIGNED.exec(shape)?.[1] ?? []));
+  const [testsBefore, testsAfter, sourceAfter] = [inTests(before), inTests(after), inSource(1)];
+  const names = [
+    ...without(inSource(0), sourceAfter),
+    ...without(sourceAfter, testsBefore),
+    ...without(variables(before), testsAfter),
+    ...without(variables(after), testsBefore),
+  ];
+  return new Set(names.filter((name) => !isLiteral(name)));
+}
+
+/** Snapshots, expected output and tables of cases. A new entry is no change, except in a file that is one output. */
+export function changedTestData({ path, isNew, isGone, before, after, removed, added }: Edit): string[] {
+  if (isNew || !isTestData(path)) return [];
+  const pieces = (text: string): string[] =>
+    path.endsWith(".json")
+      ? statementsOf(path, text).map(({ words }) => words.join(" "))
+      : text.split("\n").flatMap((line) => line.trim() || []);
+  const [then, now] = [pieces(before), pieces(after)];
+  const isOneOutput = isExpectedOutput(path) && !/\.(?:snap(?:shot)?|ambr)$/.test(path);
+  const differs = isOneOutput ? then.join("\n") !== now.join("\n") : unmatched(then, now, String).length > 0;
+  if (!differs && !isGone) return [];
+  return [flag(`the test data in ${path} was ${isGone ? "deleted" : "changed"}`, signed(removed, added))];
+}

@@ -1,0 +1,186 @@
+// Keeps copies of the protected files, knows who changed one, and puts back what the model changed.
+import { constants, readFileSync } from "node:fs";
+import { copyFile, lstat, mkdir, rm, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Static, Type } from "typebox";
+import { Check } from "typebox/value";
+import { saveFile } from "../../../../base/save-file.ts";
+import { errorText } from "../../../../base/text/plain.ts";
+import { hashFile, hashText, inBatches } from "../../../shared/git/files.ts";
+import type { Baseline } from "../../evidence.ts";
+import type { Goal } from "../../goal.ts";
+import type { GoalStore } from "../../storage/goal-store.ts";
+import type { Hashes } from "./matching-files.ts";
+
+/** `model` is for the time of its tool calls, `user` for while the goal stands still, and `unknown` for any other. */
+export type Author = "model" | "user" | "unknown";
+
+const History = Type.Object({
+  /** The user's versions, which have taken the place of those at the start. */
+  adopted: Type.Record(Type.String(), Type.String()),
+  /** The files that differ from their originals. */
+  changed: Type.Record(Type.String(), Type.Object({ hash: Type.String(), byModel: Type.Boolean() })),
+  /** Still set after Pi was killed in a tool call, whose changes must not pass for the user's. */
+  inToolCall: Type.Boolean(),
+});
+type History = Static<typeof History>;
+
+type Protected = Pick<Goal, "id" | "baseline">;
+
+/** Stands for the hash of a file that is gone. */
+const GONE = "";
+const LARGEST_COPY_BYTES = 100 * 2 ** 20;
+
+/** Its functions run one after the other, and none rejects. */
+export class Protection {
+  readonly #cwd: string;
+  readonly #store: GoalStore;
+  /** So that a file is read again only when it has been written. */
+  readonly #hashes = new Map<string, { stamp: string; hash: string }>();
+  /** By goal. It stands in for the file while the disk fails. */
+  readonly #unsaved = new Map<string, History>();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(cwd: string, store: GoalStore) {
+    this.#cwd = cwd;
+    this.#store = store;
+  }
+
+  /** For a start or a resume. `known` are the patterns that the goal had before, and keeps. */
+  copyOriginals(goal: Protected, known: Baseline["protected"]): Promise<void> {
+    return this.#inTurn(async () => {
+      if (!goal.baseline?.protected.length) return;
+      if (known.length === 0) this.#save(goal, { adopted: {}, changed: {}, inToolCall: false });
+      await inBatches(Object.entries(originals(goal, this.#read(goal))), async ([name, hash]) => {
+        if ((await this.#hash(name)) === hash) await this.#copy(goal, name, hash).catch(() => {});
+      });
+    });
+  }
+
+  /** Puts down to `author` whatever has changed since the last look. */
+  async look(goal: Protected, author: Author, inToolCall = false): Promise<void> {
+    if (goal.baseline?.protected.length) await this.#inTurn(() => this.#look(goal, author, inToolCall));
+  }
+
+  /** Resolves with a line for each file that was put back, and for each that was left as it is. */
+  mend(goal: Protected, author: Author): Promise<{ restored: string[]; left: string[] }> {
+    return this.#inTurn(async () => {
+      const history = await this.#look(goal, author, false);
+      const hashes = originals(goal, history);
+      const [restored, left]: [string[], string[]] = [[], []];
+      for (const [name, { hash, byModel }] of Object.entries(history.changed)) {
+        const change = `${name} was ${hash === GONE ? "deleted" : "changed"}`;
+        const original = this.#copyOf(goal, name, hashes[name] ?? GONE);
+        const isWhole = (await hashFile(original)) === hashes[name];
+        try {
+          if (!byModel) throw new Error("outside the model's tool calls");
+          if (!isWhole) throw new Error("and there is no copy of it");
+          const replaced = await this.#restore(goal, name, hash, original);
+          restored.push(`${change}, and has been put back${replaced ? `. The replaced version is ${replaced}` : ""}`);
+        } catch (error) {
+          left.push(`${change} ${errorText(error)}${isWhole ? `. The original is ${original}` : ""}`);
+        }
+      }
+      // The user hears of the files that are left, and whatever they hold at the resume stands.
+      this.#save(goal, { ...history, changed: {} });
+      return { restored, left };
+    });
+  }
+
+  async #look(goal: Protected, given: Author, inToolCall: boolean): Promise<History> {
+    const before = this.#read(goal);
+    const author = given === "user" && before.inToolCall ? "unknown" : given;
+    const history: History = { adopted: { ...before.adopted }, changed: {}, inToolCall };
+    await inBatches(Object.entries(originals(goal, before)), async ([name, original]) => {
+      const [hash, earlier] = [await this.#hash(name), before.changed[name]];
+      if (hash === original) return;
+      if (hash === earlier?.hash) history.changed[name] = earlier;
+      else if (author === "user") {
+        history.adopted[name] = hash;
+        await this.#copy(goal, name, hash).catch(() => {});
+      }
+      // What the model wrote over somebody else's change may still hold that change.
+      else history.changed[name] = { hash, byModel: author === "model" && earlier?.byModel !== false };
+    });
+    if (JSON.stringify(history) !== JSON.stringify(before)) this.#save(goal, history);
+    return history;
+  }
+
+  /** Resolves with where the replaced version is kept, unless the file was gone. */
+  async #restore(goal: Protected, name: string, hash: string, original: string): Promise<string | undefined> {
+    const path = resolve(this.#cwd, name);
+    const stats = await lstat(path).catch(() => undefined);
+    try {
+      if (stats && !stats.isFile()) throw new Error("it is not a plain file");
+      const replaced = stats && (await this.#copy(goal, name, hash));
+      await mkdir(dirname(path), { recursive: true });
+      await rm(path, { force: true });
+      await copyFile(original, path);
+      return replaced;
+    } catch (error) {
+      throw new Error(`and could not be put back: ${errorText(error)}`, { cause: error });
+    }
+  }
+
+  async #copy(goal: Protected, name: string, hash: string): Promise<string> {
+    const [path, copy] = [resolve(this.#cwd, name), this.#copyOf(goal, name, hash)];
+    if ((await hashFile(copy)) === hash) return copy;
+    if ((await stat(path)).size > LARGEST_COPY_BYTES) throw new Error("it is over 100 MB");
+    await mkdir(dirname(copy), { recursive: true, mode: 0o700 });
+    await copyFile(path, copy, constants.COPYFILE_FICLONE);
+    return copy;
+  }
+
+  #copyOf(goal: Protected, name: string, hash: string): string {
+    return this.#file(goal, `${hashText(name + hash).slice(0, 10)}.${basename(name).slice(-60)}`);
+  }
+
+  #file({ id }: Protected, name: string): string {
+    return join(this.#store.folder(id).path, "protected", name);
+  }
+
+  async #hash(name: string): Promise<string> {
+    const path = resolve(this.#cwd, name);
+    const stats = await stat(path, { bigint: true }).catch(() => undefined);
+    // No program can set a file's ctime back.
+    const stamp = `${stats?.ino} ${stats?.size} ${stats?.ctimeNs}`;
+    const known = this.#hashes.get(name);
+    if (known?.stamp === stamp) return known.hash;
+    const hash = (await hashFile(path)) ?? GONE;
+    // A second write within the same tick of the file system's clock would leave the stamp as it is.
+    const age = performance.timeOrigin + performance.now() - Number(stats?.ctimeMs);
+    if (age > 2000) this.#hashes.set(name, { stamp, hash });
+    return hash;
+  }
+
+  #read(goal: Protected): History {
+    try {
+      const history: unknown =
+        this.#unsaved.get(goal.id) ?? JSON.parse(readFileSync(this.#file(goal, "history.json"), "utf8"));
+      if (Check(History, history)) return history;
+    } catch {}
+    // Version 0.2 kept none, so nobody knows who made the changes so far.
+    return { adopted: {}, changed: {}, inToolCall: true };
+  }
+
+  #save(goal: Protected, history: History): void {
+    try {
+      this.#store.folder(goal.id).file("");
+      saveFile(this.#file(goal, "history.json"), JSON.stringify(history));
+      this.#unsaved.delete(goal.id);
+    } catch {
+      this.#unsaved.set(goal.id, history);
+    }
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    return (this.#queue = this.#queue.then(work, work)) as Promise<T>;
+  }
+}
+
+/** Where patterns overlap, the earliest record counts. */
+function originals({ baseline }: Protected, { adopted }: History): Hashes {
+  const recorded = (baseline?.protected ?? []).toReversed().flatMap(({ files }) => Object.entries(files));
+  const current = recorded.map(([name, hash]) => [name, Object.hasOwn(adopted, name) ? adopted[name] : hash]);
+  return Object.fromEntries(current.filter(([, hash]) => hash !== GONE)) as Hashes;
+}
