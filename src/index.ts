@@ -24,9 +24,9 @@ export default async function sidekicks(pi: ExtensionAPI, clock?: Clock): Promis
     ui: () => import("#ui"),
   };
   const suiteFor = (await import("#session")).createSuite(pi, loaders, clock);
-  const auditor = registerEscalate(suiteFor("escalate"));
+  const auditor = registerEscalate(suiteFor("escalate"), () => goals);
   registerQq(suiteFor("qq"));
-  registerGoal(suiteFor("goal"), auditor);
+  const goals = registerGoal(suiteFor("goal"), auditor);
   registerScout(suiteFor("scout"));
 }
 

@@ -17,7 +17,7 @@ import { dirname } from "node:path";
  * Replaces a file whole or not at all. It keeps its links and its owner, and without `mode` its own mode.
  * write-file-atomic would not do: it ignores a short write, and on a full disk puts a cut file in place.
  */
-export function saveFile(path: string, text: string, mode?: number): void {
+export function saveFile(path: string, text: string | Uint8Array, mode?: number): void {
   const file = existsSync(path) ? realpathSync(path) : path;
   const old = lstatSync(file, { throwIfNoEntry: false });
   const draft = `${file}.${process.pid}.tmp`;

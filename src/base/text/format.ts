@@ -6,6 +6,11 @@ export function count(value: number): string {
   return `${Math.round((10 * value) / unit) / 10}${suffix}`;
 }
 
+/** 1 file, 2 files */
+export function counted(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
 /** $0.0003, $0.004, $1.25 */
 export function dollars(value: number): string {
   const size = Math.abs(value);

@@ -1,4 +1,4 @@
-import { ORACLE_FLAGS } from "../../engine/escalate/question/arguments.ts";
+import { ORACLE_FLAGS, REVIEW_FLAGS } from "../../engine/escalate/question/arguments.ts";
 import type { SystemHelp } from "../../base/systems.ts";
 import { flagHelp } from "../../base/text/flags.ts";
 
@@ -7,6 +7,8 @@ export const HELP: SystemHelp = {
     forms: [
       ["/oracle <question>", "Have a second model investigate, read-only"],
       ["/oracle --diff", "Have it review your uncommitted changes"],
+      ["/oracle --fix [1,3] [flags of /goal]", REVIEW_FLAGS["--fix"].description],
+      ["/oracle --recheck", REVIEW_FLAGS["--recheck"].description],
       ["/oracle --model <name>", "Get a second opinion on the last question"],
       ["/oracle", "Open this session's reports"],
       ["/oracle cancel", "Stop the investigation"],

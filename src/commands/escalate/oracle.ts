@@ -1,6 +1,7 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
-import { ORACLE_FLAGS, readOracleLine } from "../../engine/escalate/question/arguments.ts";
+import { ORACLE_FLAGS, readFixLine, readOracleLine, REVIEW_FLAGS } from "../../engine/escalate/question/arguments.ts";
 import { browse } from "../../engine/escalate/pi/browser.ts";
+import { ALREADY_INVESTIGATING } from "../../engine/escalate/pi/investigation-runner.ts";
 import type { OracleRuntime } from "../../engine/escalate/pi/runtime.ts";
 import { modelOptions } from "../../base/models.ts";
 import { refuse, say } from "../../host/screen/output.ts";
@@ -12,14 +13,15 @@ export const CANCEL_WORD = /^(cancel|stop)$/i;
 
 export async function oracleCommand(
   session: Session,
-  { ask, history, runner }: OracleRuntime,
+  { ask, history, runner, reviews }: OracleRuntime,
   args: string,
 ): Promise<void> {
   const { ctx, scope } = session;
   const words = args.trim();
   const typed = `/oracle ${words}`;
   if (words === "") {
-    if (ctx.mode === "tui" && history.reports.length > 0) return scope.task(() => browse(session, history, ask));
+    if (ctx.mode === "tui" && history.reports.length > 0)
+      return scope.task(() => browse(session, { history, ask, reviews }));
     return refuse(ctx, "Say what to investigate: /oracle <question>. /oracle help lists the flags.");
   }
   if (words.toLowerCase() === "set") return refuse(ctx, "Choose the oracle with /escalate set.");
@@ -27,8 +29,18 @@ export async function oracleCommand(
     if (!runner.cancel()) say(ctx, "The oracle is not investigating.");
     return;
   }
+  const fix = readFixLine(words);
+  if (fix && (!fix.flags || (await reviews.isGoalFlag(fix.flags)))) {
+    if (runner.isBusy) return refuse(ctx, ALREADY_INVESTIGATING, typed);
+    const review = await reviews.latest(typed);
+    return review && reviews.fix(review.report, fix, typed);
+  }
   const line = readOracleLine(words);
   if (line.kind === "invalid") return refuse(ctx, line.problem, typed);
+  if (line.rechecks) {
+    const follows = await reviews.latest(typed);
+    return follows && ask({ ...line, follows }, line.models, typed);
+  }
   const { question, continues, diff, models } = line;
   const isBare = question === "" && diff === undefined;
   if (continues) {
@@ -50,7 +62,8 @@ export async function oracleCommand(
 /** Completes a flag, or the name of a model after `--model`. */
 export function completeFlags({ ctx }: Session, typed: string): AutocompleteItem[] | null {
   const [, before, chosen = "", start = ""] = /^(.*--model[= ])((?:\S+,)?)([^\s,]*)$/s.exec(typed) ?? [];
-  if (before === undefined) return completeFrom(flagCompletions(typed, ORACLE_FLAGS), typed);
+  const flags = /\s/.test(typed) ? ORACLE_FLAGS : { ...ORACLE_FLAGS, ...REVIEW_FLAGS };
+  if (before === undefined) return completeFrom(flagCompletions(typed, flags), typed);
   const line = readFlags(`${before}x`, ORACLE_FLAGS);
   const models = modelOptions(ctx.modelRegistry.getAvailable());
   // A name that is typed in full offers nothing, so that a single Enter sends the line.

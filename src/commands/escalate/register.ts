@@ -1,5 +1,6 @@
 import type { ToolDefinition, ToolRenderers } from "@earendil-works/pi-coding-agent";
 import type { Auditor } from "../../engine/shared/auditor.ts";
+import type { GoalStarter } from "../../engine/shared/goal-starter.ts";
 import type { OracleQuestion } from "../../engine/escalate/question/permit.ts";
 import type { Carried } from "../../engine/escalate/pi/runtime.ts";
 import { completeFrom } from "../complete.ts";
@@ -14,10 +15,10 @@ const HELP_WORD = { value: "help", label: "help", description: "Show the forms a
 const SWITCHED_OFF = 'The oracle is switched off. Remove "sidekicks.escalate" from settings.json, then /reload.';
 const REPORT = "sidekicks:oracle";
 
-export function registerEscalate(suite: Suite): Auditor {
+export function registerEscalate(suite: Suite, goals: () => GoalStarter): Auditor {
   const { pi, session } = suite;
   let carried: Carried | undefined;
-  const system = session.lazy(async () => (await import("./system.ts")).createSystem(suite, carried));
+  const system = session.lazy(async () => (await import("./system.ts")).createSystem(suite, goals(), carried));
   session.handoff.carry<Carried>("escalate", {
     leave: () => system.loaded?.leave() ?? carried,
     arrive: (state) => void (carried = state),
@@ -29,7 +30,7 @@ export function registerEscalate(suite: Suite): Auditor {
     handler: async (args) => (await system.get()).escalateCommand(args),
   });
   pi.registerCommand("oracle", {
-    description: "Ask the read-only oracle directly: <question>, --diff, --continue, --model or help",
+    description: "Ask the read-only oracle directly: <question>, --diff, --fix, --recheck, --continue, --model or help",
     getArgumentCompletions: (typed) => {
       if (typed.startsWith("-")) return system.get().then((loaded) => loaded.completeFlags(typed));
       return typed ? completeFrom([...ORACLE_WORDS, HELP_WORD], typed) : null;

@@ -1,5 +1,6 @@
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { type Carried, createRuntime, type OracleRuntime } from "../../engine/escalate/pi/runtime.ts";
+import type { GoalStarter } from "../../engine/shared/goal-starter.ts";
 import type { Suite } from "../../host/suite.ts";
 import { escalateCommand } from "./escalate.ts";
 import { completeFlags, oracleCommand } from "./oracle.ts";
@@ -11,9 +12,9 @@ interface System extends OracleRuntime {
 }
 
 /** All that loads on first use. */
-export function createSystem(suite: Suite, carried: Carried | undefined): System {
+export function createSystem(suite: Suite, goals: GoalStarter, carried: Carried | undefined): System {
   const { session } = suite;
-  const runtime = createRuntime(suite, carried);
+  const runtime = createRuntime(suite, goals, carried);
   return {
     ...runtime,
     escalateCommand: (args) => escalateCommand(session, runtime, args),

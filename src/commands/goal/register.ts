@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { getAgentDir, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
+import type { GoalStarter } from "../../engine/shared/goal-starter.ts";
 import { completeFrom } from "../complete.ts";
 import type { Suite } from "../../host/suite.ts";
 import type { Connection } from "../../engine/goal/pi/connection.ts";
@@ -11,6 +12,9 @@ import type { GoalTools } from "../../engine/goal/runtime/tools.ts";
 /** The first message of a goal in a session, as engine/goal/prompts/prompts.ts words it. */
 const BRIEFING =
   /^Work on this goal(?:, now in session (\d+))?\. The objective [^\n]*\n\n<objective>\n(.*?)\n<\/objective>/s;
+
+const SWITCHED_OFF =
+  'That needs a goal, and goal is switched off. Remove "sidekicks.goal" from settings.json, then /reload.';
 
 const text = { type: "string" };
 const step = {
@@ -44,7 +48,7 @@ const TOOLS: [name: keyof GoalTools, description: string, required: object, opti
   ],
 ];
 
-export function registerGoal(suite: Suite, auditor: Auditor): void {
+export function registerGoal(suite: Suite, auditor: Auditor): GoalStarter {
   const { pi, session } = suite;
   const system = session.lazy(async () => (await import("./system.ts")).createGoalSystem(suite, auditor));
   const grammar = session.lazy(() => import("../../engine/goal/input/arguments.ts"));
@@ -101,6 +105,17 @@ export function registerGoal(suite: Suite, auditor: Auditor): void {
   });
   suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await system.get()).report());
+
+  // The hooks of a system that is switched off never run.
+  let on = false;
+  pi.on("session_start", () => void (on = true));
+  return {
+    startsWithFlag: async (line) => (await import("../../engine/goal/input/flags.ts")).startsWithGoalFlag(line),
+    start: async (order) => {
+      if (on) return (await system.get()).startFor(order);
+      (await import("../../host/screen/output.ts")).refuse(session.ctx, SWITCHED_OFF, order.typed);
+    },
+  };
 }
 
 /** Pi may draw a resumed transcript before the goal has loaded. */

@@ -1,6 +1,8 @@
 import type { AgentToolResult } from "@earendil-works/pi-agent-core";
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
+import type { GoalOrder } from "../../engine/shared/goal-starter.ts";
+import { followTaskFile } from "../../engine/goal/task-files/follow.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
 import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/input/tool-input.ts";
 import { mustStop } from "../../engine/goal/machine/state.ts";
@@ -8,7 +10,7 @@ import { describeState } from "../../engine/goal/report/status.ts";
 import { createTools, type GoalTools } from "../../engine/goal/runtime/tools.ts";
 import type { SystemReport } from "../../base/systems.ts";
 import type { Suite } from "../../host/suite.ts";
-import { runGoalCommand } from "../../engine/goal/pi/requests.ts";
+import { runGoalCommand, startFor } from "../../engine/goal/pi/requests.ts";
 import { goalsCompletions, runGoals } from "./goals.ts";
 import { keepWidget } from "../../engine/goal/pi/widget.ts";
 import { connect, type Connection } from "../../engine/goal/pi/connection.ts";
@@ -21,6 +23,7 @@ import { drawCall, drawResult } from "./tool-rows.ts";
 export interface GoalSystem {
   connection: Connection;
   command(args: string): Promise<void>;
+  startFor(order: GoalOrder): Promise<void>;
   goals(args: string): Promise<void>;
   goalsCompletions(typed: string): AutocompleteItem[];
   callTool(name: keyof GoalTools, input: unknown, signal?: AbortSignal): Promise<AgentToolResult<undefined>>;
@@ -39,11 +42,13 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
   followPi(connection);
   watchTools(connection);
   followKeys(connection);
+  followTaskFile(runtime);
   keepWidget(connection);
   announceStops(connection);
   return {
     connection,
     command: (args) => runGoalCommand(connection, args),
+    startFor: (order) => startFor(connection, order),
     goals: (args) => runGoals(connection, args),
     goalsCompletions: (typed) => goalsCompletions(connection, typed),
     callTool: async (name, input, signal) => ({

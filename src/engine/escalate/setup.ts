@@ -21,13 +21,15 @@ export interface Setup {
 
 /**
  * Reads the global settings only, since a model can edit a project's. `folders` are the real paths that the user opened
- * with `--read`, and `level` is the fallback's unless it names its own. Gives nothing if the working directory is gone.
+ * with `--read`, and `level` is the fallback's unless it names its own. `userWords` open the files with secrets that
+ * they name. Gives nothing if the working directory is gone.
  */
 export async function setUp(
   ctx: ExtensionContext,
   rules: OraclePolicy,
   level?: Oracle["level"],
   folders: readonly string[] = [],
+  userWords = "",
 ): Promise<Setup | undefined> {
   const { cwd, modelRegistry } = ctx;
   const files = settingsFiles(ctx);
@@ -59,7 +61,7 @@ export async function setUp(
       ignore("is a link out of the project, and is ignored", "Name the folder that it leads to, or use --read.");
     }
   }
-  const boundary = await createBoundary(cwd, [...roots]).catch(() => undefined);
+  const boundary = await createBoundary(cwd, [...roots], userWords).catch(() => undefined);
   const policy = { ...rules, caches: cache ?? rules.caches };
   return boundary && { policy, boundary, fallback: fallback?.kind === "ready" ? fallback.oracle : undefined, findings };
 }

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Static, Type } from "typebox";
 import { clip, oneLine } from "../../base/text/plain.ts";
+import { Task } from "./task-files/task.ts";
 
+/** Beside those from a task file. */
 const MOST_STEPS = 100;
 /** Of a step or a note, in characters. */
 const LONGEST_TEXT = 500;
@@ -16,6 +18,10 @@ export const PlanStep = Type.Object({
   note: Type.Optional(Type.String()),
   /** The model cannot reword or drop a step of the user's. */
   author: Type.Enum(["user", "model"]),
+  /** The first wording of a step that the model has reworded. */
+  firstText: Type.Optional(Type.String()),
+  /** Set for a step from a task file. */
+  task: Type.Optional(Task),
 });
 export type PlanStep = Static<typeof PlanStep>;
 
@@ -41,7 +47,14 @@ export function planProgress(plan: Plan): { done: number; total: number; now?: P
 
 /** The plan as a model reads it, a step to a line. */
 export function describePlan(plan: Plan): string {
-  return plan.map(({ id, status, text, note }) => `${id}. [${status}] ${text}${note ? ` (${note})` : ""}`).join("\n");
+  return plan
+    .map((step) => `${step.id}. [${step.status}] ${wordings(step)}${step.note ? ` (${step.note})` : ""}`)
+    .join("\n");
+}
+
+/** A step's text, with what it said before the model reworded it. */
+export function wordings({ text, firstText }: PlanStep): string {
+  return firstText && !sameWords(text, firstText) ? `${text} (was: ${firstText})` : text;
 }
 
 /** Whether nothing is left that the model can work on. */
@@ -74,7 +87,8 @@ export function updateSteps(plan: Plan, updates: readonly StepUpdate[]): { steps
     if (typeof step === "string") return { problem: step };
     next = withSteps(next, [step]);
   }
-  if (next.length > MOST_STEPS) return { problem: `A plan has at most ${MOST_STEPS} steps.` };
+  if (next.filter(({ task }) => !task).length > MOST_STEPS)
+    return { problem: `A plan has at most ${MOST_STEPS} steps.` };
   return { steps: next.filter((step, index) => !isDeepStrictEqual(step, plan[index])) };
 }
 
@@ -92,10 +106,11 @@ function updatedStep(plan: Plan, update: StepUpdate): PlanStep | string {
   if (step.author === "user") {
     const reworded = text && !sameWords(text, step.text);
     if (reworded) return `Step ${step.id} is the user's, and cannot be reworded. Leave out text.`;
-    if ((status === "dropped") !== (step.status === "dropped")) {
+    const mayDrop = step.task?.optional && status === "dropped";
+    if (!mayDrop && (status === "dropped") !== (step.status === "dropped")) {
       return `Only the user can drop or restore step ${step.id}. If it cannot be done, mark it blocked.`;
     }
-  } else if (text) step.text = text;
+  } else if (text && text !== step.text) Object.assign(step, { text, firstText: step.firstText ?? step.text });
   const note = clip(oneLine(update.note ?? "").trim(), LONGEST_TEXT);
   if (status !== step.status) {
     if (!note && status !== "doing" && status !== "todo") return `Step ${step.id} needs a note to be ${status}.`;
@@ -113,7 +128,7 @@ export interface ListItem {
 
 /** The steps that make the user's part of the plan match the items of an objective that is new or edited. */
 export function stepsForItems(plan: Plan, items: readonly ListItem[]): Plan {
-  const unmatched = new Set(plan.filter(({ author }) => author === "user"));
+  const unmatched = new Set(plan.filter(({ author, task }) => author === "user" && !task));
   const steps: PlanStep[] = [];
   let id = nextId(plan);
   for (const item of items) {
@@ -128,11 +143,11 @@ export function stepsForItems(plan: Plan, items: readonly ListItem[]): Plan {
   return [...removed, ...steps];
 }
 
-function nextId(plan: Plan): number {
+export function nextId(plan: Plan): number {
   return Math.max(0, ...plan.map(({ id }) => id)) + 1;
 }
 
-function stepText(text: string): string {
+export function stepText(text: string): string {
   return clip(oneLine(text).trim(), LONGEST_TEXT);
 }
 

@@ -2,6 +2,7 @@
 import { type Static, Type } from "typebox";
 import { THINKING_LEVELS } from "../../base/models.ts";
 import { Baseline, Checks } from "./evidence.ts";
+import { NamedFile, TaskFile } from "./task-files/task.ts";
 
 const { Optional } = Type;
 const text = Type.String();
@@ -64,6 +65,8 @@ export const GoalFields = Type.Object({
   modelChanges: Optional(Type.Array(Type.Object({ at: amount, to: text, why: text }))),
   /** The files that the earlier sessions changed. */
   changedFiles: Optional(Type.Array(text)),
+  taskFile: Optional(TaskFile),
+  namedFiles: Optional(Type.Array(NamedFile)),
   /** What the model said last, once the goal was complete. */
   closingMessage: Optional(text),
 });

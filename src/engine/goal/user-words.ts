@@ -3,8 +3,8 @@ import { clip } from "../../base/text/plain.ts";
 
 /** A message that the goal passes on verbatim. */
 export const Quote = Type.Object({
-  /** `prompt` and `reply` are the exchange just before the goal. `message` is what the user typed during it, and `question` what such a message answers. */
-  kind: Type.Enum(["prompt", "reply", "question", "message"]),
+  /** `prompt` and `reply` are the exchange just before the goal, and `report` is the oracle's. `message` is what the user typed during it, and `question` what such a message answers. */
+  kind: Type.Enum(["prompt", "reply", "report", "question", "message"]),
   text: Type.String(),
 });
 export type Quote = Static<typeof Quote>;
@@ -25,6 +25,7 @@ const CUT = "\n[Cut here. The transcript has the rest.]";
 const LABELS: Record<Quote["kind"], string> = {
   prompt: "The user, just before the goal",
   reply: "The reply to that",
+  report: "The oracle's report before the goal, which is a model's word",
   question: "The model paused",
   message: "The user, during the goal",
 };

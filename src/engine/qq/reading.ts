@@ -48,8 +48,9 @@ export class Reader {
     this.tools = createConfinedTools(boundary, { seesImages });
   }
 
-  static async open(cwd: string, seesImages: boolean): Promise<Reader> {
-    return new Reader(await createBoundary(cwd), seesImages);
+  /** A file with secrets can be read only if `userWords` name it. */
+  static async open(cwd: string, seesImages: boolean, userWords = ""): Promise<Reader> {
+    return new Reader(await createBoundary(cwd, [], userWords), seesImages);
   }
 
   /** Runs a call, or what it stands for. `onStart` hears the tool that runs. */

@@ -21,6 +21,8 @@ interface GoalBrief {
 }
 
 export interface AuditRequest extends GoalBrief {
+  /** The tasks of the files that the user pointed at, as they were before the model could edit them. */
+  taskFiles?: string;
   /** What has changed since the goal began, with paths from the working directory. */
   diff?: Diff;
   /** Why there is no diff. */

@@ -16,6 +16,7 @@ import { reportRows, titleOf } from "./report-rows.tsx";
 interface Props {
   /** Newest first, and at least one. */
   reports: readonly Report[];
+  hasFindings: (report: Report) => boolean;
   models: readonly ModelOption[];
   /** Resolves with the outcome in a word or two. */
   copy: (text: string) => Promise<string>;
@@ -31,20 +32,27 @@ const ACTIONS: Hint[] = [
   ["f", "follow-up"],
   ["s", "second opinion"],
 ];
+const REVIEW_ACTIONS: Hint[] = [
+  ["x", "fix"],
+  ["r", "recheck"],
+];
 const WIDE_COLUMNS = 64;
 
 /** This session's consultations. */
-export function ConsultationsPanel({ reports, models, copy, onTyping, onDone }: Props): ReactNode {
+export function ConsultationsPanel({ reports, hasFindings, models, copy, onTyping, onDone }: Props): ReactNode {
   const { isKey } = useHost();
   const hint = useHints();
   const [{ screen, index }, setPlace] = useState<{ screen: Screen; index: number }>({ screen: "list", index: 0 });
   const [copied, setCopied] = useState("");
   const back = (): void => setPlace({ screen: "list", index });
+  const withFindings = useMemo(() => reports.map(hasFindings), [reports, hasFindings]);
   const act = (data: string, at: number): void => {
     setCopied("");
     if (isKey(data, "c")) void copy(reports[at]?.answer ?? "").then(setCopied);
     else if (isKey(data, "f")) setPlace({ screen: "follow-up", index: at });
     else if (isKey(data, "s")) setPlace({ screen: "second opinion", index: at });
+    else if (withFindings[at] && isKey(data, "x")) onDone({ kind: "fix", index: at });
+    else if (withFindings[at] && isKey(data, "r")) onDone({ kind: "recheck", index: at });
   };
   const report = reports[index];
   const others = useMemo(
@@ -52,11 +60,29 @@ export function ConsultationsPanel({ reports, models, copy, onTyping, onDone }: 
     [models, report],
   );
 
+  const actions = (isReview = false): Hint[] => (isReview ? [...REVIEW_ACTIONS, ...ACTIONS] : ACTIONS);
+
   if (screen === "list" || !report) {
     const onOpen = (at: number): void => setPlace({ screen: "report", index: at });
-    return <List {...{ reports, copied, onOpen }} initial={index} onKey={act} onClose={() => onDone()} />;
+    return (
+      <List
+        {...{ reports, copied, onOpen }}
+        actions={actions(withFindings.includes(true))}
+        initial={index}
+        onKey={act}
+        onClose={() => onDone()}
+      />
+    );
   }
-  if (screen === "report") return <Reader {...{ report, copied }} onKey={(data) => act(data, index)} onBack={back} />;
+  if (screen === "report")
+    return (
+      <Reader
+        {...{ report, copied }}
+        actions={actions(withFindings[index])}
+        onKey={(data) => act(data, index)}
+        onBack={back}
+      />
+    );
   if (screen === "follow-up") {
     return (
       <FollowUp
@@ -84,6 +110,7 @@ export function ConsultationsPanel({ reports, models, copy, onTyping, onDone }: 
 function List(props: {
   reports: readonly Report[];
   initial: number;
+  actions: Hint[];
   copied: string;
   onOpen: (index: number) => void;
   onKey: (data: string, index: number) => void;
@@ -91,7 +118,7 @@ function List(props: {
 }): ReactNode {
   const { isAction } = useHost();
   const hint = useHints();
-  const hints = [hint.move("move"), hint.confirm("read"), ...ACTIONS, hint.cancel("close")];
+  const hints = [hint.move("move"), hint.confirm("read"), ...props.actions, hint.cancel("close")];
   const body = usePanelBody(hints);
   const isWide = body.columns >= WIDE_COLUMNS;
   const { index } = useSelection(props.reports.length, isWide ? body.rows : body.rows >> 1, props.initial);
@@ -121,6 +148,7 @@ function List(props: {
 
 function Reader(props: {
   report: Report;
+  actions: Hint[];
   copied: string;
   onKey: (data: string) => void;
   onBack: () => void;
@@ -128,7 +156,7 @@ function Reader(props: {
   const { report } = props;
   const host = useHost();
   const hint = useHints();
-  const hints = [hint.move("scroll"), ...ACTIONS, hint.cancel("back")];
+  const hints = [hint.move("scroll"), ...props.actions, hint.cancel("back")];
   const body = usePanelBody(hints);
   const rows = useMemo(() => {
     const { text, facts } = reportRows(host, report, body.columns);

@@ -1,14 +1,14 @@
 import type { ReactNode } from "react";
 import type { Report, SentDiff } from "../../engine/escalate/report/report.ts";
-import { dollars, duration } from "../../base/text/format.ts";
+import { counted, dollars, duration } from "../../base/text/format.ts";
 import type { Host } from "../kit/host.ts";
 import { paragraphRows } from "../kit/labelled.tsx";
 
 /** A failed check is the last note of an answer. */
 const CITATION_NOTE = /\n\n\[Citation check\. ([^\n]*)\]$/;
 
-export function titleOf({ truncated, follows, review }: Report): string {
-  return `Oracle${review ? " review" : follows ? " follow-up" : ""}${truncated ? " (cut short)" : ""}`;
+export function titleOf({ truncated, follows, review, recheck }: Report): string {
+  return `Oracle${recheck ? " recheck" : review ? " review" : follows ? " follow-up" : ""}${truncated ? " (cut short)" : ""}`;
 }
 
 /** A report's text as lines of Markdown, and under it the rows that say how it came about. */
@@ -56,8 +56,4 @@ function describeWork({ measure }: Host, work: NonNullable<Report["work"]>, colu
   return [dollars(cost), duration(ms), ...read, cited].reduce((text, fact) =>
     measure(`${text.split("\n").at(-1)} · ${fact}`) <= columns ? `${text} · ${fact}` : `${text}\n${fact}`,
   );
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -19,6 +19,30 @@ test.each([
   expect(listItems(objective).map(({ text }) => text)).toEqual(steps);
 });
 
+const REPRODUCE = "1. Open the cart\n2. Add a coupon";
+const FILING = "- [x] I have searched the existing issues\n- [ ] This is the latest version";
+const TEMPLATE = "<!--\n- [ ] bug\n\n- [ ] feature\n-->";
+
+test.each([
+  [
+    "headings",
+    `### Checklist\n${FILING}\n\n${TEMPLATE}\n## Steps to reproduce\n${REPRODUCE}\n## Ideas\n1. cache it\n## Acceptance criteria\n- parse\n  - nested\n### Also\n* print\n## Notes\n- no`,
+  ],
+  ["bold labels", `**To Reproduce**\r\n${REPRODUCE}\r\n\r\n**Acceptance Criteria:**\r\n- parse\r\n- print`],
+  ["plain labels", `It is wrong.\nSteps to reproduce:\n${REPRODUCE}\nDefinition of done:\n- parse\n- print`],
+  ["no criteria", `Repro steps:\n${REPRODUCE}\n\nSo please\n1. parse\n2. print\n\n${TEMPLATE}`],
+  ["tasks beside its criteria", "## Tasks\n- [ ] parse\n## Acceptance criteria\n- print"],
+  ["the user's own list before it", `Do this:\n1. parse\n\nAcceptance criteria:\n- print`],
+  ["a checklist of work", `${TEMPLATE}\nChecklist:\n- [ ] parse\n- [ ] print`],
+  ["a label that only mentions reproducing", "Reproduce the paper's table:\n1. parse\n2. print"],
+])("a pasted issue with %s gives the work as its steps", (_name, objective) => {
+  expect(listItems(objective).map(({ text }) => text)).toEqual(["parse", "print"]);
+});
+
+test("steps to reproduce are no steps, even on one line", () => {
+  expect(listItems("Fix the crash. Steps to reproduce: 1. open 2. close")).toEqual([]);
+});
+
 const plan = stepsForItems([], listItems("- [ ] parse\n- [ ] print\n- [x] plan"));
 
 test("a ticked item is done already", () => {

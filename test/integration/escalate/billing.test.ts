@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
+import { DAY_MS, SpendLedger } from "../../../src/base/spend-ledger.ts";
 import { call, forever, inTurn } from "../../support/model-server.ts";
 import { readEntries } from "../../support/workspace.ts";
 import { askOracle, DIME, mainCalls, runEscalate, script, useOracle, useTimers } from "./support.ts";
 
 const look = { ...call("ls"), usage: DIME };
+const inLedger = ({ agentDir }) =>
+  new SpendLedger(agentDir).between(Date.now() - DAY_MS, Date.now() + DAY_MS).reduce((sum, { cost }) => sum + cost, 0);
 const hang = { until: forever };
 
 /** Lets a script wait, as `await tools.gate({})`, until the test opens the gate. */
@@ -20,12 +23,13 @@ test.each([
   ["/oracle", "succeeds", undefined],
   ["/oracle", "fails after it is billed", "error"],
 ])("%s: three requests at $0.10 cost $0.30 when the third %s", async (command, _name, stop) => {
-  const { pi, server } = await useOracle({
+  const { pi, server, workspace } = await useOracle({
     oracle: inTurn(look, look, { text: "REPORT", usage: DIME, stop }, { status: 401 }),
   });
   await (command === "/oracle" ? askOracle(pi) : runEscalate(pi, "check"));
   expect(pi.notices.at(-1)).toContain(stop ? "The oracle's request failed" : "REPORT");
   expect(pi.cost()).toBeCloseTo(0.3, 9);
+  expect(inLedger(workspace)).toBeCloseTo(0.3, 9);
   const billed = pi.branch().filter((entry) => (entry.message ?? entry).usage?.cost.total > 0);
   expect(billed.map((entry) => entry.kind ?? entry.message.role)).toEqual(
     command === "/oracle" ? Array(3).fill("sidekicks:escalate") : ["toolResult"],

@@ -37,7 +37,7 @@ export async function useOracleAlone(options = {}) {
   let suite, auditor;
   const load = (pi) => {
     suite = createSuite(pi, {})("escalate");
-    auditor = registerEscalate(suite);
+    auditor = registerEscalate(suite, () => undefined!);
   };
   const started = await useOracle({ ...options, bare: true, extensions: [load] });
   return { ...started, auditor, coordinator: suite.session.coordinator };

@@ -31,6 +31,7 @@ export const panel = (text: string) => ({
     },
   ],
   models: ["acme/deep", "acme/other"].map((id) => ({ id, name: id, levels: ["off"] })),
+  hasFindings: () => true,
   copy: async () => "copied",
   onTyping: () => {},
   onDone: () => {},

@@ -13,13 +13,15 @@ import { newTranscript, tell, textOf } from "../investigation/transcript.ts";
 import { AUDIT_PROMPT, auditPrompt } from "./prompt.ts";
 import { auditResult, readVerdict } from "./verdict.ts";
 
-type Task = Pick<InvestigationJob, "transcript" | "signal" | "beforeRequest" | "isVerdict">;
+type AuditorJob = Pick<InvestigationJob, "transcript" | "signal" | "beforeRequest" | "isVerdict"> & {
+  objective: string;
+};
 
 export function createAuditor(suite: Suite, selection: OracleSelection): Auditor {
   async function ask(
     settings: AuditModel,
     rules: OraclePolicy,
-    task: Task,
+    { objective, ...task }: AuditorJob,
     prompt: (oracle: Oracle) => string,
   ): Promise<InvestigationEnd> {
     try {
@@ -27,7 +29,7 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
       const resolved = resolveOracle(settings, ctx.modelRegistry);
       if (resolved.kind === "invalid") return failed(`The oracle cannot run: ${resolved.cause}.`);
       const { oracle } = resolved;
-      const setup = await setUp(ctx, rules, oracle.level);
+      const setup = await setUp(ctx, rules, oracle.level, [], objective);
       if (!setup) return failed(NO_WORKING_DIRECTORY);
       tell(task.transcript, withFolders(prompt(oracle), setup.boundary.extraRoots));
       return await investigate(suite, { ...setup, ...task, oracle, billTo: "goal" });
@@ -51,7 +53,8 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
           .filter(({ role }) => role !== "assistant")
           .map((message) => textOf(message).replace(/^(?:(?:\S*[:-])?\d+[:-] |\+)/gm, ""));
       const isVerdict = (text: string): boolean => readVerdict(text, sources()) !== undefined;
-      const outcome = await ask(settings, AUDIT, { transcript, signal, beforeRequest, isVerdict }, ({ model }) => {
+      const task = { transcript, signal, beforeRequest, isVerdict, objective: claim.objective };
+      const outcome = await ask(settings, AUDIT, task, ({ model }) => {
         const room = diffRoom(model, LONGEST_AUDITED_DIFF);
         if (!claim.diff) return auditPrompt(claim, room / 6);
         const { files, omitted } = cutDiff(claim.diff.files, room);
@@ -63,7 +66,7 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
     },
 
     async advise(settings, stuck, signal, beforeRequest) {
-      const task = { transcript: newTranscript(ADVICE_PROMPT), signal, beforeRequest };
+      const task = { transcript: newTranscript(ADVICE_PROMPT), signal, beforeRequest, objective: stuck.objective };
       const outcome = await ask(settings, ORACLE, task, () => advicePrompt(stuck));
       if (outcome.kind === "cancelled") return failed("The consultation was cancelled.");
       return outcome.kind === "answer" ? { kind: "advice", text: clip(outcome.text, LONGEST_REPORT) } : outcome;

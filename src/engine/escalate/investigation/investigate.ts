@@ -10,6 +10,7 @@ import { createConfinedTools, describeCall } from "../../shared/read-only/tools.
 import { noUsage, sumUsage } from "../../../base/usage.ts";
 import { type OracleAnswer, type Failed, failed, type InvestigationEnd, requestFailed } from "./outcome.ts";
 import { LONGEST_REPORT, outputCap, type OraclePolicy } from "./policy.ts";
+import { noteVersions } from "./file-versions.ts";
 import { CORRECTIONS, FINAL_REQUEST } from "./prompts.ts";
 import { recoveryFrom } from "./recovery.ts";
 import { callsOf, isAfterword, isAnnouncement, readsAsReport, type UnusableReply, wordsOf } from "./replies.ts";
@@ -286,7 +287,7 @@ class Investigation {
   }
 
   async #runTools(calls: ToolCall[]): Promise<void> {
-    const { policy, transcript } = this.#job;
+    const { policy, transcript, boundary } = this.#job;
     for (const call of calls) {
       let file: unknown;
       const result = await runCall(call, this.#tools, this.#signal, (name, input) => {
@@ -297,6 +298,7 @@ class Investigation {
       if (file && !result.isError) this.#filesRead.add(file);
       transcript.messages.push(result);
     }
+    await noteVersions(transcript, boundary);
   }
 
   #giveUp(failure: Failed): InvestigationEnd {

@@ -4,6 +4,7 @@ import type { Diff } from "../../shared/git/diff.ts";
 import type { AttachedDiff } from "../question/changes.ts";
 import type { Grant, OracleQuestion } from "../question/permit.ts";
 import { MIN_CONTEXT_BYTES, ORACLE, type OraclePolicy } from "./policy.ts";
+import { listItem, type ReviewFinding } from "../report/findings.ts";
 import type { Report } from "../report/report.ts";
 
 export const groundRules = ({
@@ -68,6 +69,20 @@ export const REVIEW_REQUEST = {
   request: "Review of the changes",
 };
 
+export const RECHECK_REQUEST = {
+  question: "Look at the files as they are now, and say of each finding whether it is fixed. Look for new faults too.",
+  request: "Recheck of the findings",
+};
+
+const FINDING_FORM = `its severity and its place, as in "[high] src/cart.ts:12 The coupon applies twice." The severities are high, medium and low`;
+const REVIEW_FORM = `Give each fault that you find as one item of a single top-level numbered list, and number nothing else. Start the item with ${FINDING_FORM}. Indent the evidence and the fix under it. If you find none, write no list.`;
+const RECHECK_FORM = `Answer in one top-level numbered list, with an item for every finding, under that finding's number. Start each with "Fixed." or "Open.", and then give the evidence. What is fixed only in part is open. Add each new fault under the next number, starting with "New." and then ${FINDING_FORM}. Write these three words in English.`;
+
+export function changedFilesNotice(names: readonly string[]): string {
+  const files = asData("changed_files", names.slice(0, NAMED_FILES).join("\n"));
+  return `These files have changed since you saw them. What you saw of them no longer holds, so read again any line that you cite:\n${files}`;
+}
+
 export const FINISH_REQUEST =
   "Your limits start afresh, and you may call tools again. Finish the investigation, and write your whole report.";
 
@@ -83,19 +98,26 @@ interface Attachments {
   isFollowUp: boolean;
   pointers: readonly string[];
   changes: AttachedDiff | undefined;
+  /** Those to recheck. */
+  findings: readonly ReviewFinding[] | undefined;
 }
 
 export function questionPrompt({ question, context }: OracleQuestion, attached: Attachments): string {
-  const { earlier, isFollowUp, pointers, changes } = attached;
+  const { earlier, isFollowUp, pointers, changes, findings } = attached;
   const since = changes?.base ? "since the base that the user named" : "that are not committed yet";
   return [
     ...earlier.map((exchange) => sections({ earlier_question: exchange.question, earlier_report: exchange.answer })),
     earlier.length > 0 && "What was read for those reports is no longer at hand. Read again any line that you cite.",
     isFollowUp && "The user follows up. Your limits start afresh, and you may call tools again.",
-    sections({ question, context }),
+    sections({
+      question,
+      context,
+      findings: findings?.map(({ text }, at) => listItem(at + 1, text)).join("\n"),
+    }),
     pointers.length > 0 && `The question points at these paths:\n${asData("paths", pointers.join("\n"))}`,
     changes &&
       `These are the changes ${since}. The numbers are line numbers, and you may cite them.\n${sections(diffSections(changes))}`,
+    findings ? RECHECK_FORM : changes && REVIEW_FORM,
   ]
     .filter(Boolean)
     .join("\n\n");

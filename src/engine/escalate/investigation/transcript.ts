@@ -8,14 +8,19 @@ export interface Transcript {
   systemPrompt: string;
   messages: Message[];
   evidence: Evidence;
+  /** A digest of each file in `evidence`, as it was when it was first seen. */
+  versions: Map<string, string>;
 }
 
 export function newTranscript(systemPrompt: string): Transcript {
-  return { systemPrompt, messages: [], evidence: new Map() };
+  return { systemPrompt, messages: [], evidence: new Map(), versions: new Map() };
 }
 
-export function copyOf({ systemPrompt, messages, evidence }: Transcript): Transcript {
-  return { systemPrompt, messages: [...messages], evidence: structuredClone(evidence) };
+/** A copy to go on in. What was seen of the `changed` files is no longer evidence. */
+export function copyOf({ systemPrompt, messages, ...seen }: Transcript, changed: readonly string[]): Transcript {
+  const { evidence, versions } = structuredClone(seen);
+  for (const name of changed) for (const record of [evidence, versions]) record.delete(name);
+  return { systemPrompt, messages: [...messages], evidence, versions };
 }
 
 /** Adds text in the user's role. It joins a user message that has had no reply. */

@@ -144,7 +144,7 @@ export function createEscalation(suite: Suite, selection: OracleSelection, runne
     const { question, context, request } = admission;
     const inquiry = { question, context, request, folders: [] };
     return runner.occupy(async (cancelled) => {
-      const setup = await scope.wait(setUp(session.ctx, ESCALATE));
+      const setup = await scope.wait(setUp(session.ctx, ESCALATE, undefined, [], request));
       if (!setup) return failure(NO_WORKING_DIRECTORY);
       const { inside } = await scope.wait(mentionedPaths(question, setup.boundary));
       const usage = trackToolUsage(suite, id, oracle.model);

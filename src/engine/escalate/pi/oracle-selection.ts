@@ -8,7 +8,7 @@ import {
   resolveOracle,
   settingsOf,
 } from "../settings.ts";
-import { type ModelChoice, modelOptions } from "../../../base/models.ts";
+import { type ModelChoice, modelId, modelOptions } from "../../../base/models.ts";
 import type { Finding } from "../../../base/systems.ts";
 import { saveFile } from "../../../base/save-file.ts";
 import { errorText } from "../../../base/text/plain.ts";
@@ -34,6 +34,7 @@ export interface OracleSelection {
 }
 
 export const PICKER_OPEN = "The oracle settings are open. Finish or cancel them first.";
+const OWN_ORACLE = "That is your main model, so it will check its own work. For another, run /escalate set.";
 
 export function explain({ problem, fix }: Finding): string {
   return `${problem} ${fix}`;
@@ -98,7 +99,9 @@ export function createOracleSelection({ session }: Suite, carried?: OracleSettin
       return false;
     }
     override = settings;
-    say(ctx, `Oracle: ${describeOracle(result.oracle)}, ${save ? "saved as the default" : "for this session"}.`);
+    const chosen = `Oracle: ${describeOracle(result.oracle)}, ${save ? "saved as the default" : "for this session"}.`;
+    const isMainModel = ctx.model && modelId(ctx.model) === modelId(result.oracle.model);
+    say(ctx, isMainModel ? `${chosen} ${OWN_ORACLE}` : chosen, isMainModel ? "warning" : "info");
     return true;
   }
 

@@ -1,5 +1,6 @@
 import type { Api, Model, Usage } from "@earendil-works/pi-ai";
 import { noUsage, usageKind } from "../../../base/usage.ts";
+import { recordSpend } from "../../../host/session/spend.ts";
 import type { Suite } from "../../../host/suite.ts";
 
 interface ToolUsage {
@@ -9,8 +10,9 @@ interface ToolUsage {
 }
 
 /**
- * Counts the cost of one `tools.escalate` call exactly once. Pi adds a nested call's usage to the script's result,
- * but drops it if the script ends first: on an abort, on a timeout, or because the call was not awaited.
+ * Counts the cost of one `tools.escalate` call exactly once, in the session and in the ledger. Pi adds a nested
+ * call's usage to the script's result, but drops it if the script ends first: on an abort, on a timeout, or because the
+ * call was not awaited.
  */
 export function trackToolUsage(suite: Suite, callId: string, model: Model<Api>): ToolUsage {
   const { pi, session } = suite;
@@ -22,6 +24,7 @@ export function trackToolUsage(suite: Suite, callId: string, model: Model<Api>):
     state = "counted";
     unsubscribe();
     forget();
+    recordSpend(session, "escalate", usage);
     if (byPi || (usage.totalTokens === 0 && usage.cost.total === 0)) return;
     session.entries.usage({ kind: usageKind("escalate"), provider: model.provider, model: model.id, usage });
   };

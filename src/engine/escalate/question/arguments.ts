@@ -8,10 +8,24 @@ export const ORACLE_FLAGS = {
   "--max-cost": { description: "Have the report written at about this many dollars", example: "0.50" },
 } satisfies FlagTable<string>;
 
+/** Followed by other words, these begin a question, as they did before they were flags. */
+export const REVIEW_FLAGS = {
+  "--fix": { description: "Start a goal that fixes the last review's findings" },
+  "--recheck": { description: "Say which of the last review's findings are fixed" },
+} satisfies FlagTable<string>;
+
+export interface FixLine {
+  /** Empty for all. */
+  numbers: number[];
+  /** The rest of the line, which is for the goal if it starts with one of its flags. */
+  flags: string;
+}
+
 export interface OracleLine {
   kind: "line";
   question: string;
   continues: boolean;
+  rechecks: boolean;
   diff: string | undefined;
   models: string[];
   folders: string[];
@@ -21,8 +35,21 @@ export interface OracleLine {
 
 const MOST_MODELS = 3;
 
+const FIX = /^--fix(?:[=\s]\s*\[?(\d{1,3}(?:(?:\s*[,-]\s*|\s+)\d{1,3}){0,99}),?\]?|\s+all)?(?:\s+(--.*))?$/is;
+
+/** `--fix`, perhaps with numbers as in `1,3-5`, and then nothing but flags. */
+export function readFixLine(args: string): FixLine | undefined {
+  const [matched, list = "", flags = ""] = FIX.exec(args) ?? [];
+  const numbers = [...list.matchAll(/(\d+)(?:\s*-\s*(\d+))?/g)].flatMap(([, first, last = first]) => {
+    const ends = [Number(first), Number(last)];
+    return Array.from({ length: Math.max(...ends) - Math.min(...ends) + 1 }, (_, step) => Math.min(...ends) + step);
+  });
+  return matched ? { numbers, flags } : undefined;
+}
+
 export function readOracleLine(args: string): OracleLine | FlagProblem {
-  const line = readFlags(args, ORACLE_FLAGS);
+  const asRecheck = readFlags(args, { ...ORACLE_FLAGS, "--recheck": REVIEW_FLAGS["--recheck"] });
+  const line = asRecheck.kind === "flags" && !asRecheck.text ? asRecheck : readFlags(args, ORACLE_FLAGS);
   if (line.kind === "invalid") return line;
   const lists = valuesOf(line, "--model");
   const models = lists.flatMap((list) => list.split(",").map((name) => name.trim()));
@@ -35,6 +62,7 @@ export function readOracleLine(args: string): OracleLine | FlagProblem {
     kind: "line",
     question: line.text,
     continues: valuesOf(line, "--continue").length > 0,
+    rechecks: valuesOf(line, "--recheck").length > 0,
     diff: valuesOf(line, "--diff").at(-1),
     models,
     folders: valuesOf(line, "--read"),

@@ -10,7 +10,10 @@ import type { Consultation, History, Inquiry } from "../report/history.ts";
 import { mentionedPaths } from "../../shared/read-only/mentions.ts";
 import { explain } from "../pi/oracle-selection.ts";
 import { diffRoom, ORACLE } from "../investigation/policy.ts";
-import { REVIEW_REQUEST } from "../investigation/prompts.ts";
+import { changedSince } from "../investigation/file-versions.ts";
+import { findingsOf } from "../report/findings.ts";
+import type { Report } from "../report/report.ts";
+import { RECHECK_REQUEST, REVIEW_REQUEST } from "../investigation/prompts.ts";
 import type { Oracle } from "../settings.ts";
 import { NO_WORKING_DIRECTORY, setUp } from "../setup.ts";
 
@@ -23,6 +26,8 @@ export interface OracleRequest {
   repeats?: Consultation;
   /** The base of the diff to attach: empty for the uncommitted changes. */
   diff?: string;
+  /** Whether to recheck the findings of `follows`. */
+  rechecks?: boolean;
   /** A word of the question that may have been meant as a flag. */
   strayFlag?: string;
   /** As written after `--read`. */
@@ -50,7 +55,9 @@ export async function prepare(
     if (!path) return { kind: "refused", reason: `--read: ${clip(oneLine(written), 200)} does not exist.` };
     folders.add(path);
   }
-  const setup = await setUp(ctx, ORACLE, oracles[0]?.level, [...folders]);
+  const before = (follows ?? repeats)?.inquiry;
+  const userWords = `${request.question}\n${before?.request ?? before?.question ?? ""}`;
+  const setup = await setUp(ctx, ORACLE, oracles[0]?.level, [...folders], userWords);
   if (!setup) return { kind: "refused", reason: NO_WORKING_DIRECTORY };
   const inquiry = await inquiryOf(request, [...folders], setup.boundary, signal);
   if ("reason" in inquiry) return inquiry;
@@ -71,19 +78,20 @@ export async function prepare(
   // A second opinion is no second opinion if the fallback writes both.
   const isAsked = oracles.some(({ model }) => setup.fallback && modelId(model) === modelId(setup.fallback.model));
   const newDiffLength = repeats ? 0 : (inquiry.changes?.files.reduce((sum, { text }) => sum + text.length, 0) ?? 0);
-  const jobs = oracles.map((oracle): Consulting => {
+  const jobs = oracles.map(async (oracle): Promise<Consulting> => {
     const { model } = oracle;
     if (maxCost && !model.cost.input && !model.cost.output) {
       warnings.add(`${modelId(model)} has no price, so --max-cost cannot stop it.`);
     }
-    const { transcript } = history.counterpart(follows, modelId(model)) ?? {};
+    const { transcript, report } = history.counterpart(follows, modelId(model)) ?? {};
     const diffTokens = diffRoom(model, newDiffLength) / 3;
     const fits = transcript && tokensIn(transcript) + diffTokens <= model.contextWindow * CONTINUABLE_SHARE;
-    if (follows && !fits) {
+    if (follows && !fits && !inquiry.rechecks) {
       const why = transcript ? `no longer fits the context of ${modelId(model)}` : "is no longer in memory";
       warnings.add(`What the oracle read earlier ${why}, so it goes on from the earlier question and report.`);
     }
     const earlier = fits ? transcript : history.exchangesUpTo(follows?.report ? follows.id : inquiry.follows);
+    const seen = transcript ? Object.fromEntries(transcript.versions) : report?.seen;
     const finishes = Boolean(fits && repeats);
     const fallback = isAsked ? undefined : setup.fallback;
     return {
@@ -94,16 +102,17 @@ export async function prepare(
       pointers: inside,
       earlier,
       finishes,
+      changedFiles: await changedSince(seen ?? {}, setup.boundary),
       maxCost,
       billTo: "escalate",
       signal,
     };
   });
-  return { kind: "ready", jobs, warnings: [...warnings] };
+  return { kind: "ready", jobs: await Promise.all(jobs), warnings: [...warnings] };
 }
 
 async function inquiryOf(
-  { question, follows, repeats, diff }: OracleRequest,
+  { question, follows, repeats, diff, rechecks }: OracleRequest,
   folders: string[],
   boundary: Boundary,
   signal: AbortSignal,
@@ -111,6 +120,8 @@ async function inquiryOf(
   if (diff === "" && (await isRevision(boundary, question, signal))) {
     return { kind: "refused", reason: `For the changes since ${question}, write --diff=${question}, with no space.` };
   }
+  const review = rechecks && follows?.report;
+  if (review) return { ...(await recheckOf(review, diff, boundary, signal)), follows: follows.id, folders };
   const asked = question ? { question } : REVIEW_REQUEST;
   const inquiry = repeats ? { ...repeats.inquiry, folders } : { ...asked, follows: follows?.id, folders };
   // A diff is not stored, so after a restart a second opinion gets a new one.
@@ -118,4 +129,17 @@ async function inquiryOf(
   if (base === undefined) return inquiry;
   const collected = await collectChanges(boundary, base, signal);
   return collected.kind === "refused" ? collected : { ...inquiry, changes: collected.changes };
+}
+
+/** The fixes may have been committed, so a recheck goes ahead without a diff too. */
+async function recheckOf(
+  review: Report,
+  diff: string | undefined,
+  boundary: Boundary,
+  signal: AbortSignal,
+): Promise<Omit<Inquiry, "folders">> {
+  const base = diff ?? (review.recheck ?? review.diff)?.base ?? "";
+  const collected = await collectChanges(boundary, base, signal);
+  const changes = collected.kind === "changes" ? collected.changes : undefined;
+  return { ...RECHECK_REQUEST, rechecks: { findings: findingsOf(review), base }, changes };
 }

@@ -3,6 +3,7 @@ import { isObject } from "../../../base/json.ts";
 import type { AttachedDiff } from "../question/changes.ts";
 import type { OracleQuestion } from "../question/permit.ts";
 import type { EarlierExchange } from "../investigation/prompts.ts";
+import type { ReviewFinding } from "./findings.ts";
 import type { Report } from "./report.ts";
 import type { OracleSettings } from "../settings.ts";
 import type { Transcript } from "../investigation/transcript.ts";
@@ -16,6 +17,8 @@ export interface Inquiry extends OracleQuestion {
   /** The real paths of the folders that the user opened with `--read`. */
   folders: readonly string[];
   changes?: AttachedDiff;
+  /** For a recheck: the findings to answer for, and the base of their review's diff. */
+  rechecks?: { findings: readonly ReviewFinding[]; base: string };
 }
 
 /** One model's work on an inquiry. Only its report is stored in the session. */
@@ -63,6 +66,10 @@ export class History {
 
   get reports(): Report[] {
     return this.#consultations.flatMap(({ report }) => report ?? []);
+  }
+
+  get lastReview(): Consultation | undefined {
+    return this.#consultations.findLast(({ report }) => report?.review ?? report?.findings);
   }
 
   add(consultation: Consultation): void {

@@ -1,6 +1,8 @@
 import { clip } from "../../../base/text/plain.ts";
 import { modelId } from "../../../base/models.ts";
 import type { CitationCheck } from "./citations.ts";
+import type { ReviewFinding } from "./findings.ts";
+import type { FileVersions } from "../investigation/file-versions.ts";
 import type { OracleAnswer } from "../investigation/outcome.ts";
 import { LONGEST_REPORT } from "../investigation/policy.ts";
 
@@ -23,6 +25,12 @@ export interface Report {
   /** `cost` is in dollars. */
   work?: { cost: number; ms: number; filesRead: number; citations: number; citationsHeld: number };
   diff?: SentDiff;
+  /** Of a review or a recheck, in the order of their numbers. */
+  findings?: ReviewFinding[];
+  /** Set for a recheck, with the base of the review's diff. */
+  recheck?: { base: string };
+  /** The first of the files that the oracle saw, so that a follow-up after a restart knows which have changed. */
+  seen?: FileVersions;
 }
 
 export interface SentDiff {

@@ -4,6 +4,7 @@ import { cutDiff } from "../../shared/git/diff.ts";
 import { openRepository } from "../../shared/git/repository.ts";
 import { asReason, type Goal } from "../goal.ts";
 import { describePlan } from "../plan.ts";
+import { tasksForAudit } from "../task-files/prompts.ts";
 import { describeWords } from "../user-words.ts";
 import type { Check, Trial } from "./check.ts";
 import { loggedCommands } from "./command-log.ts";
@@ -54,6 +55,7 @@ async function auditRequest({ goal, run, deps, work, flags, gaps, forAuditor }: 
   return {
     objective,
     plan: describePlan(goal.plan),
+    taskFiles: tasksForAudit(goal),
     userWords: describeWords(goal.words),
     ...deps.conversation(objective),
     ...(patch ? { diff: cutDiff(patch, LONGEST_AUDITED_DIFF) } : { noDiff: why }),

@@ -3,11 +3,12 @@ import type { Goal } from "../goal.ts";
 import { audit } from "./audit.ts";
 import type { Check, CheckDescription } from "./check.ts";
 import { flags } from "./flags/flags.ts";
+import { openBoxes } from "./open-boxes.ts";
 import { protect, protectAgain } from "./protect/protect.ts";
 import { verify } from "./verify/verify.ts";
 
 /** In the order in which they are prepared and run. The cheap ones come first, and the audit, which costs money, last. */
-export const CHECKS: readonly Check[] = [protect, verify, protectAgain, flags, audit];
+export const CHECKS: readonly Check[] = [openBoxes, protect, verify, protectAgain, flags, audit];
 
 export type DescribedCheck = CheckDescription & { id: string; result?: CheckResult };
 

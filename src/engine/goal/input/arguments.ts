@@ -52,7 +52,9 @@ export function parseArguments(typed: string, isGoalId: (word: string) => boolea
   const line = readGoalFlags(text);
   if (line.kind === "invalid") return misuse(line.problem);
   const { text: objective, literal, flags, warning } = line;
-  if (!objective) return misuse("The objective is missing.");
+  if (flags.tasks && flags.plan === false) return misuse("--tasks makes steps, so leave out --no-plan.");
+  if (!objective)
+    return flags.tasks ? { kind: "start", objective, flags, warning } : misuse("The objective is missing.");
   const problem = objectiveProblem(objective);
   if (problem) return { kind: "invalid", problem };
   if (literal) return { kind: "start", objective, flags, warning };
@@ -91,6 +93,7 @@ function parseSubcommand(name: Subcommand, text: string): Request {
   if (name !== "resume") return text ? misuse(`/goal ${name} takes no flags.`) : { kind: name };
   const line = readGoalFlags(text);
   if (line.kind === "invalid") return misuse(line.problem);
+  if (line.flags.tasks) return misuse("--tasks starts a goal. A resumed goal reads its own task file again.");
   return line.text ? misuse("/goal resume takes only flags.") : { kind: "resume", flags: line.flags };
 }
 

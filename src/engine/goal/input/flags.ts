@@ -18,6 +18,8 @@ export interface Flags {
   strict?: boolean;
   firstVerify?: boolean;
   plan?: boolean;
+  /** The path of a task file, as written. */
+  tasks?: string;
   /** Empty after `--no-verify`. */
   verify?: string;
   consult?: number;
@@ -49,6 +51,7 @@ export const FLAGS = {
   "--consult": valued("2", "Ask the oracle, up to this many times, when the model is stuck"),
   "--retry": { description: "Wait out rate limits and server errors", negatable: true },
   "--fallback": valued("provider/a,provider/b", "Go on with these models when the goal's is out of quota or failing"),
+  "--tasks": { example: "tasks.md", description: "Make this file's open tasks the steps, and tick them" },
   "--no-plan": { description: "Keep no list of steps" },
   "--plan": { description: "Keep a list of steps, despite a standing --no-plan" },
 };
@@ -87,6 +90,11 @@ export function readGoalFlags(typed: string): GoalLine | FlagProblem {
   return { ...line, flags, warning };
 }
 
+export function startsWithGoalFlag(typed: string): boolean {
+  const line = readFlags(typed, FLAGS);
+  return line.kind === "invalid" || line.flags.length > 0;
+}
+
 /** `later` wins, flag by flag. */
 export function mergeFlags(earlier: Flags, later: Flags): Flags {
   const protect = [...(later.unprotect ? [] : (earlier.protect ?? [])), ...(later.protect ?? [])];
@@ -121,6 +129,7 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>, literal: boolean): string 
       return "--fallback needs models such as provider/a,provider/b, with no space between them.";
     flags.fallback = negated ? [] : [...new Set([...(flags.fallback ?? []), ...models])];
   } else if (name === "--retry") flags.retry = !negated;
+  else if (name === "--tasks") flags.tasks = value;
   else if (name === "--audit") flags.audit = !negated;
   else if (name === "--strict") flags.strict = !negated;
   else if (name === "--first-verify") flags.firstVerify = !negated;

@@ -61,8 +61,8 @@ export function readGoalSettings(
 
 function readStandingFlags(setting = ""): Flags | Finding {
   const line = readGoalFlags(setting);
-  if (line.kind === "flags" && !line.text) return line.flags;
-  const cause =
-    line.kind === "invalid" ? line.problem : 'It must be one string of flags, such as "--retry --max-cost 10".';
+  if (line.kind === "flags" && !line.text && !line.flags.tasks) return line.flags;
+  const form = 'It must be one string of flags other than --tasks, such as "--retry --max-cost 10".';
+  const cause = line.kind === "invalid" ? line.problem : form;
   return { problem: `The setting "goal.defaultFlags" cannot be used. ${cause}`, fix: "Correct it, then /reload." };
 }

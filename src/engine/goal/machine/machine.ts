@@ -166,6 +166,8 @@ function apply(state: State, event: Event, facts: Facts): Change {
       return edit(state, event.objective, event.steps ?? []);
     case "steps-changed":
       return changeStepsAndTell(state, event.steps);
+    case "task-file-read":
+      return withGoal(state, { taskFile: event.taskFile });
     case "planned":
       return pauseIfBlocked(changeSteps(state, event.steps));
     case "pause":

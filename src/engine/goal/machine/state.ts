@@ -5,6 +5,7 @@ import type { Fullness } from "../context.ts";
 import type { Baseline, Claim } from "../evidence.ts";
 import { type CheckStage, type Goal, isLive, type PauseCause, type Phase, standingPhase } from "../goal.ts";
 import type { GoalOptions, Totals } from "../schema.ts";
+import type { TaskFile } from "../task-files/task.ts";
 import type { Plan } from "../plan.ts";
 import type { Turn } from "../progress/progress.ts";
 import type { Failure, Outage } from "./retry.ts";
@@ -83,6 +84,7 @@ export type Event =
   | { type: "resume"; options: GoalOptions; baseline?: Baseline }
   | { type: "hand-off" }
   | { type: "edit"; objective: string; steps?: Plan }
+  | { type: "task-file-read"; taskFile: TaskFile }
   | { type: "steps-changed"; steps: Plan }
   | { type: "clear" }
   | { type: "accepted" }

@@ -75,7 +75,13 @@ async function editSteps(connection: Connection, obstacle: () => string | undefi
     const text = oneLine(typed ?? "").trim();
     // What was done to the old wording says nothing of the new one.
     if (text && text !== step.text)
-      change(step.id, ({ id, status }) => ({ id, text, status: status === "doing" ? status : "todo", author: "user" }));
+      change(step.id, ({ id, status, task }) => ({
+        id,
+        text,
+        status: status === "doing" ? status : "todo",
+        author: "user",
+        task,
+      }));
   }
 }
 

@@ -1,6 +1,8 @@
 // Carries out what the user asks of /goal.
 import { parseArguments, type Request } from "../input/arguments.ts";
-import type { Flags } from "../input/flags.ts";
+import { type Flags, readGoalFlags } from "../input/flags.ts";
+import type { GoalOrder } from "../../shared/goal-starter.ts";
+import { startingTasks } from "../task-files/start.ts";
 import { raiseCommand, spentBudget } from "../budget.ts";
 import { type Goal, GOAL_TOOLS, isLive, isUnfinished, newGoal, objectiveProblem, sessionName } from "../goal.ts";
 import type { GoalOptions } from "../schema.ts";
@@ -18,16 +20,25 @@ import { showPanel, showReport } from "./panel.ts";
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
 type Refusal = { reason: string; keep?: string } | void;
 
-/** A Pi without a screen stays open until the goal stops. */
-export async function runGoalCommand(connection: Connection, args: string): Promise<void> {
+/** A Pi without a screen stays open until the goal stops. `typed` is the user's line. */
+export async function runGoalCommand(connection: Connection, args: string, typed = `/goal ${args}`): Promise<void> {
   const { suite, runtime } = connection;
   const { ctx, scope } = suite.session;
   const request = parseArguments(args, (word) => runtime.host.store.ids().some((id) => isNamedBy(id, word)));
   const refusal = await scope.wait(perform(connection, request));
   if (refusal) {
     const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
-    refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? `/goal ${args}` : undefined));
+    refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? typed : undefined));
   } else if (!ctx.hasUI && isLive(runtime.goal)) await awaitOutcome(connection);
+}
+
+/** Starts a goal whose objective another system has written. */
+export async function startFor(connection: Connection, { flags, objective, typed }: GoalOrder): Promise<void> {
+  const line = readGoalFlags(flags);
+  const stray = line.kind === "flags" && (line.text || (line.literal && "--"));
+  const problem = line.kind === "invalid" ? line.problem : stray && `"${clip(stray, 60)}" is not a flag of /goal.`;
+  if (problem) return refuse(connection.suite.session.ctx, problem, typed);
+  return runGoalCommand(connection, `${flags} -- ${objective}`, typed);
 }
 
 async function perform(connection: Connection, request: Request): Promise<Refusal> {
@@ -117,9 +128,12 @@ function describeEnd({ phase }: Goal, mode: string): string {
 
 async function start(connection: Connection, request: Extract<Request, { kind: "start" }>): Promise<Refusal> {
   const { suite, runtime } = connection;
-  const { objective, flags } = request;
   const { pi, session } = suite;
   const { ctx, scope } = session;
+  const tasks = await scope.wait(startingTasks(runtime.host, request.objective, request.flags));
+  if ("reason" in tasks) return tasks;
+  const { objective, taskFile } = tasks.fields;
+  const flags = taskFile ? { ...request.flags, plan: true } : request.flags;
   const old = runtime.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
@@ -127,13 +141,15 @@ async function start(connection: Connection, request: Extract<Request, { kind: "
     const confirmed = await scope.wait(confirmLoss(ctx, "Replace the unfinished goal?", question));
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
-  const draft = newGoal(objective, defaultOptions(runtime.host.settings.maxTurns), session.clock.now());
+  const defaults = defaultOptions(runtime.host.settings.maxTurns);
+  const draft = { ...newGoal(objective, defaults, session.clock.now()), ...tasks.fields };
   const prepared = await scope.wait(runtime.host.proof.prepareStart(draft, flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
   const findings = connection.findings.map(({ problem, fix }) => `${problem} ${fix}`);
   for (const warning of [...findings, ...prepared.warnings]) say(ctx, warning, "warning");
   if (request.warning) say(ctx, request.warning, "warning");
+  if (tasks.notice) say(ctx, tasks.notice, taskFile ? "info" : "warning");
   warnOfOtherGoals(connection);
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));

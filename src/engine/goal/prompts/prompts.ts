@@ -7,7 +7,8 @@ import { describeRemainder, isNearlySpent, shownLimits } from "../budget.ts";
 import { describeChecks } from "../checks/check-list.ts";
 import type { Goal } from "../goal.ts";
 import type { Totals } from "../schema.ts";
-import { describePlan, planProgress } from "../plan.ts";
+import { planProgress } from "../plan.ts";
+import { planForModel, TASK_RULES } from "../task-files/prompts.ts";
 import type { Slip } from "../progress/slips.ts";
 import type { Ask, Briefing, Message } from "../machine/state.ts";
 import { describeWords } from "../user-words.ts";
@@ -45,7 +46,7 @@ export function note(goal: Goal, { briefing, notices = [], slip, ask }: Message,
   }
   const plan =
     notices.some((notice) => notice.kind === "plan") &&
-    `This is the plan now, with any changes by the user:\n${asData("plan", describePlan(goal.plan))}`;
+    `This is the plan now, with any changes by the user:\n${asData("plan", planForModel(goal.plan))}`;
   const budget =
     notices.some((notice) => notice.kind === "budget") && (budgetText(goal, pi) || "The budget has no limit now.");
   const content = paragraphs(plan, budget, paragraphs(...news) || continuation(goal, slip, pi));
@@ -129,7 +130,7 @@ function briefingText(goal: Goal, briefing: Briefing, pi: Surroundings): string 
   );
 }
 
-function planText({ plan, options }: Goal, pi: Surroundings): string {
+function planText({ plan, options, taskFile }: Goal, pi: Surroundings): string {
   const look = "Start by looking at the files.";
   const criteria =
     "If the objective does not say when it is met, settle on criteria that you can check, and state them.";
@@ -138,7 +139,8 @@ function planText({ plan, options }: Goal, pi: Surroundings): string {
     'When a step is finished, give goal_plan its id, the status "done" and a note on what you did, or else "blocked" and why.',
     "Never spend a response on goal_plan alone: call it after the finished step's calls, and before the next step's or update_goal.",
   );
-  if (plan.length > 0) return `The plan:\n${asData("plan", describePlan(plan))}\n${usage}`;
+  if (plan.length > 0)
+    return `The plan:\n${asData("plan", planForModel(plan))}\n${sentences(taskFile && TASK_RULES, usage)}`;
   const when =
     'A small job needs no plan. Only if it has several parts, list them with goal_plan, each as { "text": … }, along with your first change.';
   return sentences(look, criteria, when, usage);

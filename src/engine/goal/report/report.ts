@@ -3,7 +3,7 @@ import { clip, oneLine, plainText } from "../../../base/text/plain.ts";
 import type { Changes, Claim } from "../evidence.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
 import type { Goal } from "../goal.ts";
-import { type PlanStep, planProgress } from "../plan.ts";
+import { type PlanStep, planProgress, wordings } from "../plan.ts";
 import { FAILED, PASSED } from "../checks/verify/output-digest.ts";
 import { sessionsOf } from "./sessions.ts";
 import { describeSpend, describeState, type GoalStatus } from "./status.ts";
@@ -115,7 +115,7 @@ function acceptCommand({ id }: Goal): string {
 /** Such as "2 of 4 done". */
 function stepCount({ plan }: Goal): string {
   const { done, total } = planProgress(plan);
-  return `${done} of ${total} done${plan.length > total ? `, ${plan.length - total} dropped` : ""}`;
+  return `${done} of ${plan.length} done${plan.length > total ? `, ${plan.length - total} dropped` : ""}`;
 }
 
 /** Such as "3 files changed, +20 -4". */
@@ -128,8 +128,9 @@ function changeSummary(changes: Changes): string {
   return uncovered ? `${summary}, not counting ${uncovered}` : summary;
 }
 
-function stepLine({ id, status, text, note }: PlanStep, escape: (text: string) => string): string {
-  return `${id}. ${STEP_LABELS[status]} ${escape(text)}${note ? ` · ${escape(note)}` : ""}`;
+function stepLine(step: PlanStep, escape: (text: string) => string): string {
+  const { id, status, note } = step;
+  return `${id}. ${STEP_LABELS[status]} ${escape(wordings(step))}${note ? ` · ${escape(note)}` : ""}`;
 }
 
 function fileLines(changes: Changes, most: number, name: (path: string) => string): string[] {

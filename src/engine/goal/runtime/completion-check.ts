@@ -1,7 +1,8 @@
 // What happens when the model claims that the goal is complete.
 import { asData, clip, withoutEscapes } from "../../../base/text/plain.ts";
 import { asReason, type Goal, isLive } from "../goal.ts";
-import { describePlan, openSteps, type Plan } from "../plan.ts";
+import { openSteps, type Plan } from "../plan.ts";
+import { planForModel } from "../task-files/prompts.ts";
 import type { GoalRuntime } from "./runtime.ts";
 import { stateSentence } from "../report/status.ts";
 
@@ -53,8 +54,8 @@ function describeOpenSteps(open: Plan, canPause: boolean): string {
     'Finish each. Then, in one response, call goal_plan with its id, the status "done" and a note, and update_goal.';
   return [
     blocked &&
-      `Some steps are blocked. Unless you can remove the obstacle, ${ask} when nothing else is left.\n${asData("plan", describePlan(blocked))}`,
-    toDo && `Some steps are still to do.\n${asData("plan", describePlan(toDo))}\n${finish}`,
+      `Some steps are blocked. Unless you can remove the obstacle, ${ask} when nothing else is left.\n${asData("plan", planForModel(blocked))}`,
+    toDo && `Some steps are still to do.\n${asData("plan", planForModel(toDo))}\n${finish}`,
   ]
     .filter(Boolean)
     .join("\n");

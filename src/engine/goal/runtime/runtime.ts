@@ -120,7 +120,7 @@ export class GoalRuntime {
 
   /** Puts a new goal in the place of any other, with its totals at zero. */
   begin(type: "start" | "create", given: Goal): Goal {
-    const goal = { ...given, plan: this.#stepsFor(given, given.objective) };
+    const goal = { ...given, plan: [...given.plan, ...this.#stepsFor(given, given.objective)] };
     this.storage.startAtZero();
     this.#turns = this.#newWatcher();
     this.context.measure();
@@ -240,8 +240,9 @@ export class GoalRuntime {
   }
 
   #readExchange(): void {
-    if (this.#state.lacksExchange)
-      this.dispatch({ type: "exchange-read", quotes: lastExchange(this.host.transcript.getBranch()) });
+    const { goal, lacksExchange } = this.#state;
+    if (goal && lacksExchange)
+      this.dispatch({ type: "exchange-read", quotes: lastExchange(this.host.transcript.getBranch(), goal.objective) });
   }
 
   #perform(effect: Effect): void {

@@ -2,7 +2,10 @@ import { asData, clip, withoutEscapes } from "../../../base/text/plain.ts";
 import { claimCompletion } from "./completion-check.ts";
 import { asBlock, asReason, type Goal, isLive, isUnfinished, newGoal, objectiveProblem } from "../goal.ts";
 import { MAX_HANDOFF_BYTES } from "../prompts/handoff-notes.ts";
-import { describePlan, openSteps, type StepUpdate, updateSteps } from "../plan.ts";
+import { openSteps, type StepUpdate, updateSteps } from "../plan.ts";
+import { tickSteps } from "../task-files/follow.ts";
+import { planForModel, tasksAhead } from "../task-files/prompts.ts";
+import { namedTasks } from "../task-files/start.ts";
 import { rules } from "../prompts/prompts.ts";
 import { defaultOptions } from "./goal-storage.ts";
 import type { GoalRuntime } from "./runtime.ts";
@@ -38,11 +41,16 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       if (problem) throw new Error(problem);
       // Its parent's budgets could not see what it spends.
       if (host.isSubagent) throw new Error("A subagent cannot start a goal. Do the task, and report back.");
-      const draft = newGoal(objective, defaultOptions(host.settings.maxTurnsWhenModelCreated), host.now());
       refuseCreation(runtime);
+      const { fields, notice } = await namedTasks(host.cwd, objective);
+      const draft = {
+        ...newGoal(objective, defaultOptions(host.settings.maxTurnsWhenModelCreated), host.now()),
+        ...fields,
+      };
       const prepared = await host.proof.prepareStart(draft);
       if ("reason" in prepared) throw new Error(prepared.reason);
       refuseCreation(runtime);
+      if (notice) host.warn(notice);
       const goal = runtime.begin("create", { ...draft, options: prepared.options, baseline: prepared.baseline });
       return `The goal is active.\n\n${rules(goal, runtime.messenger.surroundings)}`;
     },
@@ -54,19 +62,20 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       if (goal.options.noPlan) throw new Error("This goal has no plan. Go on with the work.");
       const result = updateSteps(goal.plan, steps);
       if ("problem" in result) {
-        const plan = goal.plan.length > 0 ? `\n${asData("plan", describePlan(goal.plan))}` : "";
+        const plan = goal.plan.length > 0 ? `\n${asData("plan", planForModel(goal.plan))}` : "";
         throw new Error(`Nothing was changed. ${result.problem}${plan}`);
       }
       for (const { id, status } of result.steps) if (status === "done") runtime.turns.progress.stepFinished(id);
       const checkpoint = host.checkpoints.planned(goal, result.steps);
       runtime.dispatch({ type: "planned", steps: result.steps });
-      await host.scope.wait(checkpoint);
+      await host.scope.wait(checkpoint.then(() => tickSteps(host, goal, result.steps)));
       if (isLive(goal) && !isLive(runtime.goal)) return stateSentence(runtime.goal);
       const plan = runtime.goal?.plan ?? [];
       const open = openSteps(plan);
       if (open.length === 0) return "No step is open. Check the whole objective, then call update_goal.";
       // The model knows the steps' texts, except for the ids that new ones got.
-      if (plan.length > goal.plan.length || steps.length === 0) return asData("plan", describePlan(plan));
+      if (plan.length > goal.plan.length || steps.length === 0) return asData("plan", planForModel(plan));
+      if (goal.taskFile) return tasksAhead(goal.plan, plan);
       return `Noted. Open steps: ${open.map(({ id }) => id).join(", ")}.`;
     },
 

@@ -30,7 +30,7 @@ export interface BtwHost {
   clock: Clock;
   /** The main conversation as it is now. It stops being current when a side thread in it is dismissed. */
   context(): { messages: Message[]; isCurrent(): boolean };
-  openReader(): Promise<Reader>;
+  openReader(userWords: string): Promise<Reader>;
   /** With `forbidTools` the provider is told to allow no call. That can cost the cache, so it is the last resort. */
   stream(messages: Message[], forbidTools: boolean): AssistantMessageEventStream;
 }
@@ -58,8 +58,8 @@ export async function answer(
     reason,
   });
 
-  const reader = reads && (await host.openReader());
   const earlier = conversationOf(asked.follows).filter(({ status }) => status === "answered");
+  const reader = reads && (await host.openReader([...earlier, asked].map(({ question }) => question).join("\n")));
   let context = host.context();
   const { tools, declaration } = readingTools(context.messages, reader);
   const instruction = reader ? readingInstruction(tools) : NO_TOOLS;

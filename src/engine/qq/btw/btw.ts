@@ -128,7 +128,7 @@ function btwHost(suite: Suite, main: MainRequest, signal: AbortSignal): BtwHost 
         isCurrent: () => !lastPrompt || sessionManager.getBranch().some(({ id }) => id === lastPrompt.id),
       };
     },
-    openReader: () => Reader.open(ctx.cwd, answering.model.input.includes("image")),
+    openReader: (userWords) => Reader.open(ctx.cwd, answering.model.input.includes("image"), userWords),
     stream: (messages, forbidTools) =>
       streamSide(sideCallHost(suite), {
         ...answering,

@@ -19,6 +19,8 @@ export interface Boundary {
   readonly root: string;
   /** The real paths of the other roots. */
   readonly extraRoots: readonly string[];
+  /** What the user typed. A file with secrets can be read only if this names it. */
+  readonly userWords: string;
   /** Looks up a path as it is, such as one that a search printed. */
   exact(path: string): Promise<Place | undefined>;
   /** Looks up a path as a model writes it. */
@@ -32,7 +34,11 @@ const UNICODE_SPACES = /[\u00a0\u2000-\u200a\u202f\u205f\u3000]/g;
 const AT_BEFORE_NO_NAME = /^@(?=~|\.{0,2}\/|file:\/\/)/;
 
 /** `extraRoots` are real paths, as `realPathOf` gives them. Rejects if the working directory is gone. */
-export async function createBoundary(cwd: string, extraRoots: readonly string[] = []): Promise<Boundary> {
+export async function createBoundary(
+  cwd: string,
+  extraRoots: readonly string[] = [],
+  userWords = "",
+): Promise<Boundary> {
   const root = await realpath(cwd);
   const nameOf = (path: string): string | undefined => {
     if (contains(root, path)) return relative(root, path).replaceAll(sep, "/") || ".";
@@ -47,6 +53,7 @@ export async function createBoundary(cwd: string, extraRoots: readonly string[] 
   return {
     root,
     extraRoots,
+    userWords,
     nameOf,
     exact: async (path) => admit(await realpath(resolve(root, path)).catch(() => undefined)),
     locate: async (written) => admit(await firstSpelling(root, written)),

@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, matchesGlob, relative, resolve, sep } from "
 import type { FindToolInput, GrepToolInput } from "@earendil-works/pi-coding-agent";
 import { clip } from "../../../base/text/plain.ts";
 import { type Boundary, contains, enter, type Place } from "./boundary.ts";
+import { isWithheld, refuseIfWithheld } from "./secrets.ts";
 import { type ToolOutput, within } from "./tool-output.ts";
 import { MOST_OUTPUT_MIB, MOST_SECONDS, runSearch, type SearchRun } from "./search-binaries.ts";
 
@@ -45,6 +46,7 @@ export async function grep(
   signal: AbortSignal,
 ): Promise<string> {
   const place = await enter(boundary, input.path);
+  await refuseIfWithheld(boundary, place);
   if (place.stats.isFile() && place.stats.size > LARGEST_SEARCHED_MIB * 2 ** 20) {
     throw new Error(`${place.name} is over ${LARGEST_SEARCHED_MIB} MiB. Use read with an offset.`);
   }
@@ -80,7 +82,9 @@ export async function grep(
   for (const { file, line, mark, text } of rows.sort((a, b) => a.file.localeCompare(b.file))) {
     if (!places.has(file)) {
       const path = resolve(folder, file);
-      places.set(file, fitsGlob(relative(folder, path), glob) ? await boundary.exact(path) : undefined);
+      const found = fitsGlob(relative(folder, path), glob) ? await boundary.exact(path) : undefined;
+      // ripgrep searches an ignored folder that it is pointed at.
+      places.set(file, found && !(await isWithheld(boundary, found)) ? found : undefined);
     }
     const name = places.get(file)?.name;
     if (name === undefined) continue;

@@ -17,6 +17,7 @@ import { clip, errorText, oneLine } from "../../../base/text/plain.ts";
 import { type Boundary, enter } from "./boundary.ts";
 import { type Evidence, LONGEST_RESULT, ToolOutput } from "./tool-output.ts";
 import { readText } from "./read.ts";
+import { refuseIfWithheld } from "./secrets.ts";
 import { createLinkFinder, find, grep, LARGEST_SEARCHED_MIB, listLinks } from "./search.ts";
 
 type Content = AgentToolResult["content"];
@@ -46,6 +47,7 @@ export function createConfinedTools(
   const read = async (input: ReadToolInput, signal: AbortSignal): Promise<string | Content> => {
     const file = await enter(boundary, input.path);
     if (file.stats.isDirectory()) throw new Error(`${file.name} is a directory. Use ls.`);
+    await refuseIfWithheld(boundary, file);
     if (!(await detectSupportedImageMimeTypeFromFile(file.path))) {
       return readText(file, input, new ToolOutput(evidence), signal);
     }

@@ -1,0 +1,91 @@
+// A review's findings: the report's top-level numbered items.
+import { blocksOf, isList } from "../../shared/markdown.ts";
+
+/** Its number is its place in the list, from 1, and stays the same through every recheck. */
+export interface ReviewFinding {
+  /** Markdown that starts with the severity and the place. */
+  text: string;
+  /** Set by the latest recheck. */
+  fixed?: boolean;
+}
+
+export interface ReadReview {
+  /** What the user is shown. */
+  text: string;
+  findings?: ReviewFinding[];
+}
+
+interface NumberedItem {
+  number: number;
+  text: string;
+}
+
+const SEVERITY = /^[^\n]{0,100}?\b(?:critical|blocker|high|major|medium|moderate|low|minor|nit|P[0-3])\b/i;
+const PLACE = /\w\.\w+`?(?::|#L| \(?lines? )\d/;
+const VERDICT = /^\W*(?:finding \d+\W*)?(?:(fixed|resolved)(?!\W*(?:only|part|in part|but))|(new))\b(?!\?)[\]*_:.]*/i;
+
+/** Releases up to 0.2.0 stored no findings with a review. */
+export function findingsOf(report: { answer: string; diff?: object; findings?: ReviewFinding[] }): ReviewFinding[] {
+  const { answer, diff, findings } = report;
+  return findings ?? (diff ? readReview(answer).findings : undefined) ?? [];
+}
+
+/** Numbers the findings through, where the oracle has put them in several lists. Prose has none. */
+export function readReview(report: string): ReadReview {
+  const blocks = blocksOf(report).map((block) => ({ raw: block.raw, items: numberedItems(block) }));
+  // A list of things that it checked, or of steps to take, holds no findings.
+  const sign = [SEVERITY, PLACE].find((each) => blocks.some(({ items }) => items.some(({ text }) => each.test(text))));
+  const findings: ReviewFinding[] = [];
+  let isInOrder = true;
+  const parts = blocks.map(({ raw, items }) => {
+    if (!items.some(({ text }) => sign?.test(text))) return raw;
+    isInOrder &&= items[0]?.number === findings.length + 1;
+    return items.map(({ text }) => listItem(findings.push({ text }), text)).join("\n") + /\s*$/.exec(raw)?.[0];
+  });
+  return findings.length > 0 ? { text: isInOrder ? report : parts.join(""), findings } : { text: report };
+}
+
+/** Puts the count first, and each answer under its finding. Only a plain "fixed" counts as that. */
+export function readRecheck(report: string, earlier: readonly ReviewFinding[]): ReadReview {
+  const blocks = blocksOf(report);
+  const items = blocks.flatMap(numberedItems);
+  const isNew = ({ number, text }: NumberedItem): boolean => number > earlier.length || !!VERDICT.exec(text)?.[2];
+  const { added = [], answers = [] } = Object.groupBy(items, (item) => (isNew(item) ? "added" : "answers"));
+  if (items.length === 0) return { text: report, findings: [...earlier] };
+  const rows = [
+    ...earlier.map(({ text }, index) => {
+      const own = answers.filter(({ number }) => number === index + 1).map((answer) => answer.text);
+      const isFixed = own.every((answer) => VERDICT.exec(answer)?.[1]);
+      const state = own.length === 0 ? "not answered" : isFixed ? "fixed" : "open";
+      return {
+        text,
+        state,
+        shown: [text.split("\n", 1)[0], ...(own.length > 0 ? own : ["Not answered."])].join("\n\n"),
+      };
+    }),
+    ...added.map((item) => {
+      const text = item.text.replace(/^\W*new\b[\]*_:.]*\s*/i, "");
+      return { text, state: "new", shown: `**New:** ${text}` };
+    }),
+  ];
+  const counts = ["fixed", "open", "new", "not answered"].flatMap((state) => {
+    const { length } = rows.filter((row) => row.state === state);
+    return length > 0 || state === "fixed" || state === "open" ? `${length} ${state}` : [];
+  });
+  const list = rows.map(({ shown }, index) => listItem(index + 1, shown));
+  const prose = blocks.flatMap((block) => (numberedItems(block).length > 0 ? [] : block.raw.trim() || []));
+  return {
+    text: [counts.join(", "), ...list, ...prose].join("\n\n"),
+    findings: rows.map(({ text, state }) => ({ text, fixed: state === "fixed" })),
+  };
+}
+
+export function listItem(number: number, text: string): string {
+  const marker = `${number}. `;
+  return marker + text.replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
+}
+
+function numberedItems(block: ReturnType<typeof blocksOf>[number]): NumberedItem[] {
+  if (!isList(block) || !block.ordered) return [];
+  return block.items.map(({ raw, text }) => ({ number: Number.parseInt(raw), text: text.trim() }));
+}

@@ -1,0 +1,68 @@
+// Keeps a goal's plan and its task file in step.
+import { isDeepStrictEqual } from "node:util";
+import { counted } from "../../../base/text/format.ts";
+import { type Goal, isLive } from "../goal.ts";
+import type { Plan } from "../plan.ts";
+import type { GoalHost } from "../runtime/ports.ts";
+import type { GoalRuntime } from "../runtime/runtime.ts";
+import { readTaskFile } from "./read.ts";
+import { keyOf, stepsForTasks, tasksOf, unplannedTasks } from "./steps.ts";
+import { type FileTask, MOST_TASKS, type TaskFile } from "./task.ts";
+import { writeTicks } from "./ticks.ts";
+
+/** Ticks or unticks the tasks of the `changed` steps, which `goal` does not show yet. */
+export async function tickSteps(host: GoalHost, goal: Goal, changed: Plan): Promise<void> {
+  const wasDone = (id: number): boolean => goal.plan.some((step) => step.id === id && step.status === "done");
+  for (const ticked of [true, false]) {
+    const steps = changed.filter(({ id, status }) => (status === "done") === ticked && wasDone(id) !== ticked);
+    await setTicks(host, goal, host.cwd, steps, ticked);
+  }
+}
+
+async function setTicks(host: GoalHost, goal: Goal, cwd: string, steps: Plan, ticked: boolean): Promise<void> {
+  if (tasksOf(steps).length === 0) return;
+  const problem = await host.checkpoints.aside(goal, () => writeTicks(goal, cwd, steps, ticked), cwd);
+  if (problem) host.warn(`A task could not be ${ticked ? "ticked" : "unticked"}. ${problem}`);
+}
+
+export function followTaskFile(runtime: GoalRuntime): void {
+  const { host } = runtime;
+  let last = runtime.state;
+
+  function unplanned({ plan }: Goal, file: TaskFile): FileTask[] | undefined {
+    const list = readTaskFile(host.cwd, file);
+    return "tasks" in list ? unplannedTasks(plan, list.tasks) : undefined;
+  }
+
+  /** A rewording by the model looks like a new task, and must not pass for the user's at the next resume. */
+  function noteModelsTasks(goal: Goal, file: TaskFile): void {
+    const notTheUsers = unplanned(goal, file)?.map(keyOf) ?? file.notTheUsers;
+    if (!isDeepStrictEqual(notTheUsers, file.notTheUsers))
+      runtime.dispatch({ type: "task-file-read", taskFile: { ...file, notTheUsers } });
+  }
+
+  function addUsersTasks(goal: Goal, file: TaskFile): void {
+    const added = unplanned(goal, file)?.filter((task) => !file.notTheUsers.includes(keyOf(task))) ?? [];
+    if (added.length === 0) return;
+    const news = `${file.path} has ${counted(added.length, "new task")}`;
+    if (tasksOf(goal.plan).length + added.length > MOST_TASKS)
+      return host.warn(`${news}, left out of the plan: a goal takes at most ${MOST_TASKS}.`);
+    runtime.dispatch({ type: "steps-changed", steps: stepsForTasks(goal.plan, added) });
+    host.warn(`${news}, now in the plan.`);
+  }
+
+  host.checkpoints.onUndo(({ goal, cwd, steps, undone }) => {
+    const affected = goal.plan.filter(({ id, status }) => steps.includes(id) && (undone || status === "done"));
+    return setTicks(host, goal, cwd, affected, !undone);
+  });
+
+  runtime.onEvent((event) => {
+    const { type } = event;
+    const { goal: before, run } = last;
+    const { goal } = (last = runtime.state);
+    if (!goal?.taskFile || goal.id !== before?.id || type === "restored") return;
+    if (type === "steps-changed") host.scope.task(() => tickSteps(host, before, event.steps));
+    if (isLive(goal) && !isLive(before)) addUsersTasks(goal, goal.taskFile);
+    else if (run?.role === "serving" && (type === "turn" || type === "settled")) noteModelsTasks(goal, goal.taskFile);
+  });
+}
