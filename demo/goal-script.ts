@@ -1,16 +1,20 @@
-// How the demo's main model works through the three steps of its goal.
+// How the demo's main model works through the steps of its three goals.
 import { call, type Reply } from "../test/support/model-server.ts";
 
 export const BUG = "return discounted(sum, coupon);";
 
-const NEW_TEST = `import assert from "node:assert/strict";
+const newTest = (name: string, title: string, cart: string, cents: number): Reply =>
+  call("write", {
+    path: `test/${name}.js`,
+    content: `import assert from "node:assert/strict";
 import { test } from "node:test";
 import { total } from "../src/cart.js";
 
-test("without a coupon, the price is whole", () => {
-  assert.equal(total([{ cents: 500, count: 2 }]), 1000);
+test("${title}", () => {
+  assert.equal(total(${cart}), ${cents});
 });
-`;
+`,
+  });
 
 const edit = (path: string, oldText: string, newText: string): Reply =>
   call("edit", { path, edits: [{ oldText, newText }] });
@@ -26,14 +30,38 @@ const FIRST_RUN: Reply[] = [
 ];
 
 const SECOND_RUN: Reply[] = [
-  { text: "Next comes the test.", ...call("write", { path: "test/no-coupon.js", content: NEW_TEST }) },
+  {
+    text: "Next comes the test.",
+    ...newTest("no-coupon", "without a coupon, the price is whole", "[{ cents: 500, count: 2 }]", 1000),
+  },
   finish(2, "It covers a cart with no coupon.", 3),
   edit("README.md", " with one bug in it", ""),
   finish(3, "It no longer speaks of a bug."),
   { text: "All three steps are done, so I claim the goal.", ...call("update_goal", { status: "complete" }) },
 ];
 
+const FIX_RUN: Reply[] = [
+  newTest(
+    "several-lines",
+    "each line is rounded by itself",
+    "[{ cents: 14, count: 1 }, { cents: 14, count: 1 }], { percent: 10 }",
+    26,
+  ),
+  finish(1, "It covers two lines with one coupon."),
+  call("update_goal", { status: "complete" }),
+];
+
+const TASKS_RUN: Reply[] = [
+  newTest("empty", "an empty cart is free", "[]", 0),
+  finish(1, "It costs nothing.", 2),
+  edit("README.md", "Run its tests", "A coupon is rounded on each line. Run its tests"),
+  finish(2, "One sentence says it."),
+  call("update_goal", { status: "complete" }),
+];
+
 /** `calls` counts the tool calls since `prompt`. */
 export function goalReply(prompt: string, calls: number): Reply | string {
+  if (prompt.includes("Finding 1:")) return FIX_RUN[calls] ?? "The first finding has its test.";
+  if (prompt.includes("open tasks in TODO.md")) return TASKS_RUN[calls] ?? "Both tasks are done.";
   return (prompt.startsWith("Work") ? FIRST_RUN : SECOND_RUN)[calls] ?? "The coupon now applies once.";
 }

@@ -6,4 +6,7 @@ export const LINES = {
   qq: "/qq Why count in cents?",
   goal: '/goal --verify "node --test" 1. Fix the bug 2. Add a test 3. Update the README',
   review: "/oracle --diff",
+  fix: "/oracle --fix 1",
+  recheck: "/oracle --recheck",
+  tasks: "/goal --tasks TODO.md",
 };

@@ -14,7 +14,12 @@ Return the sum as it is.`;
 const FOLLOW_UP = `**Drop the second, at \`src/cart.js:7\`.** Each line on a receipt then shows its own discount.`;
 const REVIEW = `**The fix is right.** \`src/cart.js:7\` now returns the sum as it is.
 
-One case has no test: a coupon on several lines, where each line is rounded by itself.`;
+1. [medium] \`src/cart.js:5\` A coupon on several lines has no test.
+2. [low] \`src/cart.js:7\` The name \`sum\` is no longer needed.`;
+const recheck = (
+  isTested: boolean,
+): string => `1. ${isTested ? "Fixed. A test covers it now." : "Open. It has no test yet."}
+2. Open. \`src/cart.js:7\` is as it was.`;
 const UNSCRIPTED = "I am a scripted model, and know only the lines in the demo's list. Try one of those.";
 
 export function demoScript(cwd: () => string, wordMs: number): Script {
@@ -38,6 +43,7 @@ function scout({ last }: ModelRequest): string {
 function oracle(request: ModelRequest, fixed: boolean): Reply | string {
   const step = toolResults(request).length;
   const question = lastPrompt(request);
+  if (question.includes("<findings>")) return recheck(question.includes("test/several-lines.js"));
   if (question.includes("The user follows up")) return /which of/i.test(question) ? FOLLOW_UP : UNSCRIPTED;
   if (question.includes("Review these changes")) return fixed ? REVIEW : UNSCRIPTED;
   if (step === 0) return { text: "I will find where the coupon is used.", ...call("grep", { pattern: "discounted" }) };

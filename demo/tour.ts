@@ -81,5 +81,17 @@ export async function playTour(
   assert(workspace.server.to("oracle").at(-1)?.raw.includes("without a coupon"), "The diff lacks the new file.");
   await scene("review", "oracle: a review of what the goal changed");
 
+  await pi.submit(LINES.fix);
+  await finish("has its test.");
+  await scene("fix", "oracle: a goal for one finding, with an audit");
+  await pi.submit(LINES.recheck);
+  await pi.see("1 fixed, 1 open");
+  await scene("recheck", "oracle: an answer for each finding");
+
+  await pi.submit(LINES.tasks);
+  await finish("Both tasks are done.");
+  assert(!readFileSync(join(workspace.cwd, "TODO.md"), "utf8").includes("[ ]"), "A task was not ticked.");
+  await scene("tasks", "goal: the steps come from TODO.md, which is ticked as they are done");
+
   await visit("/sidekicks", "No problems found", "sidekicks", "All four at a glance");
 }

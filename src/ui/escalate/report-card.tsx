@@ -8,7 +8,7 @@ import { Line, Rows, Span } from "../kit/text.tsx";
 import { reportRows, titleOf } from "./report-rows.tsx";
 
 const QUESTION_ROWS = 3;
-const NEXT_STEPS = "Next: /oracle --fix [1,3], then /oracle --recheck";
+const NEXT_STEPS = "Next: /oracle --fix, then /oracle --recheck";
 
 /** A report in the transcript. */
 export function ReportCard(report: Report): ReactNode {
