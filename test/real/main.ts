@@ -1,4 +1,4 @@
-// `npm run test:real`: the four systems in the real Pi, on a real model. See docs/compatibility.md.
+// `npm run test:real`: the four systems in the real Pi, on a real model. See docs/dev/testing.md.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
