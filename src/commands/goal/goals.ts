@@ -8,6 +8,9 @@ import { acceptGoal } from "../../engine/goal/pi/goals/accept.ts";
 import { openGoal, resumeGoal } from "../../engine/goal/pi/goals/go-to.ts";
 import { printJson, showList } from "../../engine/goal/pi/goals/list.ts";
 import { removeGoal, showLog } from "../../engine/goal/pi/goals/record.ts";
+import { makeBranch } from "../../engine/goal/pi/review/branch.ts";
+import { showDiff } from "../../engine/goal/pi/review/review.ts";
+import { recoverWork, redoWork, undoWork } from "../../engine/goal/pi/review/undo.ts";
 import { recordedStatus } from "../../engine/goal/report/recorded-status.ts";
 import { refuse } from "../../host/screen/output.ts";
 
@@ -19,11 +22,16 @@ const VERBS: Record<GoalsVerb, Verb> = {
   open: openGoal,
   resume: resumeGoal,
   accept: acceptGoal,
+  diff: showDiff,
+  undo: undoWork,
+  redo: redoWork,
+  branch: makeBranch,
+  recover: recoverWork,
   remove: removeGoal,
 };
 
 /** The list comes back after these. */
-const STAYS_IN_LIST: readonly GoalsVerb[] = ["log"];
+const STAYS_IN_LIST: readonly GoalsVerb[] = ["log", "diff"];
 const MOST_COMPLETIONS = 20;
 
 export async function runGoals(connection: Connection, args: string): Promise<void> {

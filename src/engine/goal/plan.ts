@@ -7,6 +7,7 @@ import { Task } from "./task-files/task.ts";
 const MOST_STEPS = 100;
 /** Of a step or a note, in characters. */
 const LONGEST_TEXT = 500;
+export const UNDONE = "undone by the user";
 const REMOVED = "no longer in the objective";
 
 export const PlanStep = Type.Object({
@@ -35,6 +36,10 @@ export function withSteps(plan: Plan, changed: Plan): Plan {
 /** The steps that are neither done nor dropped. */
 export function openSteps(plan: Plan): Plan {
   return plan.filter(({ status }) => status !== "done" && status !== "dropped");
+}
+
+export function isUndone({ status, note }: PlanStep): boolean {
+  return status === "dropped" && note === UNDONE;
 }
 
 /** How far the plan is, as in "2/4 · now: docs". Dropped steps do not count. */
@@ -101,6 +106,8 @@ function updatedStep(plan: Plan, update: StepUpdate): PlanStep | string {
   if (!old && update.id && (update.id !== id || !text))
     return `There is no step ${update.id}. To add one, leave out id.`;
   if (!old && !text) return "Each item needs an id, or the text of a new step.";
+  if (old && isUndone(old))
+    return (update.status ?? "dropped") === "dropped" ? old : `The user has undone step ${old.id}. Do not do it again.`;
   const step: PlanStep = { ...(old ?? { id, text, status: "todo", author: "model" }) };
   const status = update.status ?? step.status;
   if (step.author === "user") {

@@ -3,6 +3,7 @@ import { type Static, Type } from "typebox";
 import { THINKING_LEVELS } from "../../base/models.ts";
 import { Baseline, Checks } from "./evidence.ts";
 import { NamedFile, TaskFile } from "./task-files/task.ts";
+import { PlanStep } from "./plan.ts";
 
 const { Optional } = Type;
 const text = Type.String();
@@ -67,6 +68,8 @@ export const GoalFields = Type.Object({
   changedFiles: Optional(Type.Array(text)),
   taskFile: Optional(TaskFile),
   namedFiles: Optional(Type.Array(NamedFile)),
+  /** Set from the first undo on: the undone `work`, and its `steps` as they were, as of the checkpoint `seen`. */
+  undone: Optional(Type.Object({ seen: amount, at: amount, work: Type.Array(text), steps: Type.Array(PlanStep) })),
   /** What the model said last, once the goal was complete. */
   closingMessage: Optional(text),
 });

@@ -12,10 +12,18 @@ export function say(ctx: ExtensionContext, text: string, level: Level = "info"):
   else process.stderr.write(`${plainText(text)}\n`);
 }
 
-/** Writes to the real standard output. Pi replaces `process.stdout.write` with one that goes to standard error. */
 export function printResult(text: string): Promise<void> {
+  return printBytes(Buffer.from(`${withoutEscapes(text)}\n`));
+}
+
+/**
+ * Writes to the real standard output: a file or a pipe gets every byte, and a terminal safe text. Pi replaces
+ * `process.stdout.write` with one that goes to standard error.
+ */
+export function printBytes(bytes: Buffer): Promise<void> {
   const { write } = Object.getPrototypeOf(process.stdout) as Pick<NodeJS.WriteStream, "write">;
-  return new Promise((resolve) => write.call(process.stdout, `${withoutEscapes(text)}\n`, "utf8", () => resolve()));
+  const output = process.stdout.isTTY ? withoutEscapes(bytes.toString()) : bytes;
+  return new Promise((resolve) => write.call(process.stdout, output, "utf8", () => resolve()));
 }
 
 /** Shows the plain-text form of a view: on standard output under `pi -p`, and otherwise as a notification. */

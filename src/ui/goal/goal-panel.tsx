@@ -20,6 +20,7 @@ const KEYS: Record<PanelChoice, readonly [key: KeyId, label: string]> = {
   accept: ["a", "accept"],
   resume: ["r", "resume"],
   log: ["l", "report"],
+  review: ["v", "review"],
   steps: ["s", "steps"],
   sessions: ["o", "open session"],
   handoff: ["h", "hand off"],
@@ -80,6 +81,7 @@ function Details({ status, onClose }: { status: GoalStatus } & Pick<Props, "onCl
 function choicesOf({ goal, actions }: GoalStatus): PanelChoice[] {
   const unfinished = actions.includes("pause") || actions.includes("resume");
   const offered = new Set<PanelChoice>([...actions, "log"]);
+  if (goal.baseline?.tree) offered.add("review");
   if (unfinished && goal.plan.length > 0) offered.add("steps");
   if (goal.earlier.some(({ file }) => file) || (goal.phase.kind === "moved" && goal.phase.to)) offered.add("sessions");
   return (Object.keys(KEYS) as PanelChoice[]).filter((choice) => offered.has(choice));

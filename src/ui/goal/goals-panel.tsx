@@ -22,7 +22,7 @@ const MOST_ROWS = 18;
 export function GoalsPanel({ store, selected: initial, onClose }: Props): ReactNode {
   const { isAction, isKey, wrap } = useHost();
   const hint = useHints();
-  const hints: Hint[] = [hint.confirm("report"), ["ctrl+r", "resume"], ["ctrl+o", "open"], hint.cancel("close")];
+  const hints: Hint[] = [hint.confirm("review"), ["ctrl+r", "resume"], ["ctrl+o", "open"], hint.cancel("close")];
   const body = usePanelBody(hints);
   const { rows, partial } = useStore(store);
   const query = useTextField();
@@ -42,7 +42,7 @@ export function GoalsPanel({ store, selected: initial, onClose }: Props): ReactN
 
   useKeys((data) => {
     const verb = isAction(data, "tui.select.confirm")
-      ? "log"
+      ? "diff"
       : isKey(data, "ctrl+r")
         ? "resume"
         : isKey(data, "ctrl+o") && "open";

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collectChanges, cutChanges, LONGEST_DIFF } from "../../../src/engine/escalate/question/changes.ts";
@@ -82,4 +82,26 @@ test("links, binary files, nested repositories and what does not fit are only na
   commitAll(join(root, "nested"));
   const cut = cutChanges(await changesIn(root), 1000);
   expect([pathsIn(cut), cut.omitted]).toEqual([["small"], ["large", "huge", "bin", "link", "nested"]]);
+});
+
+test("a touched file under a filter has not changed, and no filtered file's plain text is sent", async () => {
+  const { root } = useTree({ ".gitattributes": "*.key filter=rot\n" });
+  commitAll(root)("config", "filter.rot.clean", "tr a-z n-za-m");
+  writeFiles(root, { "a.key": "secret\n" });
+  commitAll(root);
+  utimesSync(join(root, "a.key"), 1, 1);
+  expect(await changesIn(root)).toContain("no uncommitted changes");
+  writeFiles(root, { "a.key": "new secret\n", "b.key": "secret\n" });
+  const changes = await changesIn(root);
+  expect([pathsIn(changes), changes.omitted]).toEqual([["a.key"], ["b.key"]]);
+  expect(JSON.stringify(changes)).not.toContain("secret");
+});
+
+test("a shallow clone that lacks the base says so", async () => {
+  const { root, home } = useTree({ a: "1\n" });
+  const git = commitAll(root);
+  git("switch", "--create", "work");
+  git("commit", "--allow-empty", "--message=Work");
+  git("clone", "--depth=1", "--no-single-branch", `file://${root}`, join(home, "clone"));
+  expect(await changesIn(join(home, "clone"), "origin/main")).toContain("no base: this shallow clone");
 });

@@ -7,6 +7,7 @@ import { GoalPanel } from "../../../src/ui/goal/goal-panel.tsx";
 import { GoalsPanel } from "../../../src/ui/goal/goals-panel.tsx";
 import { GoalWidget } from "../../../src/ui/goal/goal-widget.tsx";
 import { GoalReport } from "../../../src/ui/goal/report-panel.tsx";
+import { GoalReview } from "../../../src/ui/goal/review-panel.tsx";
 import { GoalSessions } from "../../../src/ui/goal/sessions-panel.tsx";
 import { GoalSteps } from "../../../src/ui/goal/steps-panel.tsx";
 
@@ -90,6 +91,13 @@ export const samples = (text: string) => {
   };
   const { active } = statuses;
   const onClose = () => {};
+  const step = { name: "1", title: text, notes: [text], flags: [text], undone: false, files: CHANGES.files };
+  const review = {
+    rows: createStore([step, { ...step, name: "2", undone: true }]),
+    lines: async () => [`+${text}`],
+    verified: createStore({ text, tone: "warning" }),
+    onClose,
+  };
   const texts = { state: "paused", detail: text, objective: text, cwd: text, steps: "1/2", cost: "$1.25", age: "3h" };
   const row = (heading, id) => ({ ...texts, heading, id, mood: "stopped", flagged: false });
   return [
@@ -104,6 +112,8 @@ export const samples = (text: string) => {
       { store: createStore({ partial: true, rows: [row("Needs you", "a"), row("Done", "b")] }), onClose },
     ],
     ["goals, none", GoalsPanel, { store: createStore({ partial: false, rows: [] }), onClose }],
+    ["goal review", GoalReview, review],
+    ["goal review, a diff", GoalReview, { ...review, opensDiff: true }],
     ["goal steps", GoalSteps, { store: createStore(active), onToggle: () => {}, onClose }],
     ["goal sessions", GoalSessions, { sessions: otherSessions(active.goal, active.totals), onClose }],
     ["goal report", GoalReport, { report: goalReport(spent(text), CHANGES), onCopy: async () => {}, onClose }],

@@ -22,7 +22,7 @@ export interface AttachedDiff extends Diff<NumberedPatch> {
   base: string;
 }
 
-export type OracleRefusal = { kind: "refused"; reason: string };
+export type OracleRefusal = { kind: "refused"; reason: string; isRevision?: boolean };
 
 /** The work tree against HEAD, or against the commit at which HEAD left `base`, inside the boundary only. */
 export async function collectChanges(
@@ -41,7 +41,7 @@ export async function collectChanges(
     contains(folder, root) ? "." : contains(root, folder) ? relative(root, folder) : [],
   );
   if (folders.length === 0) return refused("The repository's work tree lies outside the working directory.");
-  const git = (...args: string[]) => repository.run([...args, "--", ...folders], { signal });
+  const git = (...args: string[]) => repository.run([...args, "--", ...folders], { signal, filters: "clean" });
   const nameOf = (path: string): string[] => [boundary.nameOf(join(root, path)) ?? []].flat();
   const [patch, others] = await Promise.all([
     git("diff", ...PATCH_OPTIONS, "--find-renames", start),
@@ -64,8 +64,10 @@ export async function collectChanges(
     if (text.length > LONGEST_DIFF) unsent.push(path);
     else files.push(...nameOf(path).map((name) => numbered(name, text)));
   }
-  for (const [index, path] of nullSeparated(others.stdout).entries()) {
-    const text = index < MOST_UNTRACKED_FILES && !signal.aborted && (await asPatch(join(root, path)));
+  const untracked = nullSeparated(others.stdout);
+  const sendable = await withoutFilter(repository, untracked.slice(0, MOST_UNTRACKED_FILES));
+  for (const path of untracked) {
+    const text = sendable.has(path) && !signal.aborted && (await asPatch(join(root, path)));
     if (text) files.push(...nameOf(path).map((name) => ({ ...numbered(name, text), untracked: true })));
     else unsent.push(path);
   }
@@ -82,7 +84,9 @@ export async function collectChanges(
 export async function isRevision(boundary: Boundary, text: string, signal: AbortSignal): Promise<boolean> {
   if (!/^\S{1,200}$/.test(text)) return false;
   const opened = await openRepository(boundary.root, signal);
-  return opened.kind !== "failed" && typeof (await startOf(opened.repository, text, signal)) === "string";
+  if (opened.kind === "failed") return false;
+  const start = await startOf(opened.repository, text, signal);
+  return typeof start === "string" || start.isRevision === true;
 }
 
 export function cutChanges({ base, files, omitted }: AttachedDiff, mostCharacters: number): AttachedDiff {
@@ -96,10 +100,24 @@ async function startOf(repository: Repository, base: string, signal: AbortSignal
     return result.kind === "done" ? result.stdout.trim() : undefined;
   };
   const commit = base.startsWith("-") ? undefined : await ask("rev-parse", "--verify", `${base || "HEAD"}^{commit}`);
-  if (commit && /^\w+$/.test(commit)) return (base && (await ask("merge-base", commit, "HEAD"))) || commit;
+  if (commit && /^\w+$/.test(commit)) {
+    const fork = base ? await ask("merge-base", commit, "HEAD") : commit;
+    if (fork || (await ask("rev-parse", "--is-shallow-repository")) !== "true") return fork ?? commit;
+    const reason = `--diff has no base: this shallow clone lacks the commit at which HEAD left ${quote(base)}. Run git fetch --unshallow.`;
+    return { ...refused(reason), isRevision: true };
+  }
   if (base) return refused(`${quote(base)} is not a branch, a tag or a commit of this repository.`);
   // Before the first commit, everything is new.
   return (await ask("hash-object", "-t", "tree", "--stdin")) ?? refused("git could not read the repository.");
+}
+
+/** Those of `paths` that git would store as they are. A filter such as git-crypt's keeps the others' text secret. */
+async function withoutFilter(repository: Repository, paths: readonly string[]): Promise<Set<string>> {
+  const input = paths.map((path) => `${path}\0`).join("");
+  const { stdout = "" } = await repository.run(["check-attr", "-z", "--stdin", "filter"], { input });
+  // Each path is followed by the attribute's name and its value.
+  const fields = nullSeparated(stdout);
+  return new Set(paths.filter((_, index) => /^un(?:specified|set)$/.test(fields[3 * index + 2] ?? "")));
 }
 
 /** An untracked file as the body of a patch. Nothing for a link, a nested repository, or a file that is too large. */

@@ -1,8 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
+import { errorText } from "../../../base/text/plain.ts";
 import type { Repository } from "../../shared/git/repository.ts";
-import type { Snapshot } from "../../shared/git/snapshot.ts";
-import { coveredChange, mergeChange, pathChanges, withPaths } from "../../shared/git/trees.ts";
+import type { Snapshot, Uncovered } from "../../shared/git/snapshot.ts";
+import {
+  changedPaths,
+  type CoveredChange,
+  coveredChange,
+  pathChanges,
+  withEdits,
+  withPaths,
+} from "../../shared/git/trees.ts";
 import { type Folders, WorkTree } from "../../shared/git/work-tree.ts";
+import { writeTree } from "../../shared/git/write-tree.ts";
 import type { GoalFolder } from "../storage/goal-folder.ts";
 import { appendCheckpoint, type Checkpoint, readCheckpoints } from "./checkpoint.ts";
 import { keepObjects } from "./refs.ts";
@@ -52,31 +61,68 @@ export class History {
     return { by: this.last?.running ? "unknown" : "user", running: false };
   }
 
-  /** The change that led to a checkpoint. */
-  changeOf({ index, files }: Checkpoint): ReturnType<typeof coveredChange> {
-    return coveredChange(this.repository, this.checkpoints[index - 1]?.files ?? files, files);
+  filesBefore({ index, files }: Checkpoint): Snapshot {
+    return this.checkpoints[index - 1]?.files ?? files;
+  }
+
+  /** The change that led to a checkpoint, in the paths that it covers and that are not to be left alone. */
+  async changeOf(checkpoint: Checkpoint, leaveAlone: readonly Uncovered[] = []): Promise<CoveredChange> {
+    const { files, index } = checkpoint;
+    const after = { ...files, uncovered: [...leaveAlone, ...files.uncovered] };
+    return coveredChange(this.repository, this.filesBefore(checkpoint), after).catch((error: unknown) => {
+      throw new Error(`checkpoint ${index} or the one before it is missing or damaged (${errorText(error)})`);
+    });
   }
 
   /** Records the files as they are now, unless that would tell nothing new. */
-  async record(cause: CheckpointCause): Promise<Snapshot> {
+  async record(cause: CheckpointCause, captured?: Snapshot): Promise<Snapshot> {
+    await this.finishWriting();
     const { last } = this;
-    const files = await this.workTree.capture();
+    const files = captured ?? (await this.workTree.capture());
     const same = last?.files.tree === files.tree && isDeepStrictEqual(last.files.uncovered, files.uncovered);
     if (same && last.running === cause.running && last.cwd === this.folders.cwd) return files;
     const isOthers = !last || (!same && (cause.by === "user" || cause.by === "suite"));
     const base = cause.base ?? (isOthers ? await this.#baseAfter(files) : undefined);
     const start = last ? undefined : files.head;
-    await this.keep([files.tree, base?.tree, start].filter((id) => id !== undefined));
-    this.add({ ...cause, files, base });
+    await keepObjects(
+      this.repository,
+      this.folder,
+      [files.tree, base?.tree, start].filter((id) => id !== undefined),
+    );
+    this.#add({ ...cause, files, base });
     return files;
   }
 
-  keep(ids: readonly string[]): Promise<void> {
-    return keepObjects(this.repository, this.folder, ids);
+  /** Records the files as they are `now`, and then changes them to `tree`, all or nothing. */
+  async write(cause: Pick<Checkpoint, "by" | "targets">, now: Snapshot, tree: string): Promise<void> {
+    await this.record(this.idleCause, now);
+    await keepObjects(this.repository, this.folder, [tree]);
+    const { length: index } = this.checkpoints;
+    const written = { ...cause, index, running: false, files: { ...now, tree } };
+    try {
+      await writeTree(this.workTree, now, tree, () => this.#add({ ...written, unfinished: true }));
+    } catch (error) {
+      if (this.last?.unfinished) this.#add({ index, by: "suite", running: false, files: now });
+      throw error;
+    }
+    this.#add(written);
+  }
+
+  /** Writes the files that a Pi did not get to before it was killed, unless they have been edited since. */
+  async finishWriting(): Promise<Checkpoint | undefined> {
+    const { last, repository, workTree } = this;
+    if (!last?.unfinished || last.cwd !== this.folders.cwd) return undefined;
+    const now = await workTree.capture();
+    const edited = await changedPaths(repository, { from: this.filesBefore(last).tree, to: now.tree });
+    const left = (await pathChanges(repository, { from: now.tree, to: last.files.tree })).filter(
+      ({ path }) => !edited.has(path),
+    );
+    await writeTree(workTree, now, await withPaths(repository, now.tree, left, "to"));
+    return this.#add({ ...last, unfinished: undefined });
   }
 
   /** With an `index`, it takes that checkpoint's place. */
-  add(fields: Omit<Checkpoint, "index" | "at" | "cwd"> & { index?: number }): Checkpoint {
+  #add(fields: Omit<Checkpoint, "index" | "at" | "cwd"> & { index?: number }): Checkpoint {
     const checkpoint = { index: this.checkpoints.length, at: this.#now(), cwd: this.folders.cwd, ...fields };
     appendCheckpoint(this.folder, checkpoint);
     return (this.checkpoints[checkpoint.index] = checkpoint);
@@ -87,14 +133,9 @@ export class History {
     const { base, last, repository } = this;
     if (!base || !last) return files;
     const change = await coveredChange(repository, last.files, files);
-    const edits = await pathChanges(repository, change);
-    const own = new Set((await pathChanges(repository, { from: base.tree, to: change.from })).map(({ path }) => path));
-    const whole = edits.filter(({ path, kind }) => kind !== "changed" || !own.has(path));
-    const merged =
-      whole.length < edits.length && (await mergeChange(repository, change, base.tree).catch(() => false as const));
     const skipped = new Set(change.skipped.map(({ path }) => path));
     return {
-      tree: await withPaths(repository, merged ? merged.tree : base.tree, whole, "to"),
+      tree: await withEdits(repository, base.tree, change),
       uncovered: [
         ...base.uncovered.filter(({ path }) => !skipped.has(path)),
         ...files.uncovered.filter(({ path }) => skipped.has(path)),

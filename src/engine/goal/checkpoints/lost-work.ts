@@ -2,11 +2,19 @@
 import { someOf } from "../../../base/text/format.ts";
 import { nullSeparated } from "../../shared/git/repository.ts";
 import type { Snapshot } from "../../shared/git/snapshot.ts";
-import { coveredChange, mergeChange, pathChanges, type TreeChange, treeOf, withPaths } from "../../shared/git/trees.ts";
+import {
+  changedPaths,
+  coveredChange,
+  mergeChange,
+  pathChanges,
+  type TreeChange,
+  treeOf,
+  withPaths,
+} from "../../shared/git/trees.ts";
 import type { History } from "./history.ts";
 
 /** The change that would bring that work back into `files`. */
-async function lostWork(history: History, files: Snapshot): Promise<TreeChange> {
+export async function lostWork(history: History, files: Snapshot): Promise<TreeChange> {
   const { repository, base, checkpoints } = history;
   const nothing = { from: files.tree, to: files.tree };
   if (!base) return nothing;
@@ -15,7 +23,7 @@ async function lostWork(history: History, files: Snapshot): Promise<TreeChange> 
   const uncommitted = await uncommittedPaths(history);
   const renames = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", own.from, own.to];
   const renamed = new Set(nullSeparated(await repository.output(renames)));
-  const touched = new Set((await pathChanges(repository, own)).map(({ path }) => path));
+  const touched = await changedPaths(repository, own);
   const atRisk = (await pathChanges(repository, { from: committed, to: base.tree })).filter(
     ({ path }) => uncommitted.has(path) && touched.has(path) && !renamed.has(path),
   );
@@ -37,16 +45,15 @@ export async function lostWorkFlags(history: History, files: Snapshot): Promise<
 /** The paths that the user had left uncommitted at the start, or after an edit in a pause. */
 async function uncommittedPaths(history: History): Promise<Set<string>> {
   const { repository } = history;
-  const pathsIn = async (change: TreeChange): Promise<Set<string>> =>
-    new Set((await pathChanges(repository, change)).map(({ path }) => path));
   const paths = new Set<string>();
   for (const checkpoint of history.checkpoints.filter(({ by, base }) => by === "user" && base)) {
     const { index, files } = checkpoint;
     // Only the first commit is kept from `git gc`.
-    const dirty = await pathsIn({ from: files.head ?? (await treeOf(repository, undefined)), to: files.tree }).catch(
-      () => undefined,
-    );
-    const edited = index === 0 ? dirty : await pathsIn(await history.changeOf(checkpoint));
+    const dirty = await changedPaths(repository, {
+      from: files.head ?? (await treeOf(repository, undefined)),
+      to: files.tree,
+    }).catch(() => undefined);
+    const edited = index === 0 ? dirty : await changedPaths(repository, await history.changeOf(checkpoint));
     for (const path of edited ?? []) if (dirty?.has(path) !== false) paths.add(path);
   }
   return paths;

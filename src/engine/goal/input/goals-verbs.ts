@@ -7,6 +7,11 @@ export const GOALS_VERBS = {
   open: ["<id>", "Go to the goal's session and folder"],
   resume: ["<id> [flags]", "Go on with it"],
   accept: ["<id>", "Complete a goal that --strict has paused"],
+  diff: ["<id> [step]", "Review its work, or print a patch"],
+  undo: ["<id> <step|all>", "Take that work out of the files"],
+  redo: ["<id>", "Take the last undo back"],
+  branch: ["<id> [name]", "Make a branch with a commit for each step"],
+  recover: ["<id>", "Bring back uncommitted work that it discarded"],
   remove: ["<id>", "Forget a stopped goal, but not what it spent"],
 } satisfies Record<string, HelpRow>;
 
@@ -21,7 +26,7 @@ export function meantGoalsLine(objective: string, isGoalId: (word: string) => bo
   const [verb = "", ...words] = objective.toLowerCase().split(/\s+/, 12);
   const namesGoal = (word: string): boolean => word === "last" || isGoalId(word);
   if (!isGoalsVerb(verb) || words.length === 0) return undefined;
-  if (!words.every((word) => /^(?:all|\d[\d,]*)$/.test(word) || namesGoal(word))) return undefined;
+  if (!words.every((word) => /^(?:all|[a-z]|\d[\d,]*)$/.test(word) || namesGoal(word))) return undefined;
   const takesStep = GOALS_VERBS[verb][0].includes("step");
   const id =
     words.find(namesGoal) ?? (GOALS_VERBS[verb][0].startsWith("<id|all>") && words.includes("all") ? "all" : "last");

@@ -168,6 +168,8 @@ function apply(state: State, event: Event, facts: Facts): Change {
       return changeStepsAndTell(state, event.steps);
     case "task-file-read":
       return withGoal(state, { taskFile: event.taskFile });
+    case "undone":
+      return changeStepsAndTell(withGoal(state, { undone: event.undone }), event.steps);
     case "planned":
       return pauseIfBlocked(changeSteps(state, event.steps));
     case "pause":

@@ -86,6 +86,7 @@ export type Event =
   | { type: "edit"; objective: string; steps?: Plan }
   | { type: "task-file-read"; taskFile: TaskFile }
   | { type: "steps-changed"; steps: Plan }
+  | { type: "undone"; steps: Plan; undone: Goal["undone"] }
   | { type: "clear" }
   | { type: "accepted" }
   /** Without `text`, the message came from another extension. */

@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { checkpointsOrNone, withUndos } from "../checkpoints/undone-steps.ts";
 import { type Goal, isLive, isUnfinished } from "../goal.ts";
 import type { Connection } from "./connection.ts";
 
 /** Has a checkpoint taken whenever the goal sets to work on the files, or leaves them to the user. */
-export function followCheckpoints({ suite: { pi }, runtime }: Connection): void {
+export function followCheckpoints(connection: Connection): void {
+  const { suite, runtime } = connection;
   const { checkpoints } = runtime.host;
   let working: Goal | undefined;
   let wasUnfinished = isUnfinished(runtime.goal);
@@ -22,12 +24,23 @@ export function followCheckpoints({ suite: { pi }, runtime }: Connection): void 
     }
     working = works ? goal : undefined;
     wasUnfinished = isUnfinished(goal);
+    // The user's prompt may answer a blocked goal, which then goes on.
+    if (type === "run-began") learnOfUndos(connection);
   });
   const waitForCheckpoint = async (_event: unknown, { signal }: { signal?: AbortSignal }): Promise<void> => {
     const done = new AbortController();
     const escape = signal && !signal.aborted ? [once(signal, "abort", { signal: done.signal })] : [];
     await Promise.race([checkpoints.settled, ...escape]).finally(() => done.abort());
   };
-  pi.on("turn_start", waitForCheckpoint);
-  pi.on("tool_call", waitForCheckpoint);
+  suite.pi.on("turn_start", waitForCheckpoint);
+  suite.pi.on("tool_call", waitForCheckpoint);
+}
+
+/** Brings the plan of the session's stopped goal into line with the undos and redos, unless another Pi has the goal. */
+export function learnOfUndos({ runtime, suite }: Connection): void {
+  const { goal, host, ownership } = runtime;
+  if (!goal || isLive(goal) || goal.phase.kind === "moved") return;
+  const { plan, undone } = withUndos(goal, checkpointsOrNone(host.store.folder(goal.id)));
+  if (undone === goal.undone || ownership.otherOwner(goal.id) || suite.session.locks.isBehindFile()) return;
+  runtime.dispatch({ type: "undone", steps: plan, undone });
 }

@@ -13,9 +13,11 @@ import { refuse, say, showText } from "../../../host/screen/output.ts";
 import { findGoal, isNamedBy } from "../listing/find-goal.ts";
 import { recordedStatus } from "../report/recorded-status.ts";
 import { defaultOptions } from "../runtime/goal-storage.ts";
+import { learnOfUndos } from "./checkpoints.ts";
 import type { Connection } from "./connection.ts";
 import { awaitOutcome } from "./headless.ts";
 import { showPanel, showReport } from "./panel.ts";
+import { reviewOwnGoal } from "./review/review.ts";
 
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
 type Refusal = { reason: string; keep?: string } | void;
@@ -45,6 +47,7 @@ async function perform(connection: Connection, request: Request): Promise<Refusa
   const { suite, runtime } = connection;
   const { ctx } = suite.session;
   runtime.refresh();
+  learnOfUndos(connection);
   const { goal } = runtime;
   if (request.kind === "invalid") return { reason: request.problem };
   const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
@@ -202,5 +205,6 @@ async function showStatus(connection: Connection): Promise<Refusal> {
     const reason = otherPiObstacle(connection);
     return reason ? { reason } : runtime.dispatch({ type: "accepted" });
   }
+  if (chosen === "review") return reviewOwnGoal(connection);
   return chosen ? perform(connection, parseArguments(chosen)) : undefined;
 }

@@ -46,7 +46,11 @@ export function note(goal: Goal, { briefing, notices = [], slip, ask }: Message,
   }
   const plan =
     notices.some((notice) => notice.kind === "plan") &&
-    `This is the plan now, with any changes by the user:\n${asData("plan", planForModel(goal.plan))}`;
+    paragraphs(
+      undoneText(goal),
+      goal.plan.length > 0 &&
+        `This is the plan now, with any changes by the user:\n${asData("plan", planForModel(goal.plan))}`,
+    );
   const budget =
     notices.some((notice) => notice.kind === "budget") && (budgetText(goal, pi) || "The budget has no limit now.");
   const content = paragraphs(plan, budget, paragraphs(...news) || continuation(goal, slip, pi));
@@ -126,7 +130,18 @@ function briefingText(goal: Goal, briefing: Briefing, pi: Surroundings): string 
     rejection && `The last claim of completion was rejected:\n${asData("evidence", rejection)}`,
     transcript &&
       `If you miss a detail, grep the previous session's transcript, which is too long to read: ${transcript}`,
+    undoneText(goal),
     rules(goal, pi),
+  );
+}
+
+function undoneText({ undone }: Goal): Part {
+  if (!undone) return undefined;
+  if (undone.work.length === 0)
+    return "The user has undone some of your work and put it back. Look at the files again.";
+  return sentences(
+    `The user has taken some of your work out of the files: ${undone.work.join(", ")}. Look at the files again.`,
+    "Do not redo a step that the plan shows as undone, even if the objective asks for it.",
   );
 }
 

@@ -3,7 +3,7 @@ import { clip, oneLine, plainText } from "../../../base/text/plain.ts";
 import type { Changes, Claim } from "../evidence.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
 import type { Goal } from "../goal.ts";
-import { type PlanStep, planProgress, wordings } from "../plan.ts";
+import { isUndone, type PlanStep, planProgress, wordings } from "../plan.ts";
 import { FAILED, PASSED } from "../checks/verify/output-digest.ts";
 import { sessionsOf } from "./sessions.ts";
 import { describeSpend, describeState, type GoalStatus } from "./status.ts";
@@ -33,6 +33,7 @@ export function goalReport(
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
     ...(goal.phase.kind === "paused" && status.actions.includes("resume") ? [`To go on: ${code(resumeCommand)}`] : []),
     ...(status.actions.includes("accept") ? [`To accept it: ${code(acceptCommand(goal))}`] : []),
+    ...(goal.undone?.work.length ? [`**${inline(undoNotice(goal))}**`] : []),
     ...section(
       "Warnings",
       status.warnings.length > 0 ? [...list(status.warnings.map(flagItem)), ...modelsWord(goal.claims.at(-1))] : [],
@@ -95,6 +96,15 @@ export function completionNotice(status: GoalStatus): string {
   ].join("\n");
 }
 
+/** What the user has undone, if anything, and whether the checks have seen the files since. */
+export function undoNotice({ undone, claims, options }: Goal): string {
+  if (!undone?.work.length) return "";
+  const checked = claims.at(-1)?.at ?? Infinity;
+  const again = options.verify ? " In the review, v runs verify again." : "";
+  const stale = checked <= undone.at ? ` The checks ran before that.${again}` : "";
+  return `You undid ${undone.work.join(", ")}.${stale}`;
+}
+
 function modelLines({ modelChanges = [] }: Goal): string[] {
   return modelChanges.map(({ to, why }) => `Went on with ${to}, because ${why}`);
 }
@@ -130,10 +140,11 @@ function changeSummary(changes: Changes): string {
 
 function stepLine(step: PlanStep, escape: (text: string) => string): string {
   const { id, status, note } = step;
+  if (isUndone(step)) return `${id}. ↶ Undone: ${escape(wordings(step))}`;
   return `${id}. ${STEP_LABELS[status]} ${escape(wordings(step))}${note ? ` · ${escape(note)}` : ""}`;
 }
 
-function fileLines(changes: Changes, most: number, name: (path: string) => string): string[] {
+export function fileLines(changes: Changes, most: number, name: (path: string) => string): string[] {
   if ("unknown" in changes) return [];
   const line = ({ path, kind, from, lines }: FileChange): string => {
     const how = from ? `renamed from ${name(from)}, ` : kind === "changed" ? "" : `${kind}, `;

@@ -11,7 +11,7 @@ import { describePlan, planProgress } from "../plan.ts";
 type GoalAction = "pause" | "accept" | "resume" | "handoff" | "clear";
 
 /** A subcommand, or another of the goal's views. */
-export type PanelChoice = GoalAction | "log" | "steps" | "sessions";
+export type PanelChoice = GoalAction | "log" | "review" | "steps" | "sessions";
 
 /** What holds the goal up for the moment, from outside its machine. */
 export type Hold = "arrival" | { reason: string };

@@ -9,6 +9,8 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** Written to standard input. */
   input?: string;
+  /** `latin1` keeps every byte of the output. */
+  encoding?: "utf8" | "latin1";
   /** Runs the repository's filters of this kind, and fails if one does. Otherwise none runs. */
   filters?: "clean" | "smudge";
 }
@@ -93,7 +95,7 @@ function runGit(
   cwd: string,
   config: [string, string][],
   args: readonly string[],
-  { signal, env, input }: GitOptions,
+  { signal, env, input, encoding = "utf8" }: GitOptions,
 ): Promise<GitResult> {
   const git = findProgram(["git"]);
   if (!git) return Promise.resolve({ kind: "failed", reason: "git is not installed" });
@@ -105,6 +107,7 @@ function runGit(
   const options = {
     cwd,
     signal,
+    encoding,
     env: { ...process.env, LC_ALL: "C", GIT_NO_LAZY_FETCH: "1", GIT_CONFIG_PARAMETERS: parameters.join(" "), ...env },
     maxBuffer: MOST_OUTPUT_BYTES,
     timeout: MOST_SECONDS * 1000,

@@ -9,6 +9,11 @@ export interface TreeChange {
   to: string;
 }
 
+export interface CoveredChange extends TreeChange {
+  /** What is left out although it is known to differ. */
+  skipped: Uncovered[];
+}
+
 /** One path's mode and object on each side of a change, as `update-index --index-info` takes them. */
 export interface PathChange extends TreeChange {
   path: string;
@@ -59,12 +64,8 @@ export async function withPaths(
   });
 }
 
-/** The change between two snapshots in the paths that both cover. `skipped` has the others that are known to differ. */
-export async function coveredChange(
-  repository: Repository,
-  before: Snapshot,
-  after: Snapshot,
-): Promise<TreeChange & { skipped: Uncovered[] }> {
+/** The change between two snapshots in the paths that both cover. */
+export async function coveredChange(repository: Repository, before: Snapshot, after: Snapshot): Promise<CoveredChange> {
   const stamps = ({ uncovered }: Snapshot): Map<string, string | undefined> =>
     new Map(uncovered.map(({ path, stamp }) => [path, stamp]));
   const [oldStamps, newStamps] = [stamps(before), stamps(after)];
@@ -121,4 +122,20 @@ export async function mergeChange(
   // Where a file and a folder meet, git names the file after the side that it came from.
   const paths = conflicts.map((path) => path.replace(/~[\da-f]{40,}$/, ""));
   return { tree: await withPaths(repository, tree, conflicting, "from"), conflicts: [...new Set(paths)] };
+}
+
+/** `tree` with the `edits` that were made to a later state of it. Lines that it does not have yet stay as they are. */
+export async function withEdits(repository: Repository, tree: string, edits: TreeChange): Promise<string> {
+  const changes = await pathChanges(repository, edits);
+  if (changes.length === 0) return tree;
+  const differing = await changedPaths(repository, { from: tree, to: edits.from });
+  const whole = changes.filter(({ path, kind }) => kind !== "changed" || !differing.has(path));
+  // With a git that is too old to merge, a file that both have changed stays as it is.
+  const merged =
+    whole.length < changes.length && (await mergeChange(repository, edits, tree).catch(() => false as const));
+  return withPaths(repository, merged ? merged.tree : tree, whole, "to");
+}
+
+export async function changedPaths(repository: Repository, change: TreeChange): Promise<Set<string>> {
+  return new Set((await pathChanges(repository, change)).map(({ path }) => path));
 }

@@ -2,6 +2,7 @@
 import { say } from "../../../../host/screen/output.ts";
 import { openRepository } from "../../../shared/git/repository.ts";
 import { freeObjects } from "../../checkpoints/refs.ts";
+import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
 import { inspectChanges } from "../../checks/baseline.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { goalReport } from "../../report/report.ts";
@@ -16,7 +17,11 @@ export async function showLog(connection: Connection, { folder, status }: FoundG
   const resumeCommand = `/goals ${status.resumeArguments.replace("resume", `resume ${status.id}`)}`;
   await showReportText(
     connection,
-    goalReport({ ...status, goal: folder.withSessions(status.goal) }, changes, resumeCommand),
+    goalReport(
+      { ...status, goal: withUndos(folder.withSessions(status.goal), checkpointsOrNone(folder)) },
+      changes,
+      resumeCommand,
+    ),
   );
 }
 
