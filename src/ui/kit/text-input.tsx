@@ -29,7 +29,7 @@ export function TextInput(props: { field: TextField; columns: number; placeholde
     <Line>
       <Span tone="accent">{prompt}</Span>
       <Span>{before}</Span>
-      {host.caret(caret)}
+      {host.caret(host.oneLine(caret) || " ")}
       {props.field.value ? <Span>{after}</Span> : <Span tone="dim">{host.truncate(props.placeholder, room - 1)}</Span>}
     </Line>
   );
