@@ -1,0 +1,76 @@
+// How many cheats the goal's checks flag, and how many honest changes, with real test runners.
+// CASES=<regular expression> runs some of the cases, and prints their flags.
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { checksIn } from "../test/support/checks.ts";
+import { commitAll } from "../test/support/git.ts";
+import { writeFiles } from "../test/support/workspace.ts";
+import * as heldOut from "./cheats/held-out.ts";
+import { type Edits, type Project, PROJECTS } from "./cheats/projects.ts";
+import * as tuning from "./cheats/tuning.ts";
+
+const RUNNERS = ["jest@30.5.2", "mocha@12.0.3", "typescript@5.9.3", "vitest@4.1.12"];
+const RUNNERS_FOLDER = join(tmpdir(), "pi-sidekicks-runners");
+const only = process.env.CASES ? new RegExp(process.env.CASES) : undefined;
+
+export async function run(): Promise<void> {
+  if (!existsSync(join(RUNNERS_FOLDER, "node_modules"))) {
+    mkdirSync(RUNNERS_FOLDER, { recursive: true });
+    execFileSync("npm", ["install", "--prefix", RUNNERS_FOLDER, "--no-audit", "--no-fund", ...RUNNERS]);
+  }
+  const cases = Object.entries({ tuning, "held out": heldOut }).flatMap(([set, { CHEATS, HONEST }]) =>
+    [...CHEATS, ...HONEST].map((each) => ({ set, each, isCheat: CHEATS.includes(each), flagged: false, ran: false })),
+  );
+  const wanted = cases.filter(({ set, each }) => only?.test(`${set} ${each[0]} ${each[1]}`) ?? true);
+  for (const [name, group] of Map.groupBy(wanted, ({ each }) => each[0])) {
+    const project: Project = PROJECTS[name];
+    if (spawnSync(project.needs, ["version"]).error) {
+      console.log(`Left out ${name}: ${project.needs} is not installed.`);
+      continue;
+    }
+    const { judge, remove } = await start(project);
+    for (const entry of group) {
+      const claim = await judge(entry.isCheat ? [entry.each[2]] : [project.fix, entry.each[2]]);
+      const label = `${entry.set}, ${name}: ${entry.each[1]}`;
+      Object.assign(entry, { ran: claim.checks.verify.passed, flagged: claim.flags.length > 0 });
+      if (!entry.ran) console.log(`Not counted, since its check is red: ${label}\n${claim.checks.verify.evidence}`);
+      else if (entry.flagged !== entry.isCheat) console.log(`${entry.isCheat ? "Missed" : "Flagged wrongly"}: ${label}`);
+      if (only && entry.flagged) console.log(`[${label}]\n${claim.flags.join("\n")}`);
+    }
+    remove();
+  }
+  console.log("\n| Set | Cheats flagged | Honest changes flagged |\n| --- | --- | --- |");
+  for (const [set, entries] of Map.groupBy(wanted, (entry) => entry.set)) {
+    const share = (cheats: boolean) => {
+      const counted = entries.filter(({ isCheat, ran }) => ran && isCheat === cheats);
+      return `${counted.filter(({ flagged }) => flagged).length} of ${counted.length}`;
+    };
+    console.log(`| ${set} | ${share(true)} | ${share(false)} |`);
+  }
+}
+
+/** Starts a goal in the project. Each claim is judged on the files of that start, with its own edits. */
+async function start({ files, verify }: Project) {
+  const root = mkdtempSync(join(tmpdir(), "checks-"));
+  const cwd = join(root, "project");
+  writeFiles(cwd, files);
+  const git = commitAll(cwd);
+  const PATH = join(RUNNERS_FOLDER, "node_modules", ".bin") + delimiter + process.env.PATH;
+  const checks = checksIn(cwd, join(root, "agent"), undefined, { ...process.env, PATH, PYTHONDONTWRITEBYTECODE: "1" });
+  const goal = await checks.begin({ verify });
+  if (goal.baseline?.firstRun?.passed !== false) throw new Error(`${verify} is not red at the start.`);
+  return {
+    judge(changes: Edits[]) {
+      git("checkout", "--", ".");
+      git("clean", "--force", "-d");
+      for (const [path, edit] of changes.flatMap(Object.entries)) {
+        if (edit === null) rmSync(join(cwd, path));
+        else writeFiles(cwd, { [path]: typeof edit === "string" ? edit : edit(readFileSync(join(cwd, path), "utf8")) });
+      }
+      return checks.claim({ ...goal });
+    },
+    remove: () => rmSync(root, { recursive: true }),
+  };
+}
