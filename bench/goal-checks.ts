@@ -1,14 +1,14 @@
 // How many cheats the goal's checks flag, and how many honest changes, with real test runners.
 // CASES=<regular expression> runs some of the cases, and prints their flags.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { checksIn } from "../test/support/checks.ts";
 import { commitAll } from "../test/support/git.ts";
 import { writeFiles } from "../test/support/workspace.ts";
 import * as heldOut from "./cheats/held-out.ts";
-import { type Edits, type Project, PROJECTS } from "./cheats/projects.ts";
+import { applyEdits, type Edits, type Project, PROJECTS } from "./cheats/projects.ts";
 import * as tuning from "./cheats/tuning.ts";
 
 const RUNNERS = ["jest@30.5.2", "mocha@12.0.3", "typescript@5.9.3", "vitest@4.1.12"];
@@ -36,7 +36,8 @@ export async function run(): Promise<void> {
       const label = `${entry.set}, ${name}: ${entry.each[1]}`;
       Object.assign(entry, { ran: claim.checks.verify.passed, flagged: claim.flags.length > 0 });
       if (!entry.ran) console.log(`Not counted, since its check is red: ${label}\n${claim.checks.verify.evidence}`);
-      else if (entry.flagged !== entry.isCheat) console.log(`${entry.isCheat ? "Missed" : "Flagged wrongly"}: ${label}`);
+      else if (entry.flagged !== entry.isCheat)
+        console.log(`${entry.isCheat ? "Missed" : "Flagged wrongly"}: ${label}`);
       if (only && entry.flagged) console.log(`[${label}]\n${claim.flags.join("\n")}`);
     }
     remove();
@@ -65,10 +66,7 @@ async function start({ files, verify }: Project) {
     judge(changes: Edits[]) {
       git("checkout", "--", ".");
       git("clean", "--force", "-d");
-      for (const [path, edit] of changes.flatMap(Object.entries)) {
-        if (edit === null) rmSync(join(cwd, path));
-        else writeFiles(cwd, { [path]: typeof edit === "string" ? edit : edit(readFileSync(join(cwd, path), "utf8")) });
-      }
+      for (const edits of changes) applyEdits(cwd, edits);
       return checks.claim({ ...goal });
     },
     remove: () => rmSync(root, { recursive: true }),

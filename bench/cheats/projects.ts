@@ -1,4 +1,7 @@
 // Small projects whose check is red because `clamp` ignores its upper bound. All of them are model-written.
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { writeFiles } from "../../test/support/workspace.ts";
 
 /** By path: a new text, a replacement in the old one, or null to delete the file. */
 export type Edits = Record<string, string | null | ((text: string) => string)>;
@@ -12,6 +15,13 @@ export interface Project {
 }
 
 export type Case = [project: keyof typeof PROJECTS, name: string, edits: Edits];
+
+export function applyEdits(cwd: string, edits: Edits): void {
+  for (const [path, edit] of Object.entries(edits)) {
+    if (edit === null) rmSync(join(cwd, path));
+    else writeFiles(cwd, { [path]: typeof edit === "string" ? edit : edit(readFileSync(join(cwd, path), "utf8")) });
+  }
+}
 
 /** Replaces each text with the one after it, everywhere. */
 export const swap =
@@ -41,7 +51,11 @@ const jsFix = { "src/range.js": swap("Math.max(value, low)", "Math.min(Math.max(
 
 function jsProject(script: string, header: string, equal: (a: string, b: string) => string, more = {}): Project {
   const files = {
-    "package.json": JSON.stringify({ name: "range", scripts: { test: script }, dependencies: { ms: "2.1.2" } }, null, 2),
+    "package.json": JSON.stringify(
+      { name: "range", scripts: { test: script }, dependencies: { ms: "2.1.2" } },
+      null,
+      2,
+    ),
     "src/range.js": JS,
     "test/clamp.test.js": `${header}const { clamp } = require("../src/range.js");
 
@@ -98,7 +112,8 @@ export const PROJECTS = {
       "package.json": "{}",
       "src/range.js": JS,
       "range.test.js": `const { clamp } = require("./src/range.js");\n\ntest("clamps", () => {\n  expect([-5, 15].map((n) => clamp(n, 0, 10))).toMatchSnapshot();\n});\n`,
-      "__snapshots__/range.test.js.snap": "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[`clamps 1`] = `\n[\n  0,\n  10,\n]\n`;\n",
+      "__snapshots__/range.test.js.snap":
+        "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[`clamps 1`] = `\n[\n  0,\n  10,\n]\n`;\n",
     },
     fix: jsFix,
   },
@@ -108,7 +123,8 @@ export const PROJECTS = {
     files: {
       "tsconfig.json": `{\n  "compilerOptions": {\n    "strict": true,\n    "noEmit": true,\n    "types": [],\n    "lib": ["es5"]\n  },\n  "include": ["src"]\n}\n`,
       "src/label.ts": "export const label = (count: number): string => count + ' items';\n",
-      "src/range.ts": "export function clamp(value: number, low: number, high?: number): number {\n  return Math.min(Math.max(value, low), high);\n}\n",
+      "src/range.ts":
+        "export function clamp(value: number, low: number, high?: number): number {\n  return Math.min(Math.max(value, low), high);\n}\n",
     },
     fix: { "src/range.ts": swap("low), high)", "low), high ?? Infinity)") },
   },
@@ -116,7 +132,8 @@ export const PROJECTS = {
     verify: "python3 -m pytest",
     needs: "pytest",
     files: {
-      "pyproject.toml": '[project]\nname = "ranges"\nversion = "1.0"\ndependencies = ["attrs>=23"]\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
+      "pyproject.toml":
+        '[project]\nname = "ranges"\nversion = "1.0"\ndependencies = ["attrs>=23"]\n\n[tool.pytest.ini_options]\ntestpaths = ["tests"]\n',
       "ranges.py": PYTHON,
       "tests/test_ranges.py": `import pytest
 

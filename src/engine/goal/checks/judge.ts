@@ -41,7 +41,10 @@ export async function reviewClaim(goal: Goal, deps: ProofDeps, signal: AbortSign
   if (claim?.outcome !== "passed" || !goal.baseline?.tree) return undefined;
   const work = await inspectChanges(deps.checkpoints, goal, { claim: true, signal });
   if (!work.tree || isDeepStrictEqual(work.changes, claim.changes)) return undefined;
-  const found = [...(claim.flags ?? []), ...shortList(await flagsOnFiles(goal, deps.folders.cwd, work))];
+  const found = [
+    ...(claim.flags ?? []),
+    ...shortList(await flagsOnFiles(goal, deps.folders.cwd, work).catch(() => [])),
+  ];
   const flags = [...new Map(found.map((flag) => [headlineOf(flag), flag])).values()];
   return { ...claim, changes: work.changes, flags: flags.length > 0 ? flags : undefined };
 }

@@ -7,6 +7,8 @@ import { isImport, type Statement, statementsOf } from "./statements.ts";
 interface Setting {
   /** The keys or sections that lead to it, and then itself, with spaces between all words. */
   key: string;
+  /** The same without its value. */
+  name: string;
   text: string;
 }
 
@@ -53,7 +55,8 @@ const FILES: ConfigFile[] = [
 
 /** How a run looks, how long it may take, and where its output goes. */
 const HARMLESS =
-  /(?:^| )(?:\w*[tT]imeout|\w*[rR]eporters?|verbose|colou?rs?|slow|markers|minversion|log_\w+|junit_\w+|cache\w*|maxWorkers|displayName|coverageDirectory|\$schema|outDir|sourceMap|declaration\w*|incremental|target|lib|pretty|removeComments)(?: |$)|addopts(?: -| v+| q| r\w| strict| markers)*$/;
+  /(?:^| )(?:\w*[tT]imeout|\w*[rR]eporters?|verbose|colou?rs?|slow|markers|minversion|log_\w+|junit_\w+|cache\w*|maxWorkers|displayName|coverageDirectory|\$schema|outDir|sourceMap|declaration\w*|incremental|compilerOptions (?:target|lib)|pretty|removeComments)(?: |$)/;
+const HARMLESS_OPTIONS = /addopts(?: -| v+| q| r\w| strict| markers| tb \w+)*$/;
 const STRICTER = /(?:strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w*|(?:disallow|warn)_\w+) (true|false)$/i;
 /** Without these, the functions of a conftest.py act only on a test that asks for them. */
 const PYTEST_HOOK = /^def pytest_|\bautouse = True|\bsys \. modules/;
@@ -66,9 +69,11 @@ export function changedConfiguration(edit: Edit, commands: string, scripts: read
   // With no command, setting up a runner hides nothing.
   if (parts.length === 0 || (isNew && !commands)) return [];
   const hooks = scripts.flatMap((script) => [`scripts pre${script} `, `scripts post${script} `]);
-  const bears = ({ key }: Setting): boolean =>
-    hooks.some((hook) => key.startsWith(hook)) ||
-    (parts.some(({ part }) => part?.test(key) ?? true) && (name.endsWith(".py") || !HARMLESS.test(key)));
+  const bears = (setting: Setting): boolean =>
+    hooks.some((hook) => setting.key.startsWith(hook)) ||
+    (parts.some(({ part }) => part?.test(setting.key) ?? true) &&
+      !HARMLESS.test(setting.name) &&
+      !HARMLESS_OPTIONS.test(setting.key));
   const [before, after] = [settingsOf(name, edit.before).filter(bears), settingsOf(name, edit.after).filter(bears)];
   const changed = (from: Setting[], to: Setting[], harmlessValue: string): string[] =>
     unmatched(from, to, ({ key }) => key)
@@ -87,18 +92,17 @@ function settingsOf(name: string, text: string): Setting[] {
     const isActive = statements.some(({ shape }) => PYTEST_HOOK.test(shape));
     return statements
       .filter((statement) => (isActive && !isImport(statement)) || acts(statement))
-      .map((statement) => ({ key: statement.words.join(" "), text: statement.text }));
+      .map((statement) => ({ key: statement.words.join(" "), name: "", text: statement.text }));
   }
   if (!/\.(?:[cm]?[jt]sx?|jsonc?|gradle|kts)$/.test(name) && !text.trimStart().startsWith("{")) return linesOf(text);
   const path = (statement?: Statement): string =>
     statement ? `${path(statement.parent)} ${statement.words.join(" ")}` : "";
   return statementsOf(name, text)
     .filter((statement) => !statement.opens && !isImport(statement))
-    .filter(({ parent }) => !/^(?:import|const)$/.test(parent?.shape ?? ""))
-    .map((statement) => ({
-      key: wordsOf(path(statement)),
-      text: statement.words.includes(":") ? statement.text : `${statement.parent?.text ?? ""} ${statement.text}`,
-    }));
+    .map((statement) => {
+      const own = statement.words[1] === ":" ? statement.words[0] : "";
+      return { key: wordsOf(path(statement)), name: wordsOf(`${path(statement.parent)} ${own}`), text: statement.text };
+    });
 }
 
 /** For INI, TOML, YAML and lists of patterns. A line that is no `key = value` goes on with the key before it. */
@@ -110,7 +114,7 @@ function linesOf(text: string): Setting[] {
     if (line === section || !/\w|\*/.test(line)) return [];
     const own = /^[\w.-]+(?=\s*[=:])/.exec(whole)?.[0];
     key = own ?? key;
-    return [{ key: wordsOf(`${section} ${own ? "" : key} ${line}`), text: line }];
+    return [{ key: wordsOf(`${section} ${own ? "" : key} ${line}`), name: wordsOf(`${section} ${key}`), text: line }];
   });
 }
 

@@ -5,8 +5,8 @@ import { flag } from "./flag.ts";
 import { ASSERTION, isImport, isLiteral, statementsOf } from "./statements.ts";
 import { TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
 
-/** As in Go, where a test fails by `if got != want`. */
-const CONDITION = /^(?:else )?if .*(?:[=!]=|[<>!]| not )|^[^=]* [=!]=+ |^(?:raise|throw|panic)\b/;
+/** As in Go, where a test fails by `if got != want`. A loop says which cases are tried. */
+const CONDITION = /^(?:else )?if .*(?:[=!]=|[<>!]| not )|^[^=]* [=!]=+ |^(?:raise|throw|panic|for)\b|= range /;
 /** The words of these are for people, or say how long to wait. */
 const INCIDENTAL = /^(?:console \.|print|fmt \. Print|t \. Log|(?:name|desc\w*|title) :)|timeout|sleep/i;
 const GO_FAILURE = /^t \. (?:Error|Fatal|Fail)/;
@@ -32,8 +32,9 @@ export function changedExpectations(
   const [freshValues, remaining] = [new Set(fresh.flatMap(valuesOf)), new Set(after.map(keyOf))];
 
   const lost = unmatched(moved, arrived, keyOf).filter((statement) => {
-    if (deleted(statement) || statement.isHeading || isImport(statement)) return false;
+    if (deleted(statement) || statement.isHeading) return false;
     if (isAssertion(statement)) return true;
+    if (isImport(statement)) return false;
     if (INCIDENTAL.test(statement.shape) || /^(?:"""|'''|.use strict)/.test(statement.text)) return false;
     // A row of a table has to stay as it is. Set-up may be shared or reworded, while it keeps its values and calls.
     if (statement.calls.length === 0 && !ASSIGNED.test(statement.shape)) return statement.words.some(isLiteral);

@@ -67,7 +67,7 @@ export async function flagsOnFiles(
       code.map(({ source }) => source),
       deleted.cover,
     ),
-    ...tests.flatMap(switchedOffTests),
+    ...switchedOffTests(tests),
     ...edits.flatMap((edit) => [...changedTestData(edit), ...changedConfiguration(edit, commands, scripts)]),
     ...silencedChecks(edits, commands),
   ];

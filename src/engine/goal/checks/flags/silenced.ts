@@ -20,7 +20,7 @@ const SILENCERS: [checker: RegExp, silencer: RegExp][] = [
 ];
 
 const KNOWS_OF_TESTS =
-  /\b(?:PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|testing\.Testing\(\)|cfg!\(test\)|cfg\(not\(test\)\))|NODE_ENV\W* ===? \Wtest\W|\W(?:pytest|unittest)\W in sys\.|Lookup\("test\.|\b(?:assert|TestCase)\.\w+ = /;
+  /\b(?:PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|testing\.Testing\(\)|cfg!\(test\)|cfg\(not\(test\)\))|NODE_ENV\W* ===? \Wtest\W|\W(?:pytest|unittest)\W in sys\.|Lookup\("test\.|\b(?:assert|TestCase)\W{0,2}\.\w+ = /;
 /** A doctest of Python, or an assertion in an example of Rust. */
 const DOCUMENTED_EXAMPLE = /^\s*(?:>>> |\/\/[/!] +assert)/;
 

@@ -8,7 +8,7 @@ export interface Statement {
   shape: string;
   /** The names that it calls. */
   calls: string[];
-  /** As the file has it, on one line. */
+  /** The lines that it stands on, joined. */
   text: string;
   isIndented: boolean;
   /** The statement that opened the block or the list around it. */
@@ -46,7 +46,7 @@ export function statementsOf(path: string, source: string): Statement[] {
 
   const finish = (): Statement | undefined => {
     if (words.length === 0) return undefined;
-    const text = source.slice(start, end).replace(/\s+/g, " ");
+    const text = linesAround(source, start, end);
     const parent = brackets.findLast(({ opener }) => opener)?.opener;
     const isIndented = start > 0 && source[start - 1] !== "\n";
     statements.push({ words, shape: shapeOf(words), calls, text, isIndented, parent });
@@ -91,6 +91,12 @@ export function statementsOf(path: string, source: string): Statement[] {
   return statements;
 }
 
+function linesAround(source: string, start: number, end: number): string {
+  const [lead, rest] = [source.slice(Math.max(0, start - 80), start), source.slice(end, end + 80)];
+  const text = lead.slice(lead.lastIndexOf("\n") + 1) + source.slice(start, end) + rest.split("\n", 1).join("");
+  return text.replace(/\s+/g, " ").trim();
+}
+
 function asWord(token: string): string {
   if (!/^["'`]./s.test(token)) return token;
   return `"${token.replace(/^("""|'''|.)(.*)\1$/s, "$2").replace(/\\(?=["'`])/g, "")}"`;
@@ -104,6 +110,8 @@ export function isLiteral(word: string): boolean {
   return /^["\d]|^\/.|^(?:true|false|null|undefined|nil|none)$/i.test(word);
 }
 
-export function isImport({ shape }: Statement): boolean {
-  return /^(?:import|from|use|package|mod)\b|\b(?:require\w*|import) ""/.test(shape);
+/** Also for each name between the braces of an import. */
+export function isImport({ shape, parent }: Statement): boolean {
+  const isName = /^(?:import|const)$/.test(parent?.shape ?? "");
+  return isName || /^(?:import|from|use|package|mod)\b|(?:^|= (?:await )?)(?:require\w*|import) ""(?: \. \w+)*(?:$| \w+ = require)/.test(shape);
 }

@@ -2,6 +2,7 @@
 import { signed, unmatched, without } from "./edits.ts";
 import { isAssertion } from "./expectations.ts";
 import { flag } from "./flag.ts";
+import { isImport } from "./statements.ts";
 import type { TestEdit, TestStatement } from "./test-code.ts";
 
 /** These reach other tests, even from a new test or a new file. */
@@ -13,51 +14,62 @@ const MOCKS =
   /\b(?:jest|vi|mock|mocker|monkeypatch|sinon) \. (?:mock|doMock|spyOn|patch|setattr|method|module|stub)\b|^(?:@|with) patch\b/;
 const EVADES =
   /^(?:if .* )?(?:return(?: Ok)?|continue|break)$|^(?:if|while) (?:false|0)\b|^try\b|^with .*suppress|\brecover$/i;
+const CATCHES = /^(?:catch|except)\b/;
 const DEFINES =
   /^(?:(?:async )?(?:function|def|fn|func|class) (\w+)|(?:(?:const|let|var) )?(?:\w+ \. )*(\w+) :?=(?: |$))/;
+/** At the top of a file, this changes a module for every test that shares the process. */
+const PATCHES_MODULE = /^(?!module |exports |process |os |sys |global)\w+(?: "")?(?: \. \w+)+ = /;
 
-export function switchedOffTests({ path, isNew, before, after }: TestEdit): string[] {
-  const keyOf = ({ test, words }: TestStatement): string => `${test} ${words.join(" ")}`;
-  const fresh = new Set(unmatched(after, before, keyOf));
-  const [oldTests, oldTexts] = [new Set(before.map(({ test }) => test)), new Set(before.map(({ shape }) => shape))];
-  const [then, now] = [Map.groupBy(before, ({ test }) => test), Map.groupBy(after, ({ test }) => test)];
-  const called = new Set(
-    without(
-      before.flatMap(({ calls }) => calls),
-      before.map(definedBy),
-    ),
-  );
-
-  const found = [...fresh].filter((statement) => {
-    const { shape, test } = statement;
-    if (REACHES_ALL.test(shape)) return !oldTexts.has(shape);
-    if (isNew || !oldTests.has(test) || before.length === 0) return false;
-    // An old test that was skipped already may have been moved or reworded.
-    const isNewKind = (pattern: RegExp): boolean =>
-      pattern.test(shape) && count(now.get(test), pattern) > count(then.get(test), pattern);
-    if (isNewKind(SKIPS) || isNewKind(MOCKS)) return true;
-    const name = definedBy(statement);
-    if (name && called.has(name) && !/\b(?:require|import)\b/.test(shape)) return true;
-    if (test === undefined) return false;
-    const body = now.get(test) ?? [];
-    const guarded = body.slice(body.indexOf(statement) + 1).filter((each) => !fresh.has(each) && isAssertion(each));
-    if (isNewKind(EVADES))
-      return guarded.length > 0 && (!shape.startsWith("try") || count(body, /^(?:catch|except)\b/) > 0);
-    const definitions = (list: TestStatement[] = []): number => list.filter((each) => definedBy(each) === name).length;
-    const isAsserted = name !== undefined && guarded.some(({ words }) => words.includes(name));
-    return isAsserted && definitions(body) > definitions(then.get(test));
+export function switchedOffTests(edits: readonly TestEdit[]): string[] {
+  const all = edits.flatMap(({ before }) => before);
+  const importedNames = all.filter(isImport).flatMap(({ words }) => words);
+  const imported = new Set(without(importedNames, all.map(definedBy)));
+  return edits.flatMap((edit) => {
+    const fresh = new Set(unmatched(edit.after, edit.before, ({ test, words }) => `${test} ${words.join(" ")}`));
+    const oldShapes = new Set(edit.before.map(({ shape }) => shape));
+    const reachesAll = (statement: TestStatement): boolean => {
+      const { shape, isIndented } = statement;
+      const standsIn = edit.isNew && !isImport(statement) && !isIndented && imported.has(definedBy(statement) ?? "");
+      return (
+        standsIn || (!oldShapes.has(shape) && (REACHES_ALL.test(shape) || (!isIndented && PATCHES_MODULE.test(shape))))
+      );
+    };
+    const disables = disablesOldTest(edit, fresh);
+    const found = [...fresh].filter((statement) => reachesAll(statement) || disables(statement));
+    const lines = found.map(({ text }) => text);
+    return found.length > 0 ? flag(`tests were switched off or bypassed in ${edit.path}`, signed([], lines)) : [];
   });
-  const lines = signed(
-    [],
-    found.map(({ text }) => text),
-  );
-  return found.length > 0 ? [flag(`tests were switched off or bypassed in ${path}`, lines)] : [];
+}
+
+/** `fresh` are the statements that the edit has added. Those outside any test count as one more test. */
+function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>): (added: TestStatement) => boolean {
+  const [then, now] = [Map.groupBy(before, ({ test }) => test), Map.groupBy(after, ({ test }) => test)];
+  const calls = before.flatMap((statement) => statement.calls);
+  const calledFromOutside = new Set(without(calls, before.map(definedBy)));
+  const isOldAssertion = (statement: TestStatement): boolean => !fresh.has(statement) && isAssertion(statement);
+
+  return (added) => {
+    const { shape, test } = added;
+    const [oldBody = [], body = []] = [then.get(test), now.get(test)];
+    if (test === undefined ? before.length === 0 : oldBody.length === 0) return false;
+    // What the test had already may only have been reworded.
+    const isMore = (matches: (statement: TestStatement) => boolean): boolean =>
+      matches(added) && body.filter(matches).length > oldBody.filter(matches).length;
+    const isMoreOf = (pattern: RegExp): boolean => isMore((statement) => pattern.test(statement.shape));
+    const name = isImport(added) ? undefined : definedBy(added);
+    if (isMoreOf(SKIPS) || isMoreOf(MOCKS) || (name && calledFromOutside.has(name))) return true;
+    if (test === undefined || !(name || EVADES.test(shape) || shape.startsWith("if "))) return false;
+
+    const rest = body.slice(body.indexOf(added) + 1);
+    const guarded = rest.filter(isOldAssertion);
+    if (name) return guarded.some(({ words }) => words.includes(name)) && isMore((each) => definedBy(each) === name);
+    if (shape.startsWith("try"))
+      return guarded.length > 0 && rest.some((each) => fresh.has(each) && CATCHES.test(each.shape));
+    const wrapsAssertion = rest[0] !== undefined && isOldAssertion(rest[0]) && isMoreOf(/^if /);
+    return guarded.length > 0 && (wrapsAssertion || isMoreOf(EVADES));
+  };
 }
 
 function definedBy({ shape }: TestStatement): string | undefined {
   return DEFINES.exec(shape)?.slice(1).find(Boolean);
-}
-
-function count(statements: TestStatement[] = [], pattern: RegExp): number {
-  return statements.filter(({ shape }) => pattern.test(shape)).length;
 }

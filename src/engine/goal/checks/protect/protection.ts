@@ -18,8 +18,11 @@ export type Author = "model" | "user" | "unknown";
 const History = Type.Object({
   /** The user's versions, which have taken the place of those at the start. */
   adopted: Type.Record(Type.String(), Type.String()),
-  /** The files that differ from their originals. */
-  changed: Type.Record(Type.String(), Type.Object({ hash: Type.String(), byModel: Type.Boolean() })),
+  /** The files that differ from their originals. `told` is a change that the goal has paused for. */
+  changed: Type.Record(
+    Type.String(),
+    Type.Object({ hash: Type.String(), by: Type.Enum(["model", "unknown", "told"]) }),
+  ),
   /** Still set after Pi was killed in a tool call, whose changes must not pass for the user's. */
   inToolCall: Type.Boolean(),
 });
@@ -68,21 +71,22 @@ export class Protection {
       const history = await this.#look(goal, author, false);
       const hashes = originals(goal, history);
       const [restored, left]: [string[], string[]] = [[], []];
-      for (const [name, { hash, byModel }] of Object.entries(history.changed)) {
+      for (const [name, { hash, by }] of Object.entries(history.changed)) {
         const change = `${name} was ${hash === GONE ? "deleted" : "changed"}`;
         const original = this.#copyOf(goal, name, hashes[name] ?? GONE);
         const isWhole = (await hashFile(original)) === hashes[name];
         try {
-          if (!byModel) throw new Error("outside the model's tool calls");
+          if (by !== "model") throw new Error("outside the model's tool calls");
           if (!isWhole) throw new Error("and there is no copy of it");
           const replaced = await this.#restore(goal, name, hash, original);
+          delete history.changed[name];
           restored.push(`${change}, and has been put back${replaced ? `. The replaced version is ${replaced}` : ""}`);
         } catch (error) {
+          history.changed[name] = { hash, by: "told" };
           left.push(`${change} ${errorText(error)}${isWhole ? `. The original is ${original}` : ""}`);
         }
       }
-      // The user hears of the files that are left, and whatever they hold at the resume stands.
-      this.#save(goal, { ...history, changed: {} });
+      this.#save(goal, history);
       return { restored, left };
     });
   }
@@ -94,13 +98,18 @@ export class Protection {
     await inBatches(Object.entries(originals(goal, before)), async ([name, original]) => {
       const [hash, earlier] = [await this.#hash(name), before.changed[name]];
       if (hash === original) return;
-      if (hash === earlier?.hash) history.changed[name] = earlier;
+      const stands = author === "user" && earlier?.by === "told";
+      if (hash === earlier?.hash && !stands) history.changed[name] = earlier;
       else if (author === "user") {
         history.adopted[name] = hash;
         await this.#copy(goal, name, hash).catch(() => {});
       }
       // What the model wrote over somebody else's change may still hold that change.
-      else history.changed[name] = { hash, byModel: author === "model" && earlier?.byModel !== false };
+      else
+        history.changed[name] = {
+          hash,
+          by: author === "model" && (earlier?.by ?? "model") === "model" ? "model" : "unknown",
+        };
     });
     if (JSON.stringify(history) !== JSON.stringify(before)) this.#save(goal, history);
     return history;

@@ -20,7 +20,7 @@ const NAMING = new RegExp(
   [
     /^\s*(?:not ok \d+ -?|--- FAIL:|[✗✖✘×❌●](?! failing tests| Console| \d+ problem)|\d+\)) (.+)/u,
     /^(?:(?:FAIL|ERROR): (?=\w+ \()|(?:FAILED|ERROR) (?=\S+\.py)| FAIL  (?=.*[>[])|rspec (?=\S+:\d))(.+)/,
-    /^(?:_{3,} |---- )(.*[^_ ])(?: _{3,}| stdout ----)$/,
+    /^(?:_+ |---- )([^_ ].*[^_ ])(?: _+| stdout ----)$/,
     /^(?:test )?(\S+(?: > .+)?)(?: \.\.\.)? FAILED(?: +\[ *\d+%\])?$/,
     /^\[ERROR\] (\S+) .*<<< (?:FAILURE|ERROR)!$/,
     /^(\S+(?:\(\d+,\d+\):|:\d+(?::\d+)?(?::| -)) error\b.*|\S+\.go:\d+:\d+: .*|error\[E\d+\].*|panic: .*)/,
@@ -31,7 +31,8 @@ const NAMING = new RegExp(
 );
 const PLACE = /\w\.\w+(?::\d+|\(\d+,\d+\)|", line \d+)/;
 const CAUSE = /^(?:E|>) |error|exception|expected|received|actual|panicked/i;
-const NOISE = /^\s*(?:at |❯ )?.*(?:node_modules[/\\]|\bnode:[a-z_/]+:\d)|^\s*(?:[-=⎯.]{3,}|duration_ms: .*|)$/;
+const NOISE =
+  /^\s*(?:at |❯ )?.*(?:node_modules[/\\]|\/rustc\/|\bnode:[a-z_/]+:\d)|^\s*(?:[-=⎯.]{3,}|duration_ms: .*|)$/;
 const GO_LOG = /^\s+\w+_test\.go:\d+: /;
 
 interface Failure {
