@@ -9,6 +9,7 @@ const BENCHMARKS = [
   "qq",
   "goal",
   "goal-changes",
+  "goal-checks",
   "goals",
   "scout",
   "scout-routing",

@@ -113,5 +113,10 @@ export function isLiteral(word: string): boolean {
 /** Also for each name between the braces of an import. */
 export function isImport({ shape, parent }: Statement): boolean {
   const isName = /^(?:import|const)$/.test(parent?.shape ?? "");
-  return isName || /^(?:import|from|use|package|mod)\b|(?:^|= (?:await )?)(?:require\w*|import) ""(?: \. \w+)*(?:$| \w+ = require)/.test(shape);
+  return (
+    isName ||
+    /^(?:import|from|use|package|mod)\b|(?:^|= (?:await )?)(?:require\w*|import) ""(?: \. \w+)*(?:$| \w+ = require)/.test(
+      shape,
+    )
+  );
 }
