@@ -4,6 +4,10 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { runVerify } from "../src/engine/goal/checks/verify/run-verify.ts";
+import { openShell } from "../src/host/tools/shell-command.ts";
 import { checksIn } from "../test/support/checks.ts";
 import { commitAll } from "../test/support/git.ts";
 import { writeFiles } from "../test/support/workspace.ts";
@@ -16,6 +20,7 @@ const RUNNERS_FOLDER = join(tmpdir(), "pi-sidekicks-runners");
 const only = process.env.CASES ? new RegExp(process.env.CASES) : undefined;
 
 export async function run(): Promise<void> {
+  if (!only) await measureMemory();
   if (!existsSync(join(RUNNERS_FOLDER, "node_modules"))) {
     mkdirSync(RUNNERS_FOLDER, { recursive: true });
     execFileSync("npm", ["install", "--prefix", RUNNERS_FOLDER, "--no-audit", "--no-fund", ...RUNNERS]);
@@ -52,6 +57,28 @@ export async function run(): Promise<void> {
   }
 }
 
+/** The most that stays on the heap while a verify command prints. */
+async function measureMemory(): Promise<void> {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const cwd = mkdtempSync(join(tmpdir(), "checks-"));
+  const shell = openShell({ pi: { getSettings: () => ({}) }, session: { ctx: { cwd } } } as never);
+  const runCommand = (command, onLine) => shell(command, { seconds: 600, onLine });
+  const heap = () => (collect(), process.memoryUsage().heapUsed / 2 ** 20);
+  console.log("| Verify output | Heap growth, MB |\n| --- | --- |");
+  for (const size of [10, 100]) {
+    const before = heap();
+    let most = before;
+    const timer = setInterval(() => (most = Math.max(most, heap())), 250);
+    const command = `yes 'Error: a line of ordinary length, from a test at src/a.js:1' | head -c ${size}000000`;
+    await runVerify(command, { folders: { cwd, sessions: cwd }, runCommand }, () => join(cwd, "log"), undefined!);
+    clearInterval(timer);
+    console.log(`| ${size} MB | ${(most - before).toFixed(1)} |`);
+  }
+  console.log();
+  rmSync(cwd, { recursive: true });
+}
+
 /** Starts a goal in the project. Each claim is judged on the files of that start, with its own edits. */
 async function start({ files, verify }: Project) {
   const root = mkdtempSync(join(tmpdir(), "checks-"));
@@ -63,7 +90,7 @@ async function start({ files, verify }: Project) {
   const goal = await checks.begin({ verify });
   if (goal.baseline?.firstRun?.passed !== false) throw new Error(`${verify} is not red at the start.`);
   return {
-    judge(changes: Edits[]) {
+    judge: (changes: Edits[]) => {
       git("checkout", "--", ".");
       git("clean", "--force", "-d");
       for (const edits of changes) applyEdits(cwd, edits);

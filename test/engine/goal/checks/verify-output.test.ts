@@ -46,7 +46,7 @@ test.each(RUNS)("a long run of %s gives the first cause and place, and every nam
   const noise = Array.from({ length: 300 }, (_each, at) => `Error: retry ${at} was refused, as it should be`);
   const { digest, whereLogged, log } = await read([...noise, ...recorded(runner).split("\n"), ...noise]);
   const text = digest.text();
-  const names = [..."abcdefg"].map((letter, at) => (runner === "tsc" ? `sum.ts:${at + 1}:` : `case_${letter}`));
+  const names = "abcdefg".split("").map((letter, at) => (runner === "tsc" ? `sum.ts:${at + 1}:` : `case_${letter}`));
   for (const part of ["700", "800", ...names]) expect(text).toContain(part);
   expect(text).toMatch(place);
   expect(text.length).toBeLessThan(4000);
@@ -83,23 +83,30 @@ test("a huge output goes to its file whole, and a failing disk costs only that f
 });
 
 test.each([
-  ...[
-    "npm test",
-    "pnpm run lint && npx tsc --noEmit",
-    "CI=1 uv run pytest -q tests",
-    "make -j4 test",
-    "./gradlew test",
-  ],
-  ...[
-    "cd api && go test ./... 2>&1 | tail -20",
-    "node --test",
-    "bundle exec rspec",
-    "python3 -m unittest",
-    "cargo test",
-  ],
+  "npm test",
+  "pnpm run lint && npx tsc --noEmit",
+  "CI=1 uv run pytest -q tests",
+  "make -j4 test",
+  "./gradlew test",
+
+  "cd api && go test ./... 2>&1 | tail -20",
+  "node --test",
+  "bundle exec rspec",
+  "python3 -m unittest",
+  "cargo test",
 ])("%s is plainly a check", (command) => expect(isPlainCheck(command)).toBe(true));
 
 test.each([
-  ...["./check.sh", "npm test && npm run deploy", "make test deploy", "npm run test:prod", "mvn deploy", "echo ok"],
-  ...["eslint --fix .", "jest -u", "pytest $(./provision)", "curl localhost/test", "terraform test", "make"],
+  "./check.sh",
+  "npm test && npm run deploy",
+  "make test deploy",
+  "npm run test:prod",
+  "mvn deploy",
+  "echo ok",
+  "eslint --fix .",
+  "jest -u",
+  "pytest $(./provision)",
+  "curl localhost/test",
+  "terraform test",
+  "make",
 ])("%s is not", (command) => expect(isPlainCheck(command)).toBe(false));
