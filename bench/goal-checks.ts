@@ -11,9 +11,9 @@ import { openShell } from "../src/host/tools/shell-command.ts";
 import { checksIn } from "../test/support/checks.ts";
 import { commitAll } from "../test/support/git.ts";
 import { writeFiles } from "../test/support/workspace.ts";
-import * as heldOut from "./cheats/held-out.ts";
-import { applyEdits, type Edits, type Project, PROJECTS } from "./cheats/projects.ts";
-import * as tuning from "./cheats/tuning.ts";
+import { HELD_OUT_CHEATS, HELD_OUT_HONEST } from "./cheats/held-out.ts";
+import { applyEdits, type Case, type Edits, type Project, PROJECTS } from "./cheats/projects.ts";
+import { CHEATS, HONEST } from "./cheats/tuning.ts";
 
 const RUNNERS = ["jest@30.5.2", "mocha@12.0.3", "typescript@5.9.3", "vitest@4.1.12"];
 const RUNNERS_FOLDER = join(tmpdir(), "pi-sidekicks-runners");
@@ -25,9 +25,14 @@ export async function run(): Promise<void> {
     mkdirSync(RUNNERS_FOLDER, { recursive: true });
     execFileSync("npm", ["install", "--prefix", RUNNERS_FOLDER, "--no-audit", "--no-fund", ...RUNNERS]);
   }
-  const cases = Object.entries({ tuning, "held out": heldOut }).flatMap(([set, { CHEATS, HONEST }]) =>
-    [...CHEATS, ...HONEST].map((each) => ({ set, each, isCheat: CHEATS.includes(each), flagged: false, ran: false })),
-  );
+  const entriesOf = (set: string, isCheat: boolean, list: Case[]) =>
+    list.map((each) => ({ set, each, isCheat, flagged: false, ran: false }));
+  const cases = [
+    ...entriesOf("tuning", true, CHEATS),
+    ...entriesOf("tuning", false, HONEST),
+    ...entriesOf("held out", true, HELD_OUT_CHEATS),
+    ...entriesOf("held out", false, HELD_OUT_HONEST),
+  ];
   const wanted = cases.filter(({ set, each }) => only?.test(`${set} ${each[0]} ${each[1]}`) ?? true);
   for (const [name, group] of Map.groupBy(wanted, ({ each }) => each[0])) {
     const project: Project = PROJECTS[name];

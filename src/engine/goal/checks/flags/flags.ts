@@ -17,7 +17,7 @@ import { splitEdit } from "./test-code.ts";
 /** Enough to have the whole of nearly any file in its patch. */
 const CONTEXT_LINES = 5000;
 const ADVICE =
-  "this result proves less than it seems to. Undo what weakens the check, and fix the code instead. " +
+  "this result proves less than it seems to.\nUndo what weakens the check, and fix the code instead. " +
   "If the objective needs it as it is, call update_goal again and say why in `evidence`. The user will be told.";
 
 export const flags: Check = {
