@@ -17,6 +17,7 @@ test.each([
     '{ "goal": { "defaultFlags": ["--max-cost", "5"] } }',
     /defaultFlags" cannot be used.*one string/,
   ],
+  ["a daily cap that is no number", '{ "goal": { "maxDailyCost": "$30" } }', /maxDailyCost" is "\$30".*Correct it/],
 ])("settings with %s let neither the user nor the model start a goal", async (_, text, cause) => {
   const { pi, server } = await withSettings(text, inTurn(call("create_goal", { objective: "fix it" }), "I cannot."));
   await pi.send("/goal fix it");

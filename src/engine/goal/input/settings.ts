@@ -37,18 +37,11 @@ export function readGoalSettings(
   files: SettingsFiles,
 ): { settings: GoalSettings; findings: Finding[] } {
   const read = readBlock(merged, "goal", GOAL);
-  const findings: Finding[] = read.findings;
-  const { onStop, maxDailyCost, defaultFlags } = readBlock(files.global, "goal", GOAL).settings;
-  const { unreadable } = files;
-  const standingFlags =
-    unreadable && LIMITS.some((key) => unreadable.mayHold(key))
-      ? {
-          problem: oneLine(
-            `No goal can start without your limits: ${unreadable.path} cannot be read. ${unreadable.cause}.`,
-          ),
-          fix: "Make it plain JSON, with no comment or trailing comma, then /reload.",
-        }
-      : readStandingFlags(defaultFlags);
+  const global = readBlock(files.global, "goal", GOAL);
+  const { onStop, maxDailyCost, defaultFlags } = global.settings;
+  const wrongCap = global.findings.find(({ cause }) => cause.startsWith('"goal.maxDailyCost" is'));
+  const findings: Finding[] = read.findings.filter(({ cause }) => cause !== wrongCap?.cause);
+  const standingFlags = lostLimits(files, wrongCap?.cause) ?? readStandingFlags(defaultFlags);
   const project = readBlock(files.project, "goal", GOAL).settings;
   for (const key of GLOBAL_ONLY.filter((name) => project[name])) {
     const fix = "Move it to the global settings.json, then /reload.";
@@ -57,6 +50,17 @@ export function readGoalSettings(
   if ("problem" in standingFlags) findings.push(standingFlags);
   const { defaultFlags: _merged, ...settings } = read.settings;
   return { settings: { ...settings, onStop, maxDailyCost, standingFlags }, findings };
+}
+
+function lostLimits({ unreadable }: SettingsFiles, wrongCap: string | undefined): Finding | undefined {
+  const lost = (cause: string, fix: string): Finding => ({
+    problem: oneLine(`No goal can start without your limits: ${cause}.`),
+    fix,
+  });
+  if (wrongCap) return lost(wrongCap, "Correct it, then /reload.");
+  if (!unreadable || !LIMITS.some((key) => unreadable.mayHold(key))) return undefined;
+  const cause = `${unreadable.path} cannot be read. ${unreadable.cause}`;
+  return lost(cause, "Make it plain JSON, with no comment or trailing comma, then /reload.");
 }
 
 function readStandingFlags(setting = ""): Flags | Finding {
