@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
+import { usePi, useWorkspace } from "../../support/harness.ts";
 import { byModel, call, forever, inTurn } from "../../support/model-server.ts";
+import { startRpc } from "../../support/pi-process.ts";
 import { ERRORS } from "../../support/provider-errors.ts";
 import { until } from "../../support/until.ts";
 import { announced, complete, work } from "./support.ts";
@@ -84,6 +85,26 @@ test("the user's model is back after a restart in the middle of a fallback", asy
   await until(() => server.requests.length === 3);
   const next = await restart();
   await expect.poll(() => next.session.model!.id).toBe("main");
+});
+
+test("the user's thinking level is back too, after Pi was closed in the middle of a fallback", async () => {
+  const script = byModel({ main: () => ERRORS.anthropicWindow, small: inTurn(work(), { until: forever }) });
+  const workspace = await useWorkspace({ script });
+  const first = await startRpc(workspace, ["--thinking", "high"]);
+  await first.prompt("/goal --fallback scripted/small deploy");
+  await until(() => workspace.server.requests.length === 3);
+  await first.kill("SIGTERM");
+  const second = await startRpc(workspace, ["-c"]);
+  const state = async () => (await second.request({ type: "get_state" })).data;
+  await expect.poll(state, { timeout: 10_000 }).toMatchObject({ model: { id: "main" }, thinkingLevel: "high" });
+});
+
+test("a new session, whose screen is empty, says again why the goal is on its fallback", async () => {
+  const script = byModel({ main: () => ERRORS.anthropicWindow, small: inTurn(work(), handoff, complete, "Done.") });
+  const { pi } = await usePi({ script });
+  await pi.submit("/goal --fallback scripted/small deploy");
+  await announced(pi, "Goal complete");
+  expect(pi.notices.filter((notice) => notice.includes("goes on with scripted/small"))).toHaveLength(2);
 });
 
 test("an unusable fallback is refused at the start", async () => {

@@ -86,8 +86,9 @@ function hostOf(suite: Suite, settings: GoalSettings, auditor: Auditor): GoalHos
     model: () => ctx.model && { model: modelId(ctx.model), reasoningLevel: pi.getThinkingLevel() },
     selectModel: async ({ model, reasoningLevel }) => {
       const found = resolveModel(model, ctx.modelRegistry);
-      if (found.kind === "ready") await scope.wait(pi.setModel(found.model).catch(() => false));
-      entries.attempt(() => pi.setThinkingLevel(reasoningLevel));
+      const selecting = found.kind === "ready" ? pi.setModel(found.model).catch(() => false) : Promise.resolve();
+      // Inside the wait, which throws if the session has begun to close.
+      await scope.wait(selecting.then(() => entries.attempt(() => pi.setThinkingLevel(reasoningLevel))));
       return ctx.model !== undefined && modelId(ctx.model) === model;
     },
     // Pi has already added the notes for this request, but still takes steering.

@@ -146,12 +146,12 @@ function followSession({ suite: { pi, session }, runtime, succession }: Connecti
   pi.on("session_tree", () => (coordinator.held ? undefined : runtime.restore(TREE_MOVE)));
   coordinator.onHoldChange(() => runtime.holdChanged());
   entries.onRecovery(() => runtime.storage.save(runtime.goal, true));
-  pi.on("session_shutdown", ({ reason, targetSessionFile }) => {
+  pi.on("session_shutdown", async ({ reason, targetSessionFile }) => {
     const successor = succession.handsOff && reason === "new" ? { file: targetSessionFile } : undefined;
     const between = ["waiting", "switching", "consulting"].includes(runtime.goal?.phase.kind ?? "");
     const exitsEarly = between && !ctx.hasUI && !succession.awaited;
     runtime.dispatch({ type: "closing", reason: exitsEarly ? NOT_KEPT_OPEN : CLOSED, successor });
     runtime.ownership.keep(undefined);
-    return runtime.host.checkpoints.settled;
+    await Promise.all([runtime.host.checkpoints.settled, runtime.messenger.modelSelected]);
   });
 }

@@ -59,6 +59,9 @@ export class Succession<Home> {
     runtime.reorient(watched);
     for (const message of unread) runtime.host.coordinator.deliver(message);
     runtime.dispatch({ type: "arrived", streaks });
+    // The line that said so went with the last session's screen.
+    const change = runtime.goal?.fallback && runtime.goal.modelChanges?.at(-1);
+    if (change) runtime.messenger.sayModelChange(change);
     if (arrival.stopped) runtime.dispatch(STOP);
     if (!arrival.sameModel)
       runtime.dispatch({ type: "pause", cause: "error", reason: "its model is no longer available" });

@@ -11,7 +11,7 @@ export class Messenger {
   readonly #host: GoalHost;
   readonly #dispatch: (event: Event) => void;
   #traits: RunTraits | undefined;
-  #selecting = false;
+  #selecting: Promise<boolean> | undefined;
 
   constructor(host: GoalHost, totals: () => Totals, dispatch: (event: Event) => void) {
     this.surroundings = { ...host, totals };
@@ -26,7 +26,12 @@ export class Messenger {
 
   /** Whether a change of model that Pi reports now is the goal's own. */
   get selectsModel(): boolean {
-    return this.#selecting;
+    return this.#selecting !== undefined;
+  }
+
+  /** A closing session waits for this, or it would be stored with the user's model and the fallback's thinking level. */
+  get modelSelected(): Promise<unknown> {
+    return Promise.allSettled([this.#selecting]);
   }
 
   perform(effect: Exclude<Effect, { type: "schedule" | "begin" | "cancel" }>, goal: Goal | undefined): void {
@@ -47,6 +52,10 @@ export class Messenger {
     }
   }
 
+  sayModelChange({ to, why }: { to: string; why: string }): void {
+    this.#host.warn(`The goal goes on with ${to}, because ${why}.`);
+  }
+
   async #open(goal: Goal, message: Message): Promise<void> {
     const { scope, coordinator } = this.#host;
     this.#traits = { label: "the goal", holdsGoal: false, routesSkills: true, objective: goal.objective };
@@ -58,9 +67,9 @@ export class Messenger {
   }
 
   async #selectModel(to: ModelSetting, why: string | undefined): Promise<void> {
-    this.#selecting = true;
-    const selected = await this.#host.selectModel(to).finally(() => (this.#selecting = false));
-    if (selected && why) this.#host.warn(`The goal goes on with ${to.model}, because ${why}.`);
+    this.#selecting = this.#host.selectModel(to);
+    const selected = await this.#selecting.finally(() => (this.#selecting = undefined));
+    if (selected && why) this.sayModelChange({ to: to.model, why });
     if (!selected && !why) this.#host.warn(`${to.model} could not be selected again. Choose it with /model.`);
     this.#dispatch(
       selected
