@@ -58,6 +58,20 @@ test("opening an old state of a goal leaves its record as it is", () => {
   expect(host.store.folder(goal.id).read().goal.phase.kind).toBe("complete");
 });
 
+test("a Pi that only looks at a goal never writes its own old state over the record", () => {
+  const host = setUp();
+  const goal = goalAt(5, blocked);
+  const [owner, onlooker] = [new Recorder(host), new Recorder(host)];
+  owner.save(goal, NOTHING);
+  onlooker.adopt(goal, NOTHING);
+  owner.save({ ...goal, phase: { kind: "working" } }, NOTHING);
+  owner.save({ ...goal, phase: { kind: "complete" } }, { ...NOTHING, turns: 3 });
+  onlooker.save(goal, { ...NOTHING, turns: 3 });
+  onlooker.save(undefined, NOTHING);
+  const record = host.store.folder(goal.id).read();
+  expect([record.goal.phase.kind, record.cleared]).toEqual(["complete", undefined]);
+});
+
 test("the list reads a few records at a time, groups them, and follows other Pis", () => {
   const host = setUp();
   const goals = [goalAt(1, blocked), goalAt(2), goalAt(3, blocked)];

@@ -45,7 +45,7 @@ export class Recorder {
     const { store, project } = this.#host;
     const before = this.#saved;
     if (before && before.goal.id !== goal?.id) {
-      if (isUnfinished(before.goal)) {
+      if (isUnfinished(before.goal) && (isLive(before.goal) || this.#isLatest(before.goal))) {
         this.amend(before.goal, { cleared: true });
         store.markSeen(project, store.folder(before.goal.id));
       }
@@ -57,10 +57,12 @@ export class Recorder {
     const timePassed = totals.ms - (saved?.totals.ms ?? 0) >= (isLive(goal) ? TICK_MS : 1);
     const spent = timePassed || !isDeepStrictEqual({ ...saved?.totals, ms: 0 }, { ...totals, ms: 0 });
     if (!spent && goal === saved?.goal) return;
+    const standsStill = saved && !isLive(saved.goal) && !isLive(goal) && saved.goal.phase.kind !== "checking";
+    if (standsStill && !this.#isLatest(saved.goal)) return void (this.#saved = { goal, totals });
     this.#attempt(() => {
       const folder = store.folder(goal.id);
       if (spent) folder.addTotals(totals);
-      if (goal !== saved?.goal || !isLive(goal)) this.#write(folder, { goal, totals });
+      if (goal !== saved?.goal || !isLive(goal)) this.#write(folder, { goal, totals }, standsStill);
       if (
         isLive(goal) ? !isLive(saved?.goal) : goal.phase.kind === "complete" && saved?.goal.phase.kind === "checking"
       ) {
@@ -93,15 +95,28 @@ export class Recorder {
     return kept;
   }
 
-  #write(folder: GoalFolder, { goal, totals }: Pick<GoalRecord, "goal" | "totals">): void {
+  /** Whether no other Pi, fork or branch has taken the goal further than this stopped one, or removed it. */
+  #isLatest({ id, phase }: Goal): boolean {
+    const folder = this.#host.store.folder(id);
+    const record = folder.read();
+    if (!record || "problem" in record || folder.owner()) return false;
+    return (
+      record.sessionFile === this.#host.sessionFile() &&
+      (phase.kind === "complete" || record.goal.phase.kind !== "complete")
+    );
+  }
+
+  #write(folder: GoalFolder, { goal, totals }: Pick<GoalRecord, "goal" | "totals">, keepsChanges = false): void {
     const host = this.#host;
+    const before = keepsChanges ? folder.read() : undefined;
+    const kept = before && "goal" in before ? before.changes : undefined;
     const activity = isLive(goal) && goal.phase.kind !== "working" ? describeState(headline(goal)) : undefined;
     const place = { cwd: host.cwd, project: host.project, sessionFile: host.sessionFile() };
     folder.write({
       ...place,
       updatedAt: host.now(),
       activity,
-      changes: goal.phase.kind === "complete" ? goal.claims.at(-1)?.changes : undefined,
+      changes: goal.phase.kind === "complete" ? goal.claims.at(-1)?.changes : kept,
       goal,
       totals,
     });
