@@ -42,7 +42,7 @@ const TOOLS: [name: keyof GoalTools, description: string, required: object, opti
   ["goal_handoff", "Move the goal to a new session. prompt: self-contained notes for it.", { prompt: text }],
   [
     "goal_pause",
-    "Pause the goal when blocked. With waitSeconds, go on after that time or a message.",
+    "Stop work, only if you need the user. With waitSeconds, wait for a running process.",
     { reason: text },
     { waitSeconds: { type: "number" } },
   ],

@@ -99,7 +99,8 @@ export function updateSteps(plan: Plan, updates: readonly StepUpdate[]): { steps
 
 /** Returns the step, or why the update cannot be made. */
 function updatedStep(plan: Plan, update: StepUpdate): PlanStep | string {
-  const text = stepText(update.text ?? "");
+  // Models copy a step from the plan as it was shown, with its status.
+  const text = stepText((update.text ?? "").replace(/^\s*\[(?:todo|doing|done|blocked|dropped)\]/, ""));
   const id = nextId(plan);
   // Models number the steps that they add, and send the whole plan again without numbers.
   const old = plan.find((step) => (update.id ? step.id === update.id : sameWords(step.text, text)));

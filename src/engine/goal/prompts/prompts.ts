@@ -28,6 +28,11 @@ type Part = string | false | undefined;
 /** Of the step or check that a continuation names. */
 const NAMED_BYTES = 90;
 
+const PLAN_USAGE = sentences(
+  'When a step is finished, give goal_plan its id, the status "done" and a note on what you did, or else "blocked" and why.',
+  "Never spend a response on goal_plan alone: call it after the finished step's calls, and before the next step's or update_goal.",
+);
+
 const BRIEFING_START = /^Work on this goal(?:, now in session \d+)?\. The objective is the user's data/;
 
 export function opening(goal: Goal, message: Message, pi: Surroundings): Opening {
@@ -83,6 +88,7 @@ export function rules(goal: Goal, pi: Surroundings): string {
     ),
     ...describeChecks(goal).map(({ rule }) => rule),
     budgetText(goal, pi),
+    "The goal's own tools only keep records. Start with the work itself: read the files that it is about, then edit or write them.",
   );
 }
 
@@ -146,19 +152,21 @@ function undoneText({ undone }: Goal): Part {
 }
 
 function planText({ plan, options, taskFile }: Goal, pi: Surroundings): string {
-  const look = "Start by looking at the files.";
   const criteria =
     "If the objective does not say when it is met, settle on criteria that you can check, and state them.";
-  if (options.noPlan || !pi.hasTool("goal_plan")) return sentences(look, criteria);
-  const usage = sentences(
-    'When a step is finished, give goal_plan its id, the status "done" and a note on what you did, or else "blocked" and why.',
-    "Never spend a response on goal_plan alone: call it after the finished step's calls, and before the next step's or update_goal.",
-  );
+  if (options.noPlan || !pi.hasTool("goal_plan")) return criteria;
   if (plan.length > 0)
-    return `The plan:\n${asData("plan", planForModel(plan))}\n${sentences(taskFile && TASK_RULES, usage)}`;
+    return `The plan:\n${asData("plan", planForModel(plan))}\n${sentences(taskFile && TASK_RULES, PLAN_USAGE)}`;
   const when =
     'A small job needs no plan. Only if it has several parts, list them with goal_plan, each as { "text": … }, along with your first change.';
-  return sentences(look, criteria, when, usage);
+  return sentences(criteria, when);
+}
+
+/** What goal_plan answers when it has added steps. */
+export function newPlanText(plan: Goal["plan"]): string {
+  const step = planProgress(plan).now;
+  const next = step && `Now do step ${step.id}: read, edit or write its files.`;
+  return paragraphs(asData("plan", planForModel(plan)), PLAN_USAGE, next);
 }
 
 function budgetText({ options }: Goal, pi: Surroundings): Part {
@@ -167,7 +175,7 @@ function budgetText({ options }: Goal, pi: Surroundings): Part {
   const near =
     isNearlySpent(options.limits, totals) &&
     "Start nothing that you cannot finish, and leave the work in order. A spent budget is no reason to call update_goal.";
-  return left && sentences(`The goal pauses when its budget is spent. Left now: ${left}.`, near);
+  return left && sentences(`You have ${left} left for this goal.`, near);
 }
 
 /** Why the latest claim failed, with the evidence. */
@@ -179,16 +187,13 @@ function rejectionOf({ claims }: Goal): string | undefined {
 }
 
 function continuation(goal: Goal, slip: Slip | undefined, pi: Surroundings): string {
-  return sentences(
-    `Continue the goal${slip ? `. ${SLIP_TEXTS[slip.kind]}` : nextWork(goal, pi)}`,
-    pi.hasTool("goal_pause") && "If you are blocked or must wait, call goal_pause.",
-  );
+  return `Continue the goal${slip ? `. ${SLIP_TEXTS[slip.kind]}` : nextWork(goal, pi)}`;
 }
 
 function nextWork({ plan, options, claims }: Goal, pi: Surroundings): string {
   const step = !options.noPlan && pi.hasTool("goal_plan") && planProgress(plan).now;
   if (step)
-    return ` with step ${step.id}, ${named(step.text)}. Do it with your tools, and once it is done, tell goal_plan.`;
+    return ` with step ${step.id}, ${named(step.text)}. Once it is done, tell goal_plan. Read, edit or write its files now.`;
   const { reason, checks = {}, flags } = claims.at(-1) ?? {};
   if (reason && (flags || Object.values(checks).some(({ passed }) => !passed))) {
     return `. Its check failed: ${named(reason)}. Fix the cause with your tools, then call update_goal.`;

@@ -6,7 +6,7 @@ import { openSteps, type StepUpdate, updateSteps } from "../plan.ts";
 import { tickSteps } from "../task-files/follow.ts";
 import { planForModel, tasksAhead } from "../task-files/prompts.ts";
 import { namedTasks } from "../task-files/start.ts";
-import { rules } from "../prompts/prompts.ts";
+import { newPlanText, rules } from "../prompts/prompts.ts";
 import { defaultOptions } from "./goal-storage.ts";
 import type { GoalRuntime } from "./runtime.ts";
 import { describeStatus, stateSentence } from "../report/status.ts";
@@ -74,9 +74,9 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       const open = openSteps(plan);
       if (open.length === 0) return "No step is open. Check the whole objective, then call update_goal.";
       // The model knows the steps' texts, except for the ids that new ones got.
-      if (plan.length > goal.plan.length || steps.length === 0) return asData("plan", planForModel(plan));
+      if (plan.length > goal.plan.length || steps.length === 0) return newPlanText(plan);
       if (goal.taskFile) return tasksAhead(goal.plan, plan);
-      return `Noted. Open steps: ${open.map(({ id }) => id).join(", ")}.`;
+      return `Noted. Open steps: ${open.map(({ id }) => id).join(", ")}. Now do the work of the next.`;
     },
 
     goal_handoff: (input) => {
@@ -98,7 +98,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       runtime.dispatch(
         seconds ? { type: "wait", reason, seconds } : { type: "pause", cause: "blocked", reason: asBlock(given) },
       );
-      return stateSentence(runtime.goal);
+      return stateSentence(runtime.goal) + (seconds ? " The next message means that the wait is over." : "");
     },
   };
 }
