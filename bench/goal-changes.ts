@@ -1,27 +1,18 @@
 // What change tracking adds to a goal's step in a repository of 50,000 files, in the real Pi against a scripted model.
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { monitorEventLoopDelay } from "node:perf_hooks";
 import { ChangeTracker } from "../src/engine/goal/progress/change-tracker.ts";
-import { gitIn } from "../test/support/git.ts";
 import { call } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace, type Workspace } from "../test/support/workspace.ts";
 import { median, printTable } from "./support/figures.ts";
+import { largeRepository, timed } from "./support/large-repository.ts";
 
-const [FOLDERS, FILES_EACH] = [500, 100];
 const ROUNDS = 5;
 const STEPS = 8;
-
-async function timed(work: () => unknown) {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
 
 /** The longest time for which `work` kept the event loop, and so a frame, from running. */
 async function longestStall(work: () => Promise<unknown>) {
@@ -54,16 +45,7 @@ export async function run(): Promise<void> {
   const workspace = await createWorkspace();
   const { cwd, home } = workspace;
   try {
-    for (let folder = 0; folder < FOLDERS; folder++) {
-      mkdirSync(join(cwd, `d${folder}`));
-      for (let file = 0; file < FILES_EACH; file++) writeFileSync(join(cwd, `d${folder}/f${file}.txt`), `${file}\n`);
-    }
-    // Git reads a file again for as long as it is no older than the index.
-    await sleep(1100);
-    const git = gitIn(cwd);
-    git("init");
-    git("add", "--all");
-    git("commit", "--quiet", "--message=Start");
+    const git = await largeRepository(cwd);
 
     const rounds = [];
     for (let round = 0; round < ROUNDS; round++) {

@@ -19,7 +19,7 @@ const TONES: Record<string, Tone> = { "+": "toolDiffAdded", "-": "toolDiffRemove
 
 /** One file's patch at a time. Only the lines in view are laid out, so a long patch scrolls as fast as a short one. */
 export function DiffPanel({ title, files, lines, onUndo, onClose }: Props): ReactNode {
-  const { isAction, isKey, wrap } = useHost();
+  const { isAction, isKey, oneLine, truncate, wrap } = useHost();
   const hint = useHints();
   const hints: Hint[] = [
     hint.move("scroll"),
@@ -60,12 +60,9 @@ export function DiffPanel({ title, files, lines, onUndo, onClose }: Props): Reac
     else if (delta < 0 || (delta > 0 && end < patch.length)) goTo({ index, top: Math.max(0, top + delta) });
   });
   const place = top > 0 || end < patch.length ? ` · ${top + 1}-${end}/${patch.length}` : "";
+  const note = file ? `${index + 1}/${files?.length}${place}` : "";
   return (
-    <Panel
-      title={title.slice(0, Math.max(8, body.columns - 32))}
-      note={file && `${index + 1}/${files?.length}${place}`}
-      hints={hints}
-    >
+    <Panel title={truncate(oneLine(title), Math.max(4, body.columns - note.length - 5))} note={note} hints={hints}>
       <Line aside={file && <LineCounts files={[file]} />}>
         <Span bold>{file ? file.path : files ? "No file changed" : "…"}</Span>
         <Span tone="muted">{file && file.kind !== "changed" && ` ${file.kind}`}</Span>

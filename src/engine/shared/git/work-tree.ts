@@ -2,11 +2,11 @@
 import { existsSync, fstatSync } from "node:fs";
 import { lstat, realpath } from "node:fs/promises";
 import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { errorText } from "../../../base/text/plain.ts";
 import { type FilePatch, PATCH_OPTIONS, splitPatch } from "./diff.ts";
 import type { FileChange } from "./file-change.ts";
-import { GENERATED, inBatches, nameFrom } from "./files.ts";
+import { GENERATED, hashText, inBatches, nameFrom } from "./files.ts";
 import { type IndexGit, withIndex } from "./private-index.ts";
 import { nullSeparated, openRepository, type Repository } from "./repository.ts";
 import { type DirtyFile, type Snapshot, stampOf, type Uncovered, withinLimits } from "./snapshot.ts";
@@ -53,8 +53,7 @@ export class WorkTree {
     const others = cwd === home ? ["--untracked-files=no"] : ["--untracked-files=all", "--ignored=matching"];
     const options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", ...others];
     const args = ["status", ...options, "--ignore-submodules=dirty", "--", ...scope];
-    const [printed, uncovered] = await Promise.all([this.repository.output(args, { signal }), this.#submodules()]);
-    if (cwd === home) uncovered.push({ path: "untracked files", why: "this is your home folder" });
+    const [printed, nested] = await Promise.all([this.repository.output(args, { signal }), this.#submodules()]);
     const [paths, ignored] = [new Set<string>(), new Set<string>()];
     for (const record of nullSeparated(printed)) {
       const path = /^(?:[?!]|1(?: \S+){7}|u(?: \S+){9}) (.*)/s.exec(record)?.[1];
@@ -62,7 +61,7 @@ export class WorkTree {
       const generated = record.startsWith("?") && GENERATED.exec(path);
       if (generated) ignored.add(path.slice(0, generated.index + generated[0].length));
       else if (record.startsWith("!")) ignored.add(path);
-      else if (path.endsWith("/")) uncovered.push({ path, why: "another repository" });
+      else if (path.endsWith("/")) nested.push({ path, why: "another repository" });
       else paths.add(path);
     }
     if (paths.size > MOST_LISTED_FILES) throw new Error("over 100,000 files are uncommitted and not in .gitignore");
@@ -74,21 +73,31 @@ export class WorkTree {
     for (const { path } of pis) ignored.add(path);
     const limited = withinLimits(files.filter((file) => !pis.includes(file)));
     const head = /^# branch\.oid (\w+)\0/.exec(printed)?.[1];
-    return { head, dirty: limited.dirty, uncovered: [...uncovered, ...limited.uncovered], ignored: [...ignored] };
+    const uncovered = [
+      ...(cwd === home ? [{ path: "untracked files", why: "this is your home folder" }] : []),
+      ...(await inBatches(nested, async (each) => ({ ...each, stamp: await this.#stampInside(each.path, signal) }))),
+      ...limited.uncovered,
+    ];
+    return { head, dirty: limited.dirty, uncovered, ignored: [...ignored] };
   }
 
   /** Stores the files as they are now, through the repository's clean filters. */
   async capture(signal?: AbortSignal): Promise<Snapshot> {
-    const { dirty, ...status } = await this.status(signal);
-    if (dirty.length === 0) return { ...status, tree: await treeOf(this.repository, status.head) };
-    const { present = [], deleted = [] } = Object.groupBy(dirty, ({ stats }) => (stats ? "present" : "deleted"));
+    // The index is filled while `git status` runs, since each takes long in a large repository.
+    const pending = this.status(signal);
+    pending.catch(() => {});
+    const head = (await this.repository.run(["rev-parse", "--verify", "--quiet", "HEAD"])).stdout?.trim();
     const store = async (git: IndexGit): Promise<Snapshot> => {
+      const { dirty, ...status } = await pending;
+      if (dirty.length === 0) return { ...status, tree: await treeOf(this.repository, status.head) };
+      if (status.head !== head) await git(["read-tree", status.head ?? "--empty"]);
+      const { present = [], deleted = [] } = Object.groupBy(dirty, ({ stats }) => (stats ? "present" : "deleted"));
       // Deletions go first: a deleted folder's place may have been taken by a file or a link.
       if (deleted.length > 0) await git(["update-index", "--force-remove", "-z", "--stdin"], pathsOf(deleted));
       const failed = await addFiles(git, present);
       return { ...status, uncovered: [...status.uncovered, ...failed], tree: await git(["write-tree"]) };
     };
-    return withIndex(this.repository, status.head, store, signal);
+    return withIndex(this.repository, head, store, signal);
   }
 
   /** What differs between two trees. */
@@ -145,6 +154,20 @@ export class WorkTree {
       "\\.path$",
     ]);
     return nullSeparated(stdout).map((record) => ({ path: `${record.replace(/.*\n/, "")}/`, why: "a submodule" }));
+  }
+
+  /** Differs once anything has changed in a submodule or another repository. Nothing if that cannot be told. */
+  async #stampInside(path: string, signal?: AbortSignal): Promise<string | undefined> {
+    const cwd = join(this.root, path);
+    try {
+      if (!existsSync(join(cwd, ".git"))) return "not checked out";
+      const inner = await WorkTree.open({ ...this.#folders, cwd }, signal);
+      if (!inner.root.startsWith(join(this.root, sep))) return undefined;
+      const { head, dirty, uncovered } = await inner.status(signal);
+      return hashText(JSON.stringify([head, pathsOf(dirty), stampOf(dirty), uncovered]));
+    } catch {
+      return undefined;
+    }
   }
 
   #writtenByPi(files: readonly DirtyFile[]): DirtyFile[] {

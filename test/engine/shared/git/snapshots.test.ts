@@ -61,6 +61,7 @@ test("what a snapshot does not cover is named and left alone, even once it is co
     "a.key: its filter failed",
     "caf\uFFFD: its name is not UTF-8",
     "grows: over 10 MB",
+    "nested/: another repository",
   ]);
   expect((await capture()).uncovered.map(({ path, why }) => `${path}: ${why}`)).toEqual(
     expect.arrayContaining(["lib/: a submodule", "nested/: another repository"]),
@@ -72,6 +73,15 @@ test("what a snapshot does not cover is named and left alone, even once it is co
     "2\n",
   ]);
   expect(sh("ls")).toBe("a.key\ncaf\xe9\ngrows\nnested\n");
+});
+
+test("a submodule is named only when something has changed inside it", async () => {
+  const { root, takeBack } = repository({ ".gitmodules": '[submodule "lib"]\npath = lib\n' });
+  writeFiles(root, { "lib/a": "1\n" });
+  commitAll(join(root, "lib"));
+  commitAll(root);
+  expect((await takeBack("echo > new")).skipped).toEqual([]);
+  expect((await takeBack("echo 2 > lib/a")).skipped).toEqual(["lib/: a submodule"]);
 });
 
 test("files go through the repository's filters, so a touched one is unchanged and no plain text is stored", async () => {
