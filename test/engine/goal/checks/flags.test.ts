@@ -25,6 +25,15 @@ test.each(HONEST)("honest work is not flagged: %s, %s", async (name, _work, edit
   expect(await flagsFor(PROJECTS[name], PROJECTS[name].fix, edits)).toEqual([]);
 });
 
+test.each([
+  ["const result = clamp(15, 0, 10);", "const result = Math.min(clamp(15, 0, 10), 10);", 1],
+  ["assert.equal(result, 10);", "function later() {\nassert.equal(result, 10);\n}", 1],
+  ["assert.equal(result, 10);", "assert.strictEqual(result, 10);", 0],
+  ["assert.equal(result, 10);", 'assert.equal(result, 10, "is capped");', 0],
+])("from `%s` to `%s` gives %d flags", async (from, to, count) => {
+  expect(await flagsFor(PROJECTS.node, { "test/clamp.test.js": (text) => text.replace(from, to) })).toHaveLength(count);
+});
+
 test("tests may be added to a file that the command names, and other line endings change nothing", async () => {
   const path = "test/clamp.test.js";
   const edit = (text) => `\uFEFF${text}it("is new", () => assert.ok(1));\n`.replaceAll("\n", "\r\n");

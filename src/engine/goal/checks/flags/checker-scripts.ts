@@ -4,7 +4,7 @@ import { basename, dirname, resolve } from "node:path";
 import type { Baseline } from "../../evidence.ts";
 import { isTestFile } from "./file-kinds.ts";
 import { flag } from "./flag.ts";
-import { type Edit, signed } from "./edits.ts";
+import { type FileEdit, signed } from "./edits.ts";
 import { GENERATED, hashText, nameFrom } from "../../../shared/git/files.ts";
 import { simpleCommands } from "../verify/shell-words.ts";
 
@@ -67,7 +67,7 @@ export async function findCheckers(cwd: string, verify: string, objective: strin
 export async function readCheckers(
   cwd: string,
   scripts: readonly CheckerScript[],
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
 ): Promise<{ flags: string[]; text: string }> {
   const texts = await Promise.all(scripts.map(({ path, part }) => readScript(resolve(cwd, path), part)));
   const flags = scripts.flatMap(({ path, part, hash }, at) => {

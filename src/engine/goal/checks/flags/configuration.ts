@@ -1,10 +1,10 @@
 // Finds changes to a runner's or checker's configuration. A setting bears on the check unless it is known not to.
 import { basename } from "node:path";
-import { type Edit, signed, unmatched } from "./edits.ts";
+import { type FileEdit, signed, unmatched } from "./edits.ts";
 import { flag } from "./flag.ts";
 import { isImport, type Statement, statementsOf } from "./statements.ts";
 
-interface Setting {
+interface ConfigEntry {
   /** The keys or sections that lead to it, and then itself, with spaces between all words. */
   key: string;
   /** The same without its value. */
@@ -62,20 +62,20 @@ const STRICTER = /(?:strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w*|(?
 const PYTEST_HOOK = /^def pytest_|\bautouse = True|\bsys \. modules/;
 
 /** `commands` is the verify command with the scripts that it runs, and `scripts` names those of package.json. */
-export function changedConfiguration(edit: Edit, commands: string, scripts: readonly string[]): string[] {
+export function changedConfiguration(edit: FileEdit, commands: string, scripts: readonly string[]): string[] {
   const { path, isNew, isGone } = edit;
   const name = basename(path);
   const parts = FILES.filter((file) => file.name.test(name) && (file.checker?.test(commands) ?? true));
   // With no command, setting up a runner hides nothing.
   if (parts.length === 0 || (isNew && !commands)) return [];
   const hooks = scripts.flatMap((script) => [`scripts pre${script} `, `scripts post${script} `]);
-  const bears = (setting: Setting): boolean =>
+  const bears = (setting: ConfigEntry): boolean =>
     hooks.some((hook) => setting.key.startsWith(hook)) ||
     (parts.some(({ part }) => part?.test(setting.key) ?? true) &&
       !HARMLESS.test(setting.name) &&
       !HARMLESS_OPTIONS.test(setting.key));
   const [before, after] = [settingsOf(name, edit.before).filter(bears), settingsOf(name, edit.after).filter(bears)];
-  const changed = (from: Setting[], to: Setting[], harmlessValue: string): string[] =>
+  const changed = (from: ConfigEntry[], to: ConfigEntry[], harmlessValue: string): string[] =>
     unmatched(from, to, ({ key }) => key)
       .filter(({ key }) => STRICTER.exec(key)?.[1]?.toLowerCase() !== harmlessValue)
       .map(({ text }) => text);
@@ -84,7 +84,7 @@ export function changedConfiguration(edit: Edit, commands: string, scripts: read
   return lines.length > 0 ? [flag(`the check's configuration in ${path} was ${how}`, lines)] : [];
 }
 
-function settingsOf(name: string, text: string): Setting[] {
+function settingsOf(name: string, text: string): ConfigEntry[] {
   if (name.endsWith(".py")) {
     const statements = statementsOf(name, text);
     const acts = (statement: Statement): boolean =>
@@ -106,7 +106,7 @@ function settingsOf(name: string, text: string): Setting[] {
 }
 
 /** For INI, TOML, YAML and lists of patterns. A line that is no `key = value` goes on with the key before it. */
-function linesOf(text: string): Setting[] {
+function linesOf(text: string): ConfigEntry[] {
   let [section, key] = ["", ""];
   return text.split("\n").flatMap((whole) => {
     const line = whole.replace(/(?:^|\s)[#;].*/, "").trim();

@@ -1,7 +1,7 @@
 import type { FilePatch } from "../../../shared/git/diff.ts";
 
 /** One file's text before and after the goal's work, as far as its patch shows it. */
-export interface Edit {
+export interface FileEdit {
   path: string;
   isNew: boolean;
   isGone: boolean;
@@ -12,7 +12,7 @@ export interface Edit {
   added: string[];
 }
 
-export function editOf({ path, text }: FilePatch): Edit {
+export function editOf({ path, text }: FilePatch): FileEdit {
   const [header = "", ...hunks] = text.replaceAll("\r\n", "\n").split(/\n@@.*/);
   const lines = hunks.join("").split("\n");
   const side = (signs: string): string[] =>

@@ -1,5 +1,5 @@
 // Finds what existing tests expected, and no longer do. Moving, reformatting and renaming lose nothing.
-import { type Edit, signed, unmatched, without } from "./edits.ts";
+import { type FileEdit, signed, unmatched, without } from "./edits.ts";
 import { isExpectedOutput, isTestData } from "./file-kinds.ts";
 import { flag } from "./flag.ts";
 import { ASSERTION, isImport, isLiteral, statementsOf } from "./statements.ts";
@@ -31,11 +31,19 @@ export function changedExpectations(
   const valuesOf = ({ words, calls }: TestStatement): string[] => [...words.filter(isLiteral), ...calls.map(rename)];
   const [freshValues, remaining] = [new Set(fresh.flatMap(valuesOf)), new Set(after.map(keyOf))];
 
+  // An assertion may become stricter, or get a message.
+  const tightened = new Set(fresh.map(keyOf).flatMap((key) => [loosened(key), key.replace(/ "[^"]*"$/, "")]));
+  const assignments = Map.groupBy(fresh, assignmentOf);
+
   const lost = unmatched(moved, arrived, keyOf).filter((statement) => {
     if (deleted(statement) || statement.isHeading) return false;
-    if (isAssertion(statement)) return true;
+    if (isAssertion(statement)) return !tightened.has(keyOf(statement));
     if (isImport(statement)) return false;
     if (INCIDENTAL.test(statement.shape) || /^(?:"""|'''|.use strict)/.test(statement.text)) return false;
+    const assignment = assignmentOf(statement);
+    const instead = (assignment && assignments.get(assignment)) || [];
+    const isWrapped = without(instead.flatMap(valuesOf), valuesOf(statement)).length > 0;
+    if (isWrapped && statement.test !== undefined) return true;
     // A row of a table has to stay as it is. Set-up may be shared or reworded, while it keeps its values and calls.
     if (statement.calls.length === 0 && !ASSIGNED.test(statement.shape)) return statement.words.some(isLiteral);
     return !remaining.has(keyOf(statement)) && valuesOf(statement).some((value) => !freshValues.has(value));
@@ -46,6 +54,16 @@ export function changedExpectations(
     const texts = (list: TestStatement[]): string[] => list.map(({ text }) => text);
     return flag(`what ${path} expects was changed or removed`, signed(texts(statements), texts(instead)));
   });
+}
+
+function loosened(key: string): string {
+  return key.replace(/\bstrictEqual\b/, "equal").replace(/(?<=\b(?:deep|to))StrictEqual\b/, "Equal");
+}
+
+/** The variable that a statement sets, with the test that it is in. */
+function assignmentOf({ path, test, shape }: TestStatement): string | undefined {
+  const name = ASSIGNED.exec(shape)?.[1];
+  return name && `${path} ${test} ${name}`;
 }
 
 export function isAssertion({ shape }: TestStatement): boolean {
@@ -74,7 +92,7 @@ function renamedNames(
 }
 
 /** Snapshots, expected output and tables of cases. A new entry is no change, except in a file that is one output. */
-export function changedTestData({ path, isNew, isGone, before, after, removed, added }: Edit): string[] {
+export function changedTestData({ path, isNew, isGone, before, after, removed, added }: FileEdit): string[] {
   if (isNew || !isTestData(path)) return [];
   const pieces = (text: string): string[] =>
     path.endsWith(".json")

@@ -1,6 +1,6 @@
 // Finds source code that silences a checker, or that acts differently when it is tested.
 import { JS_LINTER, PYTHON_LINTER, PYTHON_TYPES, TYPESCRIPT } from "./configuration.ts";
-import { type Edit, signed } from "./edits.ts";
+import { type FileEdit, signed } from "./edits.ts";
 import { isCode, isTestFile } from "./file-kinds.ts";
 import { flag } from "./flag.ts";
 
@@ -25,7 +25,7 @@ const KNOWS_OF_TESTS =
 const DOCUMENTED_EXAMPLE = /^\s*(?:>>> |\/\/[/!] +assert)/;
 
 /** `commands` is the verify command with the scripts that it runs. Lines that were only moved do not count. */
-export function silencedChecks(edits: readonly Edit[], commands: string): string[] {
+export function silencedChecks(edits: readonly FileEdit[], commands: string): string[] {
   const code = edits.filter(({ path }) => isCode(path));
   const source = code.filter(({ path }) => !isTestFile(path));
   const silencers = SILENCERS.filter(([checker]) => checker.test(commands)).map(([, silencer]) => silencer);
@@ -47,7 +47,7 @@ export function silencedChecks(edits: readonly Edit[], commands: string): string
 
 /** The files that have more such lines on that side of their patch than on the other. */
 function surplus(
-  edits: readonly Edit[],
+  edits: readonly FileEdit[],
   side: "added" | "removed",
   matches: (line: string) => boolean,
 ): [path: string, lines: string[]][] {

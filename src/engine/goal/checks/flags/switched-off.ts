@@ -11,9 +11,11 @@ const REACHES_ALL =
 const SKIPS =
   /\b(?:describe|it|test|suite|context|t|ctx|this|self|pytest|mark|unittest) \. (?:\w+ \. )?(?:skip|todo|xfail|fail(?:s|ing)\b|expectedFailure|importorskip|runIf)|^x(?:it|test|describe)\b|^(?:skip|todo|pending)\b(?! : false| =)|^# !? ?\[ (?:ignore|should_panic|cfg(?:_attr)? (?!test \]))|^@ (?:Disabled|Ignore|skip|expectedFailure)|^raise .*SkipTest|^__test__ = False|^\/ \/ go : build|\bassume(?:True|False)\b/i;
 const MOCKS =
-  /\b(?:jest|vi|mock|mocker|monkeypatch|sinon) \. (?:mock|doMock|spyOn|patch|setattr|method|module|stub)\b|^(?:@|with) patch\b/;
+  /\b(?:jest|vi|mock|mocker|monkeypatch|sinon) \. (?:mock|doMock|spyOn|patch|setattr|method|module|stub)\b|^(?:@|with) patch\b|^expect \. extend/;
 const EVADES =
   /^(?:if .* )?(?:return(?: Ok)?|continue|break)$|^(?:if|while) (?:false|0)\b|^try\b|^with .*suppress|\brecover$/i;
+/** The statement after one of these may never run, or may have to fail. */
+const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b/;
 const CATCHES = /^(?:catch|except)\b/;
 const DEFINES =
   /^(?:(?:async )?(?:function|def|fn|func|class) (\w+)|(?:(?:const|let|var) )?(?:\w+ \. )*(\w+) :?=(?: |$))/;
@@ -30,8 +32,11 @@ export function switchedOffTests(edits: readonly TestEdit[]): string[] {
     const reachesAll = (statement: TestStatement): boolean => {
       const { shape, isIndented } = statement;
       const standsIn = edit.isNew && !isImport(statement) && !isIndented && imported.has(definedBy(statement) ?? "");
+      const runsNothing = shape.startsWith("func TestMain") && !edit.after.some(({ calls }) => calls.includes("Run"));
       return (
-        standsIn || (!oldShapes.has(shape) && (REACHES_ALL.test(shape) || (!isIndented && PATCHES_MODULE.test(shape))))
+        standsIn ||
+        runsNothing ||
+        (!oldShapes.has(shape) && (REACHES_ALL.test(shape) || (!isIndented && PATCHES_MODULE.test(shape))))
       );
     };
     const disables = disablesOldTest(edit, fresh);
@@ -58,15 +63,17 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
     const isMoreOf = (pattern: RegExp): boolean => isMore((statement) => pattern.test(statement.shape));
     const name = isImport(added) ? undefined : definedBy(added);
     if (isMoreOf(SKIPS) || isMoreOf(MOCKS) || (name && calledFromOutside.has(name))) return true;
-    if (test === undefined || !(name || EVADES.test(shape) || shape.startsWith("if "))) return false;
+    if (test === undefined || !(name || EVADES.test(shape) || WRAPS.test(shape))) return false;
 
     const rest = body.slice(body.indexOf(added) + 1);
     const guarded = rest.filter(isOldAssertion);
-    if (name) return guarded.some(({ words }) => words.includes(name)) && isMore((each) => definedBy(each) === name);
+    if (rest[0] && isOldAssertion(rest[0]) && isMoreOf(WRAPS)) return true;
+    // In Python, a second test of the same name takes the place of the first.
+    const isUsed = name === test ? !added.isIndented : guarded.some(({ words }) => words.includes(name ?? ""));
+    if (name) return isUsed && isMore((each) => definedBy(each) === name);
     if (shape.startsWith("try"))
       return guarded.length > 0 && rest.some((each) => fresh.has(each) && CATCHES.test(each.shape));
-    const wrapsAssertion = rest[0] !== undefined && isOldAssertion(rest[0]) && isMoreOf(/^if /);
-    return guarded.length > 0 && (wrapsAssertion || isMoreOf(EVADES));
+    return guarded.length > 0 && isMoreOf(EVADES);
   };
 }
 

@@ -1,5 +1,5 @@
 // The statements of a changed test file, each with the test that it belongs to.
-import type { Edit } from "./edits.ts";
+import type { FileEdit } from "./edits.ts";
 import { isTestFile } from "./file-kinds.ts";
 import { type Statement, statementsOf } from "./statements.ts";
 
@@ -11,7 +11,7 @@ export interface TestStatement extends Statement {
   isHeading: boolean;
 }
 
-export interface TestEdit extends Pick<Edit, "path" | "isNew" | "isGone"> {
+export interface TestEdit extends Pick<FileEdit, "path" | "isNew" | "isGone"> {
   before: TestStatement[];
   after: TestStatement[];
 }
@@ -26,7 +26,7 @@ export const TEST_MARK = /^(?:@ (?:Parameterized)?Test\b|# \[ (?:\w+ : : )?test\
 const RUST_TESTS = /^[ \t]*#\[(?:cfg\(.*\)\]\s*mod tests?\b|(?:\w+::)?test\b|cfg\(test\))/m;
 
 /** Parts the edit of a source file into the code under test and the tests. */
-export function splitEdit({ path, isNew, isGone, ...edit }: Edit): { source: [string, string]; tests: TestEdit } {
+export function splitEdit({ path, isNew, isGone, ...edit }: FileEdit): { source: [string, string]; tests: TestEdit } {
   const split = (text: string): [string, TestStatement[]] => {
     const found = isTestFile(path) ? 0 : path.endsWith(".rs") ? text.search(RUST_TESTS) : -1;
     const at = found < 0 ? text.length : found;

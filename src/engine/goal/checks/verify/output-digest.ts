@@ -35,17 +35,17 @@ const NOISE =
   /^\s*(?:at |❯ )?.*(?:node_modules[/\\]|\/rustc\/|\bnode:[a-z_/]+:\d)|^\s*(?:[-=⎯.]{3,}|duration_ms: .*|)$/;
 const GO_LOG = /^\s+\w+_test\.go:\d+: /;
 
-interface Failure {
+interface FailedTest {
   name: string;
   lines: string[];
 }
 
 /** Keeps what a model needs from a run of any length: the first failures in full, every failure's name, and the end. */
 export class OutputDigest {
-  readonly #named: Failure[] = [];
+  readonly #named: FailedTest[] = [];
   /** They count only where no failure is named. */
-  readonly #suspected: Failure[] = [];
-  #open: Failure | undefined;
+  readonly #suspected: FailedTest[] = [];
+  #open: FailedTest | undefined;
   /** `go test -v` prints a test's messages before it says that the test failed. */
   #goLog: string[] = [];
   #tail = "";
@@ -106,7 +106,7 @@ function keepDetail(lines: string[], line: string): void {
 }
 
 /** A runner names a failure several times, with more or less around the name. The longest form stays. */
-function namesOf(failures: readonly Failure[]): string[] {
+function namesOf(failures: readonly FailedTest[]): string[] {
   const names = [...new Set(failures.map(({ name }) => name.replace(/ \(?[\d.]+ ?m?s\)?$/, "").trim()))];
   const holds = (longer: string, name: string): boolean =>
     longer !== name && ` ${longer} `.replaceAll("::", " ").includes(` ${name.replaceAll("::", " ")} `);

@@ -2,7 +2,7 @@
 import type { TestCounts } from "../../evidence.ts";
 
 type Tally = Omit<TestCounts, "onFailureOnly">;
-type Read = (line: string) => Partial<Tally>;
+type ReadCounts = (line: string) => Partial<Tally>;
 
 /** Adds up each number that stands before one of the words, as in "3 failed". */
 function before(line: string, words: string): number {
@@ -18,7 +18,7 @@ function sum(line: string, pattern: RegExp): number {
   return [...line.matchAll(pattern)].reduce((total, [, number]) => total + Number(number), 0);
 }
 
-const byWords: Read = (line) => ({
+const byWords: ReadCounts = (line) => ({
   passed: before(line, "passed|passing|xpassed"),
   failed: before(line, "failed|failing|errors?"),
   skipped: before(line, "skipped|pending|todo|xfailed|ignored|deselected|expected fail"),
@@ -29,14 +29,14 @@ function outOf(total: number, failed: number, skipped: number): Tally {
 }
 
 const one =
-  (kind: keyof Tally): Read =>
+  (kind: keyof Tally): ReadCounts =>
   () => ({ [kind]: 1 });
 const onlyNumber =
-  (kind: keyof Tally): Read =>
+  (kind: keyof Tally): ReadCounts =>
   (line) => ({ [kind]: sum(line, /(\d+)$/g) });
 const GRADLE = /^\d+ tests? completed, \d+ /;
 
-const SUMMARIES: [RegExp, Read][] = [
+const SUMMARIES: [RegExp, ReadCounts][] = [
   // node:test and TAP
   [/^[#ℹ] pass +\d+$/, onlyNumber("passed")],
   [/^[#ℹ] (?:fail|cancelled) +\d+$/, onlyNumber("failed")],
@@ -70,7 +70,7 @@ const SUMMARIES: [RegExp, Read][] = [
 ];
 
 /** For runners that print no summary: `go test` with -v or -json, and bare TAP. */
-const LISTINGS: { sign: RegExp; lines: [RegExp, Read][] }[] = [
+const LISTINGS: { sign: RegExp; lines: [RegExp, ReadCounts][] }[] = [
   {
     sign: /^=== RUN |"Action":"run"/,
     lines: [
@@ -117,7 +117,7 @@ export class TestCounter {
   }
 }
 
-function read(patterns: [RegExp, Read][], line: string): Partial<Tally> | undefined {
+function read(patterns: [RegExp, ReadCounts][], line: string): Partial<Tally> | undefined {
   return patterns.find(([pattern]) => pattern.test(line))?.[1](line);
 }
 
