@@ -10,7 +10,7 @@ export interface Routing {
   declined?: string;
 }
 
-export interface Outcome {
+export interface DecidedPrompt {
   /** The start of the prompt. */
   prompt: string;
   decision: Decision;
@@ -68,7 +68,7 @@ export const SCOUTING: Status = { kind: "working", mark: "…", text: "scouting"
 const STATUS_NAME_CHARS = 64;
 
 /** The model comes first, since a narrow footer cuts the end. */
-export function statusOf({ decision, routing, routesSkills }: Outcome): Status {
+export function statusOf({ decision, routing, routesSkills }: DecidedPrompt): Status {
   const { by, trouble, role, wholeList } = decision;
   const [first, ...others] = decision.picks;
   const names = first && clip(first.skill.name, STATUS_NAME_CHARS) + (others.length > 0 ? ` +${others.length}` : "");
@@ -96,7 +96,7 @@ export function buildReport(parts: {
   /** Absent while Pi's own list is sent. */
   saving: Saving | undefined;
   corrections: Corrections;
-  outcomes: readonly Outcome[];
+  outcomes: readonly DecidedPrompt[];
   /** The files of the skills that the model has read. */
   read: ReadonlySet<string>;
 }): ScoutReport {

@@ -16,7 +16,7 @@ import type { SkillCard } from "./search/catalogue.ts";
 import { type Config, readConfig } from "./config.ts";
 import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } from "./offer/conversation.ts";
 import { saveCorrection } from "./offer/corrections.ts";
-import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type Turn } from "./decide/decide.ts";
+import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type PromptTurn } from "./decide/decide.ts";
 import { DecisionLog } from "./decide/decision-log.ts";
 import type { MeaningSearch } from "./meaning/meaning-search.ts";
 import { ModelRouter, type Routed } from "./roles/model-router.ts";
@@ -28,7 +28,7 @@ import { type Registration, SkillRouter } from "./offer/skill-router.ts";
 import { foundSkills } from "./offer/skill-text.ts";
 
 /** One text that is about to go to the main model. */
-interface Request {
+interface OutgoingText {
   /** As the model will get it. */
   text: string;
   hasImages: boolean;
@@ -113,7 +113,7 @@ export class Scout {
     const text = traits?.objective ?? prompt?.prompt;
     // A run that another extension opens with a message of its own has no prompt.
     if ((plan.kind === "leave" && !this.#routesModels) || !traits?.routesSkills || text === undefined) return undefined;
-    const request: Request = {
+    const request: OutgoingText = {
       text,
       hasImages: Boolean(prompt?.images?.length),
       context: contextMessages(ctx),
@@ -140,7 +140,7 @@ export class Scout {
     const isOpening = this.#awaitsOpening;
     this.#awaitsOpening = false;
     if (isOpening || !this.skills.isRouting || session.coordinator.current?.routesSkills === false) return;
-    const request: Request = {
+    const request: OutgoingText = {
       text: textOf(message),
       hasImages: holdsImage(message),
       context: contextMessages(session.ctx),
@@ -237,13 +237,13 @@ export class Scout {
     };
   }
 
-  #routePrompt(request: Request): Promise<Decision> {
+  #routePrompt(request: OutgoingText): Promise<Decision> {
     const previous = previousRequest(this.#suite.session.ctx, this.config.settings.shortCircuit);
     return this.#route({ prompt: requestOf(request.text), previous, hasImages: request.hasImages }, request);
   }
 
   /** A goal outlasts compactions and sessions, and then needs the same picks again. */
-  async #routeObjective(request: Request): Promise<Decision> {
+  async #routeObjective(request: OutgoingText): Promise<Decision> {
     const { text: objective, hasImages } = request;
     if (objective === this.#goal?.objective) return this.#goal.decision;
     const decision = await this.#route({ prompt: requestOf(objective), previous: "", hasImages }, request);
@@ -251,7 +251,7 @@ export class Scout {
     return decision;
   }
 
-  async #route(turn: Turn, request: Request): Promise<Decision> {
+  async #route(turn: PromptTurn, request: OutgoingText): Promise<Decision> {
     const { text, context, skills, systemPrompt } = request;
     const found = shortCircuit(turn, this.config.settings) ?? (await this.#decide(turn, request));
     const routing =
@@ -272,7 +272,7 @@ export class Scout {
     return decision;
   }
 
-  #noteFor({ picks, wholeList }: Decision, { text, skills, context }: Request): Note | undefined {
+  #noteFor({ picks, wholeList }: Decision, { text, skills, context }: OutgoingText): Note | undefined {
     if (!skills) return undefined;
     const loaded = loadedSkill(text);
     const offerable = new Set(skills.map(({ filePath }) => filePath).filter((path) => path !== loaded));
@@ -290,7 +290,7 @@ export class Scout {
   }
 
   /** Pi's own abort waits for this hook, and before a run gives it no signal, so the user's stop is heard here. */
-  async #decide(turn: Turn, { skills, systemPrompt }: Request): Promise<Decision> {
+  async #decide(turn: PromptTurn, { skills, systemPrompt }: OutgoingText): Promise<Decision> {
     const { session } = this.#suite;
     const { settings, roles } = this.config;
     const stop = new AbortController();

@@ -2,11 +2,11 @@
 export type Breaker = { kind: "sound" } | { kind: "failed-once" } | { kind: "resting"; until: number };
 
 /** `until` is set on a failure that says how long it will last. */
-type Call = { kind: "answered" | "cancelled" } | { kind: "failed"; until?: number };
+type CallResult = { kind: "answered" | "cancelled" } | { kind: "failed"; until?: number };
 
 const REST_MS = 60_000;
 
-export function afterCall(state: Breaker, call: Call, now: number): Breaker {
+export function afterCall(state: Breaker, call: CallResult, now: number): Breaker {
   if (call.kind !== "failed") return call.kind === "answered" ? { kind: "sound" } : state;
   if (call.until !== undefined) return { kind: "resting", until: call.until };
   return state.kind === "sound" ? { kind: "failed-once" } : { kind: "resting", until: now + REST_MS };

@@ -5,11 +5,11 @@ import type { Closeness } from "../meaning/closeness.ts";
 import { findRole, type Role } from "../roles/roles.ts";
 import type { Match, Ranking } from "../search/search.ts";
 import { localCap, type ScoutSettings } from "../settings.ts";
-import type { Answer, Question } from "./side-model.ts";
+import type { SideAnswer, SideQuestion } from "./side-model.ts";
 import { briefList, namesFit } from "../offer/skill-text.ts";
 import { wordsFor } from "../search/words.ts";
 
-export interface Turn {
+export interface PromptTurn {
   prompt: string;
   previous: string;
   hasImages: boolean;
@@ -21,9 +21,9 @@ export interface DecisionDeps {
   catalogue?: Catalogue;
   /** Absent unless an embedding model has compared the prompt with the catalogue. */
   closeness?: Closeness;
-  roles?: Question["roles"];
+  roles?: SideQuestion["roles"];
   /** Absent when scout is local only. */
-  ask?: (question: Question) => Promise<Answer>;
+  ask?: (question: SideQuestion) => Promise<SideAnswer>;
 }
 
 export interface SkillPick {
@@ -65,7 +65,7 @@ const RATION = { standOut: 0.5, other: 0.1 };
 const WORDS_SHOWN = 4;
 
 /** The decision for a prompt that needs neither a search nor a model, if it is one. */
-export function shortCircuit({ prompt, hasImages }: Turn, settings: ScoutSettings): Decision | undefined {
+export function shortCircuit({ prompt, hasImages }: PromptTurn, settings: ScoutSettings): Decision | undefined {
   const { modules, shortCircuit: rule } = settings;
   if (!modules.shortCircuit || !rule.trivialAck || hasImages || !isAck(prompt, rule)) return undefined;
   return { by: "short circuit", why: "", picks: [] };
@@ -73,7 +73,7 @@ export function shortCircuit({ prompt, hasImages }: Turn, settings: ScoutSetting
 
 /** Tries the cheapest means first. The local search ends the chain, so there is always a decision. */
 export async function decide(
-  turn: Turn,
+  turn: PromptTurn,
   { settings, catalogue, closeness, roles, ask }: DecisionDeps,
 ): Promise<Decision> {
   const all = catalogue?.skills ?? [];
@@ -128,7 +128,10 @@ export async function decide(
   };
 }
 
-function pickOf({ skill, sure, terms, isClose, inherited }: Match<SkillCard>, { prompt, previous }: Turn): SkillPick {
+function pickOf(
+  { skill, sure, terms, isClose, inherited }: Match<SkillCard>,
+  { prompt, previous }: PromptTurn,
+): SkillPick {
   const words = wordsFor(terms.slice(0, WORDS_SHOWN), ends(inherited ? previous : prompt, PROMPT_CHARS)).join(", ");
   const byWords =
     words && `${sure ? "matches" : "weakly matches"} ${words}${inherited ? " in the previous prompt" : ""}`;

@@ -4,14 +4,14 @@ import type { ToolResultEvent } from "@earendil-works/pi-coding-agent";
 import { type StatusLine, statusLine } from "../../../host/screen/show.ts";
 import type { Session } from "../../../host/suite.ts";
 import type { SkillCard } from "../search/catalogue.ts";
-import { type Outcome, type Status, statusOf, statusText } from "../report.ts";
+import { type DecidedPrompt, type Status, statusOf, statusText } from "../report.ts";
 
 const RECENT_DECISIONS = 20;
 
 /** What scout has decided since start-up and which skills the model then read, with the status in the footer. */
 export class DecisionLog {
   /** Newest first. */
-  outcomes: readonly Outcome[] = [];
+  outcomes: readonly DecidedPrompt[] = [];
   /** The files of the skills that the model has read. */
   readonly read = new Set<string>();
   readonly #status: StatusLine;
@@ -20,7 +20,7 @@ export class DecisionLog {
     this.#status = statusLine(session, "sidekicks:scout");
   }
 
-  decided(outcome: Outcome): void {
+  decided(outcome: DecidedPrompt): void {
     this.outcomes = [outcome, ...this.outcomes].slice(0, RECENT_DECISIONS);
     this.show(statusOf(outcome));
   }

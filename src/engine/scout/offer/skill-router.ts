@@ -15,7 +15,7 @@ export interface Registration {
 }
 
 /** `skills` are those that may be offered now. Without `section`, Pi's list stands as it is. */
-export type Plan =
+export type SkillRouting =
   | { kind: "route"; skills: Skill[]; section: string }
   | { kind: "leave"; reason: string; section?: string };
 
@@ -32,7 +32,7 @@ export class SkillRouter {
   readonly #registration: Registration;
   readonly #builder;
   #indexed: { key: string; catalogue: Promise<Catalogue> } | undefined;
-  #applied: Plan | undefined;
+  #applied: SkillRouting | undefined;
   /** Another extension may have changed the skills for a run. */
   #ofLastRun: Skill[] | undefined;
   #unlisted: readonly string[] | undefined;
@@ -63,7 +63,7 @@ export class SkillRouter {
     return this.#applied?.kind === "leave" && this.#applied.reason === TOO_FEW;
   }
 
-  plan(options?: BuildSystemPromptOptions): Plan {
+  plan(options?: BuildSystemPromptOptions): SkillRouting {
     const { pi } = this.#suite;
     const { settings } = this.#config;
     if (!settings.enabled || !settings.modules.skillRouter) return { kind: "leave", reason: "the skill router is off" };
@@ -71,7 +71,7 @@ export class SkillRouter {
     const reader = (["read", "bash"] as const).find((name) => pi.getActiveTools().includes(name));
     const all = this.all(options);
     const listed = without(all, this.#unlisted ?? settings.hidden);
-    const leave = (reason: string): Plan => {
+    const leave = (reason: string): SkillRouting => {
       if (!reader || listed.length === all.length) return { kind: "leave", reason };
       return { kind: "leave", reason, section: formatSkillsForPrompt(listed, reader).trim() || "There are no skills." };
     };
@@ -83,7 +83,7 @@ export class SkillRouter {
   }
 
   /** Edits the prompt and the tools of a run. Pi rebuilds `options` for each run, and a rewind resets the tools. */
-  apply(options: BuildSystemPromptOptions): Plan {
+  apply(options: BuildSystemPromptOptions): SkillRouting {
     const plan = this.plan(options);
     setSkillsSection(options, plan.section, this.#applied?.section);
     this.#applied = plan;

@@ -2,15 +2,15 @@ import type { Api, Model, ModelThinkingLevel } from "@earendil-works/pi-ai";
 import type { ModelDirectory } from "../../../base/models.ts";
 import { modelOfRole, type Role } from "./roles.ts";
 
-export interface Selection {
+export interface ModelAndLevel {
   model: Model<Api>;
   level: ModelThinkingLevel;
 }
 
-export interface Situation {
-  current: Selection;
+export interface RouteInputs {
+  current: ModelAndLevel;
   /** What the user chose, before any routing. */
-  own: Selection;
+  own: ModelAndLevel;
   /** Whether the user chose `current` since the last decision. */
   justPicked: boolean;
   tokens: number;
@@ -19,7 +19,7 @@ export interface Situation {
 
 export interface Route {
   /** Absent when the selection stays as it is. */
-  to?: Selection;
+  to?: ModelAndLevel;
   /** Why the role was not followed. */
   declined?: string;
 }
@@ -27,7 +27,7 @@ export interface Route {
 /** Room for the answer. It is Pi's default reserve, below which a compaction would follow the switch at once. */
 const RESERVE_TOKENS = 16_384;
 
-export function planRoute(role: Role | undefined, situation: Situation, directory: ModelDirectory): Route {
+export function planRoute(role: Role | undefined, situation: RouteInputs, directory: ModelDirectory): Route {
   const { current, own, justPicked } = situation;
   if (justPicked) return { declined: role && "your pick" };
   // An earlier route must not strand a turn on a model that cannot take it.
@@ -41,7 +41,7 @@ export function planRoute(role: Role | undefined, situation: Situation, director
   return declined ? { to: fallback, declined } : { to: { model, level: role.thinking ?? own.level } };
 }
 
-function unfit({ input, contextWindow }: Model<Api>, { hasImages, tokens }: Situation): string | undefined {
+function unfit({ input, contextWindow }: Model<Api>, { hasImages, tokens }: RouteInputs): string | undefined {
   if (hasImages && !input.includes("image")) return "no images";
   return tokens + Math.min(RESERVE_TOKENS, contextWindow / 4) > contextWindow ? "small window" : undefined;
 }

@@ -4,7 +4,7 @@ import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
 import { estimateTokens } from "@earendil-works/pi-coding-agent";
 import { modelId, resolveModel, THINKING_LEVELS } from "../../../base/models.ts";
 import { isObject, type JsonObject } from "../../../base/json.ts";
-import { planRoute, type Selection } from "./model-route.ts";
+import { planRoute, type ModelAndLevel } from "./model-route.ts";
 import type { Routing } from "../report.ts";
 import { type Role, roleOfModel, type Roles } from "./roles.ts";
 import type { Suite } from "../../../host/suite.ts";
@@ -18,7 +18,7 @@ const CHARS_PER_TOKEN = 4;
 export interface Routed {
   /** Absent when the router only went back to the user's model. */
   role: string | undefined;
-  own: Selection;
+  own: ModelAndLevel;
 }
 
 /** What a request will hold. */
@@ -58,7 +58,7 @@ export class ModelRouter {
     if (current) this.#remember(route?.role, route?.own ?? current, current);
   }
 
-  get own(): Selection | undefined {
+  get own(): ModelAndLevel | undefined {
     return this.#route?.own ?? this.#current;
   }
 
@@ -106,7 +106,12 @@ export class ModelRouter {
   }
 
   /** Says why it could not. The route is recorded first: Pi cannot start a run on a selection that it fails to record. */
-  async #switch(role: string | undefined, own: Selection, from: Selection, to: Selection): Promise<string | undefined> {
+  async #switch(
+    role: string | undefined,
+    own: ModelAndLevel,
+    from: ModelAndLevel,
+    to: ModelAndLevel,
+  ): Promise<string | undefined> {
     const before = this.#route;
     const recorded = this.#remember(role, own, to);
     if (recorded && (await this.#select(to))) return undefined;
@@ -114,7 +119,7 @@ export class ModelRouter {
     return recorded ? "no credentials" : "session not saved";
   }
 
-  get #current(): Selection | undefined {
+  get #current(): ModelAndLevel | undefined {
     const { model } = this.#suite.session.ctx;
     return model && { model, level: this.#suite.pi.getThinkingLevel() };
   }
@@ -127,7 +132,7 @@ export class ModelRouter {
     return used + text.length / CHARS_PER_TOKEN;
   }
 
-  async #select({ model, level }: Selection): Promise<boolean> {
+  async #select({ model, level }: ModelAndLevel): Promise<boolean> {
     const { pi, session } = this.#suite;
     const isSelected = (): boolean => session.ctx.model !== undefined && modelId(session.ctx.model) === modelId(model);
     if (!isSelected()) {
@@ -157,7 +162,7 @@ export class ModelRouter {
     return ok;
   }
 
-  #remember(role: string | undefined, own: Selection, to: Selection): boolean {
+  #remember(role: string | undefined, own: ModelAndLevel, to: ModelAndLevel): boolean {
     const data = { role, model: modelId(to.model), ownModel: modelId(own.model), ownLevel: own.level };
     this.#route = { role, own };
     this.#unsaved = undefined;
