@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { SHORTLIST } from "../src/engine/scout/decide/decide.ts";
 import { MeaningIndex, promptText, SMALL_TALK, skillText } from "../src/engine/scout/meaning/closeness.ts";
-import { SkillIndex, TUNING, type Tuning } from "../src/engine/scout/search/search.ts";
+import { SkillIndex } from "../src/engine/scout/search/search.ts";
 import { percentile, printTable } from "./support/figures.ts";
-import { hash, readLines, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
+import { examplesOf, hash, readLines, readPrompts, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
 
 interface Query {
   prompt: string;
@@ -16,31 +16,28 @@ interface Query {
 }
 
 interface Result {
-  fold: number;
-  /** The recall of what is offered, with this floor. */
-  offered(floor: number): number;
-  best: number;
+  isFitted: boolean;
+  offered: number;
   shortlist: number;
-  margin: number;
+  confident: boolean;
+}
+
+interface Setup {
+  /** The languages of the skills' example prompts. */
+  examples?: string[];
+  /** Prompts that the conversation has had before each labelled one. Their picks stay in the context, unread. */
+  session?: string[];
+  vectors?: Vectors;
 }
 
 type Vectors = Map<string, Float32Array>;
 
-const FOLDS = 5;
-const MEANING_GRID: Tuning[] = [0.05, 0.1, 0.15, 0.2].map((meaningWeight) => ({ ...TUNING, meaningWeight }));
 const PICKS = 5;
-const GATE_RECALL = 0.97;
-const SMALL_CATALOGUE = 200;
-const FLOORS = [0, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6];
-/** The recall that the floor may cost on the prompts that it is chosen on. */
-const FLOOR_COST = 0.005;
-const GRID: Tuning[] = [1, 1.4, 2].flatMap((saturation) =>
-  [0.3, 0.6].flatMap((bodyWeight) =>
-    [0, 0.25].map((pairWeight) => ({ ...TUNING, saturation, bodyWeight, pairWeight, floor: 0 })),
-  ),
-);
+const [FEW, MANY] = [30, 200];
+const BOTH_LANGUAGES = ["English", "Chinese"];
 
-export async function run([folder]: string[]): Promise<void> {
+/** A file of labelled prompts may follow the folder, in the place of its dev.jsonl. */
+export async function run([folder, file]: string[]): Promise<void> {
   if (!folder) {
     console.log(
       "Skipped: give a folder with skills.jsonl, skill-bodies.jsonl and dev.jsonl (see docs/dev/benchmarks.md).",
@@ -48,43 +45,48 @@ export async function run([folder]: string[]): Promise<void> {
     return;
   }
   const skills = readSkills(folder);
-  const labelled: Query[] = readLines(join(folder, "dev.jsonl")).filter((query) => query.skills.length > 0);
-  const queries = labelled.filter((query) => query.lang === "en");
+  const given: Query[] = file ? readLines(file).filter((line) => line.skills) : [];
+  const labelled: Query[] = given.length > 0 ? given : readLines(join(folder, "dev.jsonl"));
+  const [english, chinese] = ["en", "zh"].map((code) =>
+    labelled.filter((query) => query.lang === code && query.skills.length > 0),
+  );
   const [url, ...models] = process.env.EMBEDDINGS?.split(" ") ?? [];
-  if (url)
-    return compareModels(
-      url,
-      models,
-      skills,
-      queries,
-      labelled.filter((query) => query.lang === "zh"),
-    );
+  if (url) return compareModels(url, models, skills, english, chinese);
 
-  const rows = [SMALL_CATALOGUE, skills.length].flatMap((size) => {
-    const shipped = evaluate(skills, queries, size, TUNING);
-    const crossed = crossValidate(GRID.map((tuning) => evaluate(skills, queries, size, tuning)));
-    const gated = shipped.filter(({ margin }) => margin >= TUNING.gate);
-    const row = (label: string, measure: (results: Result[], passed: Result[]) => number) => [
-      `${label}, ${size} skills`,
-      percent(measure(crossed.results, crossed.gated)),
-      percent(measure(shipped, gated)),
-    ];
+  const session = readPrompts(join(folder, "session.jsonl"));
+  const rows = [[], ["English"], BOTH_LANGUAGES].flatMap((examples) => {
+    const row = (label: string, queries: Query[], size: number, setup: Setup = {}) => {
+      const results = evaluate(skills, queries, size, { examples, ...setup });
+      const halves = [true, false].map((fitted) => results.filter(({ isFitted }) => isFitted === fitted));
+      const recalls = [...halves, results].map((part) => percent(mean(part, "offered")));
+      return [
+        examples.join(", ") || "None",
+        label,
+        size,
+        ...recalls,
+        percent(mean(results, "shortlist")),
+        gate(results),
+      ];
+    };
     return [
-      row(`Recall at ${PICKS}`, (results) => mean(results, "best")),
-      row(`Shortlist recall at ${SHORTLIST}`, (results) => mean(results, "shortlist")),
-      row("Turns that the gate decides", (results, passed) => passed.length / results.length),
-      row("Recall on those turns", (_results, passed) => mean(passed, "best")),
+      ...[FEW, MANY, skills.length].map((size) => row("English", english, size)),
+      row("English, late in a session", english, MANY, { session }),
+      ...(examples === BOTH_LANGUAGES ? [MANY, skills.length].map((size) => row("Chinese", chinese, size)) : []),
     ];
   });
-  printTable([`${queries.length} English prompts`, `${FOLDS}-fold cross-validated`, "As shipped"], rows);
+  console.log(`Recall at ${PICKS}, for ${english.length} English and ${chinese.length} Chinese prompts:\n`);
+  printTable(
+    ["Examples", "Prompts", "Skills", "Fitted half", "Other half", "All", `In the shortlist`, "The gate decides"],
+    rows,
+  );
   console.log();
   printTable(
-    ["Skills", "Indexing", "Query p95", "With the shortlist"],
-    [1, 10].map((copies) => timings(skills, queries, copies)),
+    ["Skills, with examples", "Indexing", "Query p95", "With the shortlist"],
+    [1, 10].map((copies) => timings(skills, english, session, copies)),
   );
 }
 
-/** Words alone, then words with each embedding model at `url`. Only the weight of meaning is tuned here. */
+/** Words alone, then words with each embedding model at `url`. */
 async function compareModels(url: string, models: string[], skills: Skill[], english: Query[], chinese: Query[]) {
   const texts = [
     ...SMALL_TALK,
@@ -93,23 +95,15 @@ async function compareModels(url: string, models: string[], skills: Skill[], eng
   ];
   const rows = [];
   for (const model of [undefined, ...models]) {
-    const vectors = model ? await embedAll(url, model, texts) : undefined;
-    const crossed = (queries: Query[], size: number) =>
-      crossValidate(
-        (vectors ? MEANING_GRID : [TUNING]).map((tuning) => evaluate(skills, queries, size, tuning, vectors)),
-      );
-    const [small, whole] = [crossed(english, SMALL_CATALOGUE), crossed(english, skills.length)];
-    const recalls = [small, whole, crossed(chinese, SMALL_CATALOGUE)].map(({ results }) =>
-      percent(mean(results, "best")),
-    );
-    const gate = `${percent(small.gated.length / english.length)} at ${percent(mean(small.gated, "best"))}`;
-    rows.push([model ?? "Words alone", ...recalls, gate]);
+    const setup = { vectors: model ? await embedAll(url, model, texts) : undefined };
+    const results = [
+      evaluate(skills, english, MANY, setup),
+      evaluate(skills, english, skills.length, setup),
+      evaluate(skills, chinese, MANY, setup),
+    ];
+    rows.push([model ?? "Words alone", ...results.map((part) => percent(mean(part, "offered"))), gate(results[0])]);
   }
-  const columns = [
-    `Recall at ${PICKS}, ${SMALL_CATALOGUE} skills`,
-    `${skills.length} skills`,
-    `Chinese, ${SMALL_CATALOGUE} skills`,
-  ];
+  const columns = [`Recall at ${PICKS}, ${MANY} skills`, `${skills.length} skills`, `Chinese, ${MANY} skills`];
   printTable(["Model", ...columns, "The gate decides"], rows);
 }
 
@@ -130,27 +124,30 @@ async function embedAll(url: string, model: string, texts: string[]): Promise<Ve
   return vectors;
 }
 
-function evaluate(skills: Skill[], queries: Query[], size: number, tuning: Tuning, vectors?: Vectors): Result[] {
-  const groups = size < skills.length ? [...Map.groupBy(queries, ({ source }) => source).values()] : [queries];
-  return groups.flatMap((group) => {
+function evaluate(skills: Skill[], queries: Query[], size: number, setup: Setup): Result[] {
+  const { examples = [], session = [], vectors } = setup;
+  // A small catalogue has no room for the skills of all the prompts of a pack.
+  const groupOf = (query: Query) => (size === FEW ? query.skills.join() : size === MANY ? query.source : "");
+  return [...Map.groupBy(queries, groupOf).values()].flatMap((group) => {
     const catalogue = catalogueFor(group, skills, size);
-    const index = indexOf(catalogue, tuning);
+    const index = indexOf(catalogue, examples);
     const vector = (text: string) => vectors!.get(text)!;
     const meaning = vectors && new MeaningIndex(catalogue.map(skillText).map(vector), SMALL_TALK.map(vector));
+    const passedOver = new Set<Skill>();
+    const isPassedOver = (skill: Skill) => passedOver.has(skill);
+    session.forEach((prompt, turn) => {
+      const { best } = index.rank(prompt, PICKS, { earlier: session.slice(0, turn), isPassedOver });
+      for (const { skill } of best) passedOver.add(skill);
+    });
     return group.map((query) => {
-      const ranking = index.rank(query.prompt, "", PICKS, meaning?.compare(vector(promptText(query.prompt))));
-      const offered = (floor: number) =>
-        recall(
-          query,
-          ranking.best.filter(({ strength, isClose }) => isClose || strength >= floor).map(({ skill }) => skill),
-        );
+      const closeness = meaning?.compare(vector(promptText(query.prompt)));
+      const ranking = index.rank(query.prompt, PICKS, { earlier: session, isPassedOver, closeness });
       return {
-        // Prompts about one skill share a fold, so that a fold tests on skills that the tuning never saw.
-        fold: hash(query.skills[0]) % FOLDS,
-        offered,
-        best: offered(0),
+        // Prompts about one skill share a half.
+        isFitted: hash(query.skills[0]) % 2 === 0,
+        offered: recall(query, [...passedOver, ...ranking.best.map(({ skill }) => skill)]),
         shortlist: recall(query, ranking.shortlist(SHORTLIST)),
-        margin: ranking.margin,
+        confident: ranking.confident,
       };
     });
   });
@@ -167,34 +164,15 @@ function catalogueFor(group: Query[], skills: Skill[], size: number): Skill[] {
   return mixed.filter((skill) => chosen.has(skill));
 }
 
-/** Scores each fold with the tuning, the floor and the gate's threshold that did best on the other folds. */
-function crossValidate(candidates: Result[][]): { results: Result[]; gated: Result[] } {
-  const folds = Array.from({ length: FOLDS }, (_, fold) => {
-    const training = (results: Result[]) => results.filter((result) => result.fold !== fold);
-    const [tuned] = candidates.toSorted((a, b) => mean(training(b), "best") - mean(training(a), "best"));
-    const winner = FLOORS.map((floor) => tuned.map((result) => ({ ...result, best: result.offered(floor) }))).findLast(
-      (floored) => mean(training(floored), "best") >= mean(training(tuned), "best") - FLOOR_COST,
-    )!;
-    const byMargin = training(winner).toSorted((a, b) => b.margin - a.margin);
-    // A threshold loses recall on unseen prompts, so it is set to half the misses allowed.
-    const last = byMargin.findLast(
-      (_result, rank) => mean(byMargin.slice(0, rank + 1), "best") >= (1 + GATE_RECALL) / 2,
-    );
-    const results = winner.filter((result) => result.fold === fold);
-    return { results, gated: results.filter(({ margin }) => margin >= (last?.margin ?? Infinity)) };
-  });
-  return { results: folds.flatMap(({ results }) => results), gated: folds.flatMap(({ gated }) => gated) };
-}
-
-function timings(skills: Skill[], queries: Query[], copies: number): string[] {
+function timings(skills: Skill[], queries: Query[], earlier: string[], copies: number): string[] {
   const all = Array.from({ length: copies }, () => skills).flat();
   const began = performance.now();
-  const index = indexOf(all, TUNING);
+  const index = indexOf(all, BOTH_LANGUAGES);
   const indexing = performance.now() - began;
   const p95 = (shortlisted: boolean) => {
-    const times = queries.map(({ prompt }, position) => {
+    const times = queries.map(({ prompt }) => {
       const start = performance.now();
-      const ranking = index.rank(prompt, queries.at(position - 1)!.prompt, PICKS);
+      const ranking = index.rank(prompt, PICKS, { earlier });
       if (shortlisted) ranking.shortlist(SHORTLIST);
       return performance.now() - start;
     });
@@ -203,9 +181,9 @@ function timings(skills: Skill[], queries: Query[], copies: number): string[] {
   return [`${all.length}`, `${indexing.toFixed(0)} ms`, p95(false), p95(true)];
 }
 
-function indexOf(skills: Skill[], tuning: Tuning): SkillIndex<Skill> {
-  const index = new SkillIndex<Skill>(tuning);
-  for (const skill of skills) index.add(skill, skill.body);
+function indexOf(skills: Skill[], languages: string[]): SkillIndex<Skill> {
+  const index = new SkillIndex<Skill>();
+  for (const skill of skills) index.add(skill, skill.body, examplesOf(skill, languages));
   return index;
 }
 
@@ -214,8 +192,13 @@ function recall({ skills, also = [] }: Query, found: Skill[]): number {
   return also.some(has) ? 1 : skills.filter(has).length / skills.length;
 }
 
-function mean(results: Result[], key: "best" | "shortlist"): number {
+function mean(results: Result[], key: "offered" | "shortlist"): number {
   return results.reduce((sum, result) => sum + result[key], 0) / results.length;
+}
+
+function gate(results: Result[]): string {
+  const decided = results.filter(({ confident }) => confident);
+  return `${percent(decided.length / results.length)}, at ${percent(mean(decided, "offered") || 0)}`;
 }
 
 function percent(share: number): string {

@@ -1,12 +1,12 @@
 // What conversations send to the models, with scout and with bare Pi. It counts bytes, not time.
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { byModel, type ModelRequest } from "../test/support/model-server.ts";
 import { startSession } from "../test/support/pi-session.ts";
 import { until } from "../test/support/until.ts";
 import { createWorkspace } from "../test/support/workspace.ts";
 import { printTable } from "./support/figures.ts";
-import { readPrompts, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
+import { EXAMPLES_FILE, readPrompts, readSkills, shuffled, type Skill } from "./support/routing-data.ts";
 
 const [baseUrl, model] = process.env.EMBEDDINGS?.split(" ") ?? [];
 const TOPICS = 12;
@@ -91,13 +91,16 @@ export async function run(paths: string[]): Promise<void> {
   await realSession(readPrompts(given ?? join(folder, "session.jsonl")), skills);
 }
 
-async function replay(prompts: string[], skills: Skill[], bare: boolean) {
+async function replay(prompts: string[], skills: Skill[], { bare = false, learned = false }) {
   const files = skills.map(({ name, description, body }) => [
     `skills/${name}/SKILL.md`,
     `---\nname: ${name}\ndescription: ${JSON.stringify(description)}\n---\n\n${body}\n`,
   ]);
   const workspace = await createWorkspace({
-    agentFiles: Object.fromEntries(files),
+    agentFiles: {
+      ...Object.fromEntries(files),
+      "sidekicks/skill-examples.jsonl": learned ? readFileSync(EXAMPLES_FILE, "utf8") : "",
+    },
     settings: { ...ALONE, scout: { embeddingModel: model ? `embed/${model}` : null } },
   });
   try {
@@ -123,23 +126,35 @@ async function realSession(prompts: string[], all: Skill[]): Promise<void> {
   for (const size of [30, 200]) {
     for (let seed = 0; seed < CATALOGUES; seed++) {
       const skills = shuffled(all, `${seed}`).slice(0, size);
-      const { requests: bare } = await replay(prompts, skills, true);
-      const { requests: routed, picked } = await replay(prompts, skills, false);
-      const section = ({ system }: ModelRequest) => Buffer.byteLength(/<skills>[^]*<\/skills>/.exec(system)?.[0] ?? "");
-      const last = routed.at(-1)!;
-      const notes = last.messages.filter(({ text }) => text.startsWith("<skills>")).map(({ text }) => text);
-      const tool = JSON.stringify(last.body.tools.find((declared) => declared.function.name === "find_skills") ?? "");
-      const sent = section(last) + Buffer.byteLength(tool + notes.join(""));
-      const offered = new Set(notes.join("\n").match(/\/\S+\/SKILL\.md/g));
-      const described = notes.join("\n").match(/SKILL\.md\): /g)?.length ?? 0;
-      const share = `${Math.round((100 * sent) / section(bare.at(-1)!))}%`;
-      rows.push([size, picked, offered.size, described, share, `${(mainInput(routed) / mainInput(bare)).toFixed(2)}x`]);
+      const { requests: bare } = await replay(prompts, skills, { bare: true });
+      for (const learned of [false, true]) {
+        const { requests: routed, picked } = await replay(prompts, skills, { learned });
+        const section = ({ system }: ModelRequest) =>
+          Buffer.byteLength(/<skills>[^]*<\/skills>/.exec(system)?.[0] ?? "");
+        const last = routed.at(-1)!;
+        const notes = last.messages.filter(({ text }) => text.startsWith("<skills>")).map(({ text }) => text);
+        const tool = JSON.stringify(last.body.tools.find((declared) => declared.function.name === "find_skills") ?? "");
+        const sent = section(last) + Buffer.byteLength(tool + notes.join(""));
+        const offered = new Set(notes.join("\n").match(/\/\S+\/SKILL\.md/g));
+        const described = notes.join("\n").match(/SKILL\.md\): /g)?.length ?? 0;
+        const share = `${Math.round((100 * sent) / section(bare.at(-1)!))}%`;
+        rows.push([
+          size,
+          learned ? "Yes" : "No",
+          picked,
+          offered.size,
+          described,
+          share,
+          `${(mainInput(routed) / mainInput(bare)).toFixed(2)}x`,
+        ]);
+      }
     }
   }
   console.log(`\nA session of ${prompts.length} prompts:\n`);
   printTable(
     [
       "Skills",
+      "Examples",
       "Prompts with a pick",
       "Offered",
       "With a description",

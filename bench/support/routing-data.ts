@@ -2,12 +2,23 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { ExampleStore } from "../../src/engine/scout/learn/example-store.ts";
+import { openingProse } from "../../src/engine/scout/search/catalogue.ts";
 
 export interface Skill {
   name: string;
   description: string;
   source: string;
   body: string;
+}
+
+/** A model's answers to the requests of `/scout learn` for those skills, as that command stores them. */
+export const EXAMPLES_FILE = join(import.meta.dirname, "skill-examples.jsonl");
+const examples = new ExampleStore(EXAMPLES_FILE);
+
+export function examplesOf(skill: Skill, languages: string[]): string {
+  const written = languages.length > 0 ? examples.of({ ...skill, body: openingProse(skill.body) }) : {};
+  return languages.flatMap((language) => written[language] ?? []).join("\n");
 }
 
 export function readLines(file: string): any[] {

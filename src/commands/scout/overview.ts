@@ -2,12 +2,14 @@ import { roleOrDefault, unusableModelFindings } from "../../engine/scout/roles/r
 import type { Scout } from "../../engine/scout/scout.ts";
 import type { Finding, SystemReport } from "../../base/systems.ts";
 import { isBilledTo, spendOf } from "../../base/usage.ts";
-import type { Session } from "../../host/suite.ts";
+import type { Suite } from "../../host/suite.ts";
 import { chooseModel } from "../../engine/scout/roles/role-choice.ts";
+import { learnOffer } from "./learn.ts";
 import { showScout } from "./scout.ts";
 
 /** Scout's part of /sidekicks. */
-export async function describeScout(session: Session, scout: Scout): Promise<SystemReport> {
+export async function describeScout(suite: Suite, scout: Scout): Promise<SystemReport> {
+  const { session } = suite;
   const { modelRegistry, sessionManager } = session.ctx;
   const { findings, roles, settings } = scout.config;
   const choose = (role: string, label: string, effect: string, cheap = false): Finding["action"] => ({
@@ -36,7 +38,7 @@ export async function describeScout(session: Session, scout: Scout): Promise<Sys
   return {
     state: scout.state,
     spent: spendOf(sessionManager.getEntries().filter((entry) => isBilledTo("scout", entry))),
-    findings: [...findings, ...unusable, ...embeddings, ...(offer ? [offer] : [])],
+    findings: [...findings, ...unusable, ...embeddings, ...(offer ? [offer] : []), ...(await learnOffer(suite, scout))],
     settingKeys: ["scout", "modelRoles"],
     openView: () => showScout(session, scout),
   };

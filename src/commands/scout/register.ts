@@ -70,7 +70,7 @@ export function registerScout(suite: Suite): void {
   pi.on("message_start", ({ message }) =>
     message.role === "user" ? scout.loaded?.userMessageStarted(message) : undefined,
   );
-  pi.on("tool_result", (event) => scout.loaded?.toolRan(event));
+  pi.on("turn_end", () => scout.loaded?.turnEnded());
   pi.on("model_select", async ({ source }) => {
     if (source !== "restore") (await awake())?.modelSelected();
   });
@@ -92,7 +92,7 @@ export function registerScout(suite: Suite): void {
   pi.registerCommand("scout", {
     description: "Show which skills were offered, or pin and hide them",
     getArgumentCompletions: async (typed) => (await commands.get()).completeScout(await scout.get(), typed),
-    handler: async (args) => (await commands.get()).runScout(session, await scout.get(), args),
+    handler: async (args) => (await commands.get()).runScout(suite, await scout.get(), args),
   });
   const switches = ["on", "off"].map((value) => ({ value, label: value }));
   for (const [name, module, description] of TOGGLES) {
@@ -107,6 +107,6 @@ export function registerScout(suite: Suite): void {
     description: "List the model roles, and choose their models",
     handler: async (args) => (await roles.get()).showRoles(session, await scout.get(), args),
   });
-  suite.describeWith(async () => (await overview.get()).describeScout(session, await scout.get()));
+  suite.describeWith(async () => (await overview.get()).describeScout(suite, await scout.get()));
   suite.helpWith(async () => (await import("./help.ts")).HELP);
 }

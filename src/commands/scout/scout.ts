@@ -5,11 +5,14 @@ import { correctionOf, type Corrections, type ModuleName } from "../../engine/sc
 import { createStore } from "../../base/store.ts";
 import { fail, refuse, showText } from "../../host/screen/output.ts";
 import { openPanel } from "../../host/screen/show.ts";
-import type { Session } from "../../host/suite.ts";
+import type { Session, Suite } from "../../host/suite.ts";
 import { findNamed, foldName } from "../../base/text/names.ts";
 import { clip, oneLine } from "../../base/text/plain.ts";
 import { isOneTypoFrom } from "../../base/text/typo.ts";
+import { flagCompletions } from "../../base/text/flags.ts";
 import { completeFrom } from "../complete.ts";
+import { LEARN_FLAGS } from "./learn-flags.ts";
+import { runLearn } from "./learn.ts";
 
 type List = keyof Corrections | undefined;
 
@@ -18,19 +21,28 @@ const CORRECTIONS = new Map<string, List>([
   ["hide", "hidden"],
   ["reset", undefined],
 ]);
-const SUBCOMMANDS = ["pin ", "hide ", "reset ", "status", "help"].map((value) => ({ value, label: value.trim() }));
+const SUBCOMMANDS = ["pin ", "hide ", "reset ", "learn", "status", "help"].map((value) => ({
+  value,
+  label: value.trim(),
+}));
 
-export async function runScout(session: Session, scout: Scout, args: string): Promise<void> {
+export async function runScout(suite: Suite, scout: Scout, args: string): Promise<void> {
+  const { session } = suite;
   const { verb, rest } = parse(args);
   if (CORRECTIONS.has(verb)) return runCorrection(session, scout, verb, rest, `/scout ${args}`);
+  if (verb === "learn") return runLearn(suite, scout, rest);
   if (!rest && ["", "status"].includes(verb)) return showScout(session, scout);
   const usage =
-    "Use /scout alone, /scout pin, hide or reset with a skill, or a switch such as /scout:skill-router off.";
+    "Use /scout alone, /scout learn, /scout pin, hide or reset with a skill, or a switch such as /scout:skill-router off.";
   refuse(session.ctx, `${usage} /scout help lists them.`, `/scout ${args}`);
 }
 
 export function completeScout(scout: Scout, typed: string): AutocompleteItem[] | null {
   const { verb, rest } = parse(typed);
+  if (verb === "learn" && rest) {
+    const flags = flagCompletions(rest, LEARN_FLAGS).map((flag) => ({ ...flag, value: `learn ${flag.value}` }));
+    return completeFrom(flags, typed);
+  }
   if (!CORRECTIONS.has(verb) || !/\S\s/.test(typed)) return completeFrom(SUBCOMMANDS, typed);
   const names = namesFor(scout, verb);
   if (findNamed(names, rest) !== undefined) return null;

@@ -96,17 +96,19 @@ export function buildReport(parts: {
   /** Absent while Pi's own list is sent. */
   saving: Saving | undefined;
   corrections: Corrections;
+  worthPinning: readonly string[];
   outcomes: readonly DecidedPrompt[];
   /** The files of the skills that the model has read. */
   read: ReadonlySet<string>;
 }): ScoutReport {
-  const { state, side, embeddings = "", modules, saving, corrections, outcomes, read } = parts;
+  const { state, side, embeddings = "", modules, saving, corrections, worthPinning, outcomes, read } = parts;
   const facts: ScoutReport["facts"] = [
     ["Saving", saving ? describeSaving(saving) : ""],
     ["Side model", side],
     ["Embeddings", embeddings],
     ["Pinned", corrections.pinned.join(", ")],
     ["Hidden", corrections.hidden.join(", ")],
+    ["Suggested", worthPinning.map((name) => `/scout pin ${name} (it asks for every conversation)`).join(", ")],
   ];
   return {
     state,

@@ -1,10 +1,6 @@
 import type { AgentMessage } from "@earendil-works/pi-agent-core";
 import type { UserMessage } from "@earendil-works/pi-ai";
-import {
-  type BeforeAgentStartEvent,
-  formatSkillsForPrompt,
-  type ToolResultEvent,
-} from "@earendil-works/pi-coding-agent";
+import { type BeforeAgentStartEvent, formatSkillsForPrompt } from "@earendil-works/pi-coding-agent";
 import { say } from "../../host/screen/output.ts";
 import { noteBeforeQueuedPrompt, textOf } from "../../host/session/queued-prompts.ts";
 import type { Saved } from "../../host/settings.ts";
@@ -14,13 +10,23 @@ import { clip, oneLine } from "../../base/text/plain.ts";
 import type { Note } from "../../host/coordinator.ts";
 import type { SkillCard } from "./search/catalogue.ts";
 import { type Config, readConfig } from "./config.ts";
-import { contextMessages, holdsImage, loadedSkill, previousRequest, requestOf } from "./offer/conversation.ts";
-import { saveCorrection } from "./offer/corrections.ts";
-import { CANCELLED, decide, type Decision, INDEXING, shortCircuit, type PromptTurn } from "./decide/decide.ts";
+import { contextMessages, holdsImage, loadedSkill, requestOf, requestsOn, skillsRead } from "./offer/conversation.ts";
+import { saveCorrection, worthPinning } from "./offer/corrections.ts";
+import { refusedSkills } from "./offer/refusals.ts";
+import { isAck } from "./decide/ack.ts";
+import {
+  CANCELLED,
+  decide,
+  type Decision,
+  INDEXING,
+  shortCircuit,
+  type PromptTurn,
+  withSkillsRead,
+} from "./decide/decide.ts";
 import { DecisionLog } from "./decide/decision-log.ts";
 import type { MeaningSearch } from "./meaning/meaning-search.ts";
 import { ModelRouter, type Routed } from "./roles/model-router.ts";
-import { picksNote, skillTextIn, wasLost } from "./offer/picks-note.ts";
+import { passedOverOn, picksNote, skillTextIn, wasLost } from "./offer/picks-note.ts";
 import { buildReport, type Saving, SCOUTING, type ScoutReport } from "./report.ts";
 import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
 import { SideAgent } from "./decide/side-agent.ts";
@@ -152,9 +158,9 @@ export class Scout {
     if (note) noteBeforeQueuedPrompt(session, note);
   }
 
-  toolRan(event: ToolResultEvent): void {
-    if (!this.skills.isRouting) return;
-    if (this.#log.toolRan(event, this.skills.offerable, this.#suite.session.ctx.cwd)) this.#publish();
+  /** The model may have read a skill, which an open report shows. */
+  turnEnded(): void {
+    this.#publish();
   }
 
   modelSelected(): void {
@@ -187,7 +193,8 @@ export class Scout {
   }
 
   leave(): CarriedState {
-    return { modules: this.config.settings.modules, route: this.#models.route, goal: this.#goal };
+    const goal = this.#goal && { ...this.#goal, decision: withSkillsRead(this.#goal.decision, this.#skillsRead()) };
+    return { modules: this.config.settings.modules, route: this.#models.route, goal };
   }
 
   arrive({ modules, route, goal }: CarriedState, sameModel: boolean): void {
@@ -207,8 +214,9 @@ export class Scout {
       modules: settings.modules,
       saving: this.#saving(),
       corrections: settings,
+      worthPinning: this.skills.plan().kind === "route" ? worthPinning(this.skills.offerable, settings) : [],
       outcomes: this.#log.outcomes,
-      read: this.#log.read,
+      read: new Set(this.#skillsRead().map(({ filePath }) => filePath)),
     });
   }
 
@@ -226,6 +234,21 @@ export class Scout {
     for (const watcher of this.#watchers) watcher();
   }
 
+  #skillsRead(): SkillCard[] {
+    const { sessionManager, cwd } = this.#suite.session.ctx;
+    return skillsRead(this.skills.offerable, sessionManager.getBranch(), cwd);
+  }
+
+  #earlierRequests(): string[] {
+    const requests = requestsOn(this.#suite.session.ctx.sessionManager.getBranch());
+    return requests.filter((text) => !isAck(text, this.config.settings.shortCircuit));
+  }
+
+  /** The names of the skills that the user has told the model not to use, in this text or before it. */
+  #refused({ text, skills = [] }: OutgoingText): Set<string> {
+    return refusedSkills([...this.#earlierRequests(), requestOf(text)], skills);
+  }
+
   #saving(): Saving | undefined {
     const plan = this.skills.plan();
     if (plan.kind === "leave") return undefined;
@@ -238,15 +261,15 @@ export class Scout {
   }
 
   #routePrompt(request: OutgoingText): Promise<Decision> {
-    const previous = previousRequest(this.#suite.session.ctx, this.config.settings.shortCircuit);
-    return this.#route({ prompt: requestOf(request.text), previous, hasImages: request.hasImages }, request);
+    const earlier = this.#earlierRequests();
+    return this.#route({ prompt: requestOf(request.text), earlier, hasImages: request.hasImages }, request);
   }
 
   /** A goal outlasts compactions and sessions, and then needs the same picks again. */
   async #routeObjective(request: OutgoingText): Promise<Decision> {
     const { text: objective, hasImages } = request;
     if (objective === this.#goal?.objective) return this.#goal.decision;
-    const decision = await this.#route({ prompt: requestOf(objective), previous: "", hasImages }, request);
+    const decision = await this.#route({ prompt: requestOf(objective), earlier: [], hasImages }, request);
     this.#goal = decision.trouble === CANCELLED.trouble ? undefined : { objective, decision };
     return decision;
   }
@@ -261,10 +284,10 @@ export class Scout {
     // A follow-up needs the previous prompt's picks, and the model has those unless a compaction came between.
     const { sessionManager } = this.#suite.session.ctx;
     const loaded = loadedSkill(text);
-    const picks = found.picks.filter(
-      (pick) =>
-        pick.skill.filePath !== loaded && (!pick.inherited || wasLost(pick, sessionManager.getBranch(), context)),
-    );
+    const refused = this.#refused(request);
+    const picks = found.picks
+      .filter(({ skill }) => skill.filePath !== loaded && !refused.has(skill.name))
+      .filter((pick) => !pick.inherited || wasLost(pick, sessionManager.getBranch(), context));
     const decision = { ...found, picks };
     const prompt = oneLine(clip(turn.prompt.trim(), PROMPT_EXCERPT_CHARS));
     this.#log.decided({ prompt, decision, routing, routesSkills: skills !== undefined });
@@ -272,10 +295,14 @@ export class Scout {
     return decision;
   }
 
-  #noteFor({ picks, wholeList }: Decision, { text, skills, context }: OutgoingText): Note | undefined {
+  #noteFor({ picks, wholeList }: Decision, request: OutgoingText): Note | undefined {
+    const { text, skills, context } = request;
     if (!skills) return undefined;
     const loaded = loadedSkill(text);
-    const offerable = new Set(skills.map(({ filePath }) => filePath).filter((path) => path !== loaded));
+    const refused = this.#refused(request);
+    const offerable = new Set(
+      skills.flatMap(({ name, filePath }) => (filePath === loaded || refused.has(name) ? [] : filePath)),
+    );
     const pinned = skills.filter(({ name }) => correctionOf(name, this.config.settings) === "pinned");
     const offers = [
       ...picks.filter(({ skill }) => !pinned.some(({ name }) => name === skill.name)),
@@ -311,11 +338,13 @@ export class Scout {
       if (signal.aborted) return CANCELLED;
       if (skills && !catalogue) return INDEXING;
       const choices = roles.all.filter(({ hidden }) => !hidden);
+      const passedOver = passedOverOn(session.ctx.sessionManager.getBranch(), skills ?? [], session.ctx.cwd);
       const decision = await session.scope.wait(
         decide(turn, {
           settings,
           catalogue,
           closeness,
+          isPassedOver: ({ filePath }) => passedOver.has(filePath),
           roles: systemPrompt === undefined ? undefined : { choices, current: this.#models.currentRole(roles) },
           ask: this.side.asker(this.#models.own?.model, signal, () => this.#log.show(SCOUTING)),
         }),

@@ -18,11 +18,22 @@ interface EmbeddingCall {
   signal?: AbortSignal;
 }
 
-/** `detail` is in full sentences, and `until` is the end of a stated limit. */
-type Embedded =
+/** `detail` is in full sentences, and `until` is the end of a stated limit. With `maybeTooLarge`, less may succeed. */
+export type Embedded =
   | { kind: "answered"; vectors: Float32Array[] }
   | { kind: "cancelled" }
-  | { kind: "failed"; detail: string; until?: number };
+  | { kind: "failed"; detail: string; until?: number; maybeTooLarge?: boolean };
+
+/** For the providers whose address in Pi may be that of another API than the OpenAI-compatible one. */
+const COMPATIBLE_PATHS: Record<string, string> = {
+  mistral: "/v1",
+  google: "/openai",
+  fireworks: "/v1",
+  "vercel-ai-gateway": "/v1",
+};
+/** Servers word their limits in many ways, and llama.cpp gives its own as a 500. */
+const TOO_LARGE_STATUSES = [400, 413, 422];
+const TOO_LARGE = /too (?:large|long|many)/i;
 
 /** Gives one vector for each text, and counts the tokens. It never throws, and ends by its deadline. */
 export function embed(session: Session, call: EmbeddingCall): Promise<Embedded> {
@@ -51,7 +62,9 @@ async function request(session: Session, call: EmbeddingCall, signal: AbortSigna
     if (typeof value === "string") headers.set(name, value);
     else headers.delete(name);
   }
-  const url = `${(auth.baseUrl ?? model.baseUrl).replace(/\/+$/, "")}/embeddings`;
+  const base = (auth.baseUrl ?? model.baseUrl).replace(/\/+$/, "");
+  const path = COMPATIBLE_PATHS[model.provider] ?? "";
+  const url = `${base.endsWith(path) ? base : base + path}/embeddings`;
   const body = JSON.stringify({ model: model.id, input: call.texts });
   const response = await fetch(url, { method: "POST", headers, body, signal });
   const text = await response.text();
@@ -62,6 +75,7 @@ async function request(session: Session, call: EmbeddingCall, signal: AbortSigna
     return {
       ...failed(describeFailure(failure, clock.now())),
       until: failure.kind === "limited" ? failure.until : undefined,
+      maybeTooLarge: TOO_LARGE_STATUSES.includes(response.status) || (response.status === 500 && TOO_LARGE.test(text)),
     };
   }
   const { tokens, vectors } = readReply(text);

@@ -15,6 +15,8 @@ export interface ModelPickerProps {
   alwaysSave?: boolean;
   /** For a first choice: a last screen asks whether to save it. */
   offerSave?: boolean;
+  /** For one job that sets its own thinking level: the first screen decides, and nothing is saved. */
+  modelOnly?: boolean;
   /** Called with nothing when the user cancels on any screen. */
   onDone: (result?: ModelChoice & { save: boolean }) => void;
 }
@@ -27,6 +29,7 @@ export function ModelPicker({
   saved,
   alwaysSave,
   offerSave,
+  modelOnly,
   onDone,
 }: ModelPickerProps): ReactNode {
   const hint = useHints();
@@ -56,9 +59,13 @@ export function ModelPicker({
         initial={(current ?? saved)?.model}
         current={current?.model}
         saved={saved?.model}
-        hints={hints("next", alwaysSave ? undefined : "next + save")}
+        hints={modelOnly ? hints("choose") : hints("next", alwaysSave ? undefined : "next + save")}
         detail={detail}
-        onPick={(model, save) => setPicked({ model, save: save || alwaysSave === true })}
+        onPick={(model, save) =>
+          modelOnly
+            ? onDone({ model: model.id, level: "off", save: false })
+            : setPicked({ model, save: save || alwaysSave === true })
+        }
         onCancel={() => onDone()}
       />
     );

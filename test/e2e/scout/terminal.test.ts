@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { answer, manySkills, offered, sideSettings } from "../../integration/scout/fixtures.ts";
+import { answer, manySkills, offered, sideSettings, writeExamples } from "../../integration/scout/fixtures.ts";
 import { useWorkspace } from "../../support/harness.ts";
 import { byModel, inTurn } from "../../support/model-server.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
@@ -106,3 +106,31 @@ test("/sidekicks gives scout a side model, and the panel pins its pick", async (
   await terminal.press("p");
   await terminal.see(/Pinned +release-notes/);
 });
+
+test.each([100, 30])(
+  "at %i columns /scout learn asks, shows progress, and keeps what Escape interrupts",
+  async (columns) => {
+    const workspace = await useWorkspace({
+      skills: manySkills(),
+      script: byModel({ small: inTurn(writeExamples, { text: "", until: new Promise(() => {}) }, writeExamples) }),
+    });
+    const terminal = await startTerminal(workspace, { columns });
+    const look = async (text) => {
+      await terminal.see(text);
+      if (process.env.LOOK) console.log(await terminal.screen());
+    };
+    await terminal.submit("/scout learn");
+    await look("Examples: model");
+    await terminal.type("small");
+    await terminal.press("Enter");
+    await look(/costs\s+about\s+\$/);
+    await terminal.press("Down", "Enter");
+    await look("learned 20/30");
+    await expect.poll(() => workspace.server.requests).toHaveLength(2);
+    await terminal.press("Escape");
+    await look(/Stopped\.\s+Learned\s+20\s+of\s+30/);
+    await expect.poll(() => workspace.server.requests[1].aborted).toBe(true);
+    await terminal.submit("/scout learn --yes --model small");
+    await look(/Learned\s+10\s+of\s+10/);
+  },
+);

@@ -7,7 +7,7 @@ import { SCOUT_SETTINGS } from "../../../src/engine/scout/settings.ts";
 import { failure, readAnswer } from "../../../src/engine/scout/decide/side-model.ts";
 
 const parseSettings = (block, findings) => SCOUT_SETTINGS([block], "scout", findings);
-const turn = (prompt) => ({ prompt, previous: "", hasImages: false });
+const turn = (prompt) => ({ prompt, earlier: [], hasImages: false });
 const skipped = (prompt, rule = {}) =>
   shortCircuit(turn(prompt), parseSettings({ shortCircuit: rule }, [])) !== undefined;
 

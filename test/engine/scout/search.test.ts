@@ -20,11 +20,12 @@ for (const [name, description, body = ""] of [
 ]) {
   index.add({ name, description }, body);
 }
-const best = (prompt, previous = "") => index.rank(prompt, previous, 5).best.map(({ skill }) => skill.name);
+const best = (prompt, previous = "") =>
+  index.rank(prompt, 5, { earlier: [previous] }).best.map(({ skill }) => skill.name);
 
 test.each([
   ["inflected words", "my QUERY is slowing down", "sql-tuning"],
-  ["a word from the body", "explain this", "sql-tuning"],
+  ["words from the body", "read the explain output", "sql-tuning"],
   ["a phrase, ahead of its scattered words", "the pull request", "pull-requests"],
   ["the parts of an identifier", "fix WebSocketClient", "web-sockets"],
   ["Chinese without spaces", "请翻译这份文档", "翻译"],
@@ -48,7 +49,8 @@ test.each([
   ["swap the arguments", []],
   ["raise the limit for the uploader", []],
   ["where is the changelog", ["releases"]],
-  ["the uploader needs a changelog", ["releases"]],
+  ["update the changelog", ["releases"]],
+  ["the uploader lost its changelog", []],
   ["does terraform know the uploader", ["terraform"]],
 ])("of skills with long prose, %j is about %j", (prompt, skills) => {
   const wordy = new SkillIndex();
@@ -64,17 +66,17 @@ test.each([
   ]) {
     wordy.add({ name, description }, `${body} ${prose}`);
   }
-  expect(wordy.rank(prompt, "", 5).best.map(({ skill }) => skill.name)).toEqual(skills);
+  expect(wordy.rank(prompt, 5).best.map(({ skill }) => skill.name)).toEqual(skills);
 });
 
 test("a short prompt's own match comes before the previous prompt's", () => {
-  expect(best("is the database odd today", "define the design tokens")).toEqual(["sql-backups", "design-tokens"]);
+  expect(best("and the database?", "define the design tokens")).toEqual(["sql-backups", "design-tokens"]);
   expect(best("now commit this", "define the design tokens for our colours")[0]).toBe("git-commit");
 });
 
 test("a passing mention is a doubtful pick, and gets only its path", () => {
-  const sure = (prompt) => index.rank(prompt, "", 5).best[0].sure;
-  expect([sure("dump the database"), sure("does the database hold invoices")]).toEqual([true, false]);
+  const sure = (prompt) => index.rank(prompt, 5).best[0].sure;
+  expect([sure("dump the database"), sure("does the database dump hold invoices")]).toEqual([true, false]);
   const picks = ["/s/a/SKILL.md", "/s/loose.md"].map((filePath) => ({
     skill: { name: "a", description: "Text", filePath },
     sure: false,
@@ -82,11 +84,27 @@ test("a passing mention is a doubtful pick, and gets only its path", () => {
   expect(pickEntries(picks)).toBe("<skills>\n- /s/a/SKILL.md\n- a (/s/loose.md)\n</skills>");
 });
 
-test("the section names every skill while the names fit in about 5 KB", () => {
-  const section = (length) =>
-    skillsSection(Array.from({ length }, (_, number) => ({ name: `a-longer-skill-name-${number}` })));
-  expect(section(200).match(/skill-name-\d+/g)).toHaveLength(200);
-  expect(section(300)).toMatch(/^[^\n]*find_skills searches all 300[^\n]*$/);
+test("the section names up to 1,000 skills, each under the path of its file", () => {
+  const card = (name, filePath = `/skills/${name}/SKILL.md`) => ({ name, filePath });
+  const section = (length) => skillsSection(Array.from({ length }, (_, number) => card(`a-longer-name-${number}`)));
+  expect(section(1000).match(/name-\d+/g)).toHaveLength(1000);
+  expect(section(1001)).toMatch(/^[^\n]*find_skills searches all 1001[^\n]*$/);
+  expect(skillsSection([card("s"), card("b", "/b/b.md"), card("skills"), card("c", "/other/SKILL.md")])).toContain(
+    "\n/skills/NAME/SKILL.md: s skills\n/b/NAME.md: b\n/other/SKILL.md: c\n",
+  );
+});
+
+test("a skill that the model has passed over needs a sure match", () => {
+  const again = (prompt) => index.rank(prompt, 5, { isPassedOver: () => true }).best.map(({ skill }) => skill.name);
+  expect(best("does the dump of the old database hold invoices")).toEqual(["sql-backups"]);
+  expect(again("does the dump of the old database hold invoices")).toEqual([]);
+  expect(again("dump and restore the database")).toEqual(["sql-backups"]);
+});
+
+test("words that the conversation has used all along need to say more", () => {
+  const earlier = ["the database has a dump column", "thanks, next one"];
+  expect(index.rank("does the dump of the old database hold invoices", 5, { earlier }).best).toEqual([]);
+  expect(index.rank("dump and restore the database", 5, { earlier }).best).toHaveLength(1);
 });
 
 test("a follow-up leans on the previous prompt, and a clear new topic does not", () => {
@@ -95,7 +113,7 @@ test("a follow-up leans on the previous prompt, and a clear new topic does not",
 });
 
 test("confidence needs a match of the prompt's own that stands out", () => {
-  const confident = (prompt, previous = "") => index.rank(prompt, previous, 5).confident;
+  const confident = (prompt, previous = "") => index.rank(prompt, 5, { earlier: [previous] }).confident;
   expect(confident("dump and restore the database")).toBe(true);
   expect([confident("tidy the house"), confident("and once more", "dump and restore the database")]).toEqual([
     false,
@@ -105,7 +123,7 @@ test("confidence needs a match of the prompt's own that stands out", () => {
 
 test("the shortlist is full, with the matches first and their look-alikes next", () => {
   const names = index
-    .rank("explain", "", 5)
+    .rank("explain", 5)
     .shortlist(40)
     .map(({ name }) => name);
   expect(names.slice(0, 2)).toEqual(["sql-tuning", "sql-backups"]);

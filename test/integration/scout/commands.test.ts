@@ -16,7 +16,7 @@ test("/scout lists each prompt's picks, why they were picked and whether the mod
     "  tune slow queries (local search)",
     "    sql-tuning: matches tune, slow, queries; not read",
     "  Merge PDF forms (local search)",
-    "    pdf-forms: matches Merge, PDF, forms; read",
+    "    pdf-forms: matches PDF, forms, Merge; read",
   ]);
 });
 

@@ -83,3 +83,21 @@ test("names are completed from any part, and reset completes only what it can un
     undefined,
   ]);
 });
+
+test("a skill that the user tells the model not to use is not offered until they name it again", async () => {
+  const { pi, server } = await usePi({ skills: manySkills(), settings: { scout: { pinned: ["release-notes"] } } });
+  await pi.send("Do not use the pdf-forms skill. Don’t use Release-Notes either.");
+  await pi.send("fill in and merge them, as PDF");
+  await pi.send("fine, use pdf-forms");
+  expect(server.requests.map(offered)).toEqual([[], [], ["pdf-forms"]]);
+});
+
+test("/scout suggests pinning a skill that wants to be used in every conversation", async () => {
+  const { pi } = await usePi({
+    skills: { ...manySkills(), "house-rules": "Use at the start of every conversation, to learn the rules" },
+  });
+  await pi.send("/scout");
+  expect(pi.notices.at(-1)).toContain("/scout pin house-rules");
+  for (const line of ["/scout pin house-rules", "/scout"]) await pi.send(line);
+  expect(pi.notices.at(-1)).not.toContain("/scout pin");
+});

@@ -63,3 +63,17 @@ export function lockedProvider(pi) {
     pi.registerProvider("locked", { baseUrl, api, apiKey: "$UNSET_KEY", models: [{ ...model, id: "model" }] });
   });
 }
+
+/** The skills that a request of /scout learn shows. */
+export function askedAbout(request): string[] {
+  return [...request.last.text.matchAll(/^name: (.*)$/gm)].map((match) => match[1]);
+}
+
+/** A reply to such a request. Only pdf-forms gets examples that say anything. */
+export function writeExamples(request): any {
+  const pdf = { English: ["EXAMPLE: sort out my tax paperwork"], Chinese: ["把这几份表格合并成一个"] };
+  const other = { English: ["EXAMPLE: do the usual job"], Chinese: ["照常处理一下"] };
+  return askedAbout(request)
+    .map((skill) => JSON.stringify({ skill, ...(skill === "pdf-forms" ? pdf : other) }))
+    .join("\n");
+}

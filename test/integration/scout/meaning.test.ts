@@ -23,6 +23,12 @@ async function useEmbeddings() {
     api.calls.push({ ...body, path: request.url, key: request.headers.authorization });
     if (api.mode === "hang") return;
     if (api.mode === "refuse") return void response.writeHead(404).end('{"error": {"message": "no such model"}}');
+    const isOver = {
+      "take ten": body.input.length > 10,
+      "take short texts": body.input.some((text) => text.length > 600),
+      "refuse skills": body.input.some((text) => text.includes("chore")),
+    };
+    if (isOver[api.mode]) return void response.writeHead(400).end('{"error": {"message": "input is invalid"}}');
     const data = body.input.map((text, index) => {
       const axes = [...TOPICS.map((topic) => Number(topic.test(text))), 0.3 + text.length / 2000];
       return { index, embedding: [...axes.slice(api.shift), ...axes.slice(0, api.shift)] };
@@ -38,10 +44,10 @@ async function useEmbeddings() {
   return api;
 }
 
-async function useMeaning(mode = "answer") {
+async function useMeaning(mode = "answer", skills = manySkills(40)) {
   const api = Object.assign(await useEmbeddings(), { mode });
   const started = await usePi({
-    skills: manySkills(40),
+    skills,
     settings: { scout: { embeddingModel: "local/org/tiny" } },
     extensions: [(pi) => pi.registerProvider("local", { baseUrl: api.url, apiKey: "KEY" })],
   });
@@ -121,4 +127,38 @@ test("a prompt's call has a deadline, and after two failures is skipped for a mi
   await pi.advance(60_000);
   await pi.send("look at the database");
   expect(offered(server.requests.at(-1))).toEqual(["pdf-forms", "sql-tuning"]);
+});
+
+test.each([
+  ["take ten", ""],
+  ["take short texts", "0x2e ".repeat(200)],
+])("a server that will only %s is sent less", async (mode, pasted) => {
+  const { pi, server, api } = await useMeaning(mode, { ...manySkills(40), "chore-wordy": "0x1f ".repeat(200) });
+  await indexed(pi, api, 57);
+  await pi.send(`deal with this paperwork ${pasted}`);
+  expect([offered(server.requests[0]), status(pi)]).toEqual([["pdf-forms"], "✓ scout: pdf-forms (local)"]);
+});
+
+test("/sidekicks reports a server that answers a short text but fails on the skills", async () => {
+  const { pi, api } = await useMeaning("refuse skills");
+  await expect.poll(async () => (await pi.submit("/scout"), pi.notices.at(-1))).toContain("failing");
+  await pi.send("/sidekicks");
+  expect(pi.notices.at(-1)).toMatch(/cannot use the embedding model.*input is invalid/);
+  expect(api.calls.length).toBeLessThan(15);
+});
+
+test.each([
+  ["mistral", "", "/v1/embeddings"],
+  ["google", "/v1beta", "/v1beta/openai/embeddings"],
+  ["fireworks", "/inference", "/inference/v1/embeddings"],
+  ["vercel-ai-gateway", "", "/v1/embeddings"],
+])("Pi's own provider %s is asked at its path for embeddings", async (provider, base, path) => {
+  const api = await useEmbeddings();
+  const baseUrl = api.url.replace("/v1", base);
+  await usePi({
+    skills: manySkills(),
+    settings: { scout: { embeddingModel: `${provider}/tiny` } },
+    extensions: [(pi) => pi.registerProvider(provider, { baseUrl, apiKey: "KEY" })],
+  });
+  await expect.poll(() => api.calls[0]?.path).toBe(path);
 });

@@ -62,10 +62,11 @@ test("with no side model it searches locally, bodies included, and spends no req
   const { pi, server } = await usePi({
     skills: manySkills(),
     agentFiles: {
-      "skills/birds/SKILL.md": "\ufeff---\r\nname: birds\r\ndescription: Field guide\r\n---\r\nKestrels hover.\r\n",
+      "skills/birds/SKILL.md":
+        "\ufeff---\r\nname: birds\r\ndescription: Field guide\r\n---\r\nKestrels hover over mice.\r\n",
     },
   });
-  await pi.send("why does a kestrel do that");
+  await pi.send("why does a kestrel hover over mice");
   expect(server.requests.map(offered)).toEqual([["birds"]]);
   expect(status(pi)).toBe("✓ scout: birds (local)");
 });
@@ -200,7 +201,7 @@ test("a built-in role in another letter case is that role, and its thinking is c
 test("a doubtful pick is sent as a path, and with its description once it is sure", async () => {
   const { pi, server, workspace } = await usePi({ skills: manySkills() });
   const path = join(workspace.agentDir, "skills/docker-images/SKILL.md");
-  await pi.send("does the invoice mention a Dockerfile");
+  await pi.send("does the invoice mention a Dockerfile for the container");
   await pi.send("write a Dockerfile for the container");
   await pi.send("what is 17 times 23?");
   expect(server.requests.map(({ last }) => last.text)).toEqual([
@@ -248,4 +249,17 @@ test("with few skills, scout says once that it is idle", async () => {
   const resumed = await restart();
   for (const line of ["two", "/scout"]) await resumed.send(line);
   expect(resumed.notices).toEqual([expect.stringContaining("Scout: idle: too few skills")]);
+});
+
+test("the model can read a skill by the path that the section gives, and a pick that it ignored is not pressed", async () => {
+  const { pi, server } = await usePi({ skills: manySkills() });
+  await pi.send("is the Dockerfile of that container on the invoice");
+  server.script = inTurn(
+    ({ system }) => call("read", { path: /^(.*): .*sql-tuning/m.exec(system)[1].replace("NAME", "sql-tuning") }),
+    "Done.",
+  );
+  await pi.send("did the printer shrink those images on the poster");
+  expect(server.requests.map(offered).at(-1)).toEqual(["docker-images"]);
+  expect(status(pi)).toBe("✓ scout: no skills (local)");
+  expect(server.requests.at(-1).last.text).toContain("Speed up slow SQL queries");
 });

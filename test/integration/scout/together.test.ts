@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { byModel, call, inTurn } from "../../support/model-server.ts";
 import { answer, expectOnePrefix, offered, useSideModel } from "./fixtures.ts";
@@ -75,4 +76,33 @@ test("an escalation gets the section and no decision", async () => {
   await pi.idle();
   expect(server.to("main")[0].system).toContain("find_skills searches all 30");
   expect(server.to("small")).toEqual([]);
+});
+
+test("a skill that the model read during a goal is offered in each of the goal's later sessions", async () => {
+  const { pi, server, workspace } = await useSideModel([]);
+  const handoff = call("goal_handoff", { prompt: "Go on with the rest of the work, as it was planned." });
+  const path = join(workspace.agentDir, "skills/sql-tuning/SKILL.md");
+  const asked = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  server.script = byModel({
+    small: () => answer(["pdf-forms"]),
+    main: inTurn(
+      call("read", { path }),
+      ...asked.flatMap(({ promise }, step) => [{ text: "Begun.", until: promise }, handoff, work(step)]),
+      complete,
+      "Done.",
+    ),
+  });
+  await pi.submit("/goal fill in every form");
+  for (const [index, { resolve }] of asked.entries()) {
+    await expect.poll(() => server.to("main")).toHaveLength(2 + 3 * index);
+    await pi.submit("/goal handoff");
+    resolve();
+  }
+  await expect.poll(() => server.to("main").length).toBeGreaterThanOrEqual(8);
+  await pi.idle();
+  expect([0, 3, 6].map((index) => offered(server.to("main")[index]))).toEqual([
+    ["pdf-forms"],
+    ["pdf-forms", "sql-tuning"],
+    ["pdf-forms", "sql-tuning"],
+  ]);
 });

@@ -6,12 +6,14 @@ import { findRole, type Role } from "../roles/roles.ts";
 import type { Match, Ranking } from "../search/search.ts";
 import { localCap, type ScoutSettings } from "../settings.ts";
 import type { SideAnswer, SideQuestion } from "./side-model.ts";
+import { withoutRefusals } from "../offer/refusals.ts";
 import { briefList, namesFit } from "../offer/skill-text.ts";
 import { wordsFor } from "../search/words.ts";
 
 export interface PromptTurn {
   prompt: string;
-  previous: string;
+  /** The requests before it that were more than acknowledgments, oldest first. */
+  earlier: readonly string[];
   hasImages: boolean;
 }
 
@@ -21,6 +23,7 @@ export interface DecisionDeps {
   catalogue?: Catalogue;
   /** Absent unless an embedding model has compared the prompt with the catalogue. */
   closeness?: Closeness;
+  isPassedOver?: (skill: SkillCard) => boolean;
   roles?: SideQuestion["roles"];
   /** Absent when scout is local only. */
   ask?: (question: SideQuestion) => Promise<SideAnswer>;
@@ -74,12 +77,16 @@ export function shortCircuit({ prompt, hasImages }: PromptTurn, settings: ScoutS
 /** Tries the cheapest means first. The local search ends the chain, so there is always a decision. */
 export async function decide(
   turn: PromptTurn,
-  { settings, catalogue, closeness, roles, ask }: DecisionDeps,
+  { settings, catalogue, closeness, isPassedOver, roles, ask }: DecisionDeps,
 ): Promise<Decision> {
   const all = catalogue?.skills ?? [];
   const foreignSkills = catalogue?.foreignTo(turn.prompt) ?? [];
   const foreign = foreignSkills.length > FEW_FOREIGN * all.length;
-  const ranking = catalogue?.search(turn.prompt, turn.previous, localCap(settings), closeness);
+  const ranking = catalogue?.search(withoutRefusals(turn.prompt, all), localCap(settings), {
+    earlier: turn.earlier,
+    isPassedOver,
+    closeness,
+  });
   // Where the script is the same, the names in the system prompt serve the main model, at no further cost.
   const wholeList =
     foreignSkills.length > all.length / 2 && (!namesFit(all) || catalogue?.isInOtherScript(turn.prompt) === true);
@@ -98,7 +105,7 @@ export async function decide(
 
   const answer = await ask({
     prompt: ends(turn.prompt, PROMPT_CHARS),
-    previous: ends(turn.previous, PREVIOUS_CHARS),
+    previous: ends(turn.earlier.at(-1) ?? "", PREVIOUS_CHARS),
     skills: catalogue && {
       ...candidates(all, foreign ? undefined : ranking, foreignSkills),
       most: settings.maxSelectedSkills,
@@ -128,11 +135,20 @@ export async function decide(
   };
 }
 
+/** For a goal's next session, which has none of what the model read in this one. */
+export function withSkillsRead(decision: Decision, read: readonly SkillCard[]): Decision {
+  const others = decision.picks.filter(({ skill }) => !read.some(({ filePath }) => filePath === skill.filePath));
+  return { ...decision, picks: [...others, ...read.map((skill) => ({ skill, sure: true, why: "read in the goal" }))] };
+}
+
 function pickOf(
   { skill, sure, terms, isClose, inherited }: Match<SkillCard>,
-  { prompt, previous }: PromptTurn,
+  { prompt, earlier }: PromptTurn,
 ): SkillPick {
-  const words = wordsFor(terms.slice(0, WORDS_SHOWN), ends(inherited ? previous : prompt, PROMPT_CHARS)).join(", ");
+  const words = wordsFor(
+    terms.slice(0, WORDS_SHOWN),
+    ends(inherited ? (earlier.at(-1) ?? "") : prompt, PROMPT_CHARS),
+  ).join(", ");
   const byWords =
     words && `${sure ? "matches" : "weakly matches"} ${words}${inherited ? " in the previous prompt" : ""}`;
   const why = [isClose && "close in meaning", byWords].filter(Boolean).join(", and ");

@@ -1,14 +1,17 @@
 import { join } from "node:path";
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
-import { embed } from "../../../host/provider/embeddings.ts";
+import { embed, type Embedded } from "../../../host/provider/embeddings.ts";
 import type { Session } from "../../../host/suite.ts";
 import type { Finding } from "../../../base/systems.ts";
 import { afterCall, type Breaker, restLeft } from "../decide/breaker.ts";
+import { ends } from "../decide/excerpt.ts";
 import type { SkillCard } from "../search/catalogue.ts";
 import { agree, type Closeness, MeaningIndex, promptText, SMALL_TALK, skillText } from "./closeness.ts";
 import { VectorCache } from "./vector-cache.ts";
 
 const BATCH = 32;
+/** A text that a server refuses is halved, down to this length. */
+const SHORTEST_TEXT = 120;
 /** A local server may have to load the model, and then embeds on the CPU. */
 const BATCH_TIMEOUT_MS = 120_000;
 const CHECK_TIMEOUT_MS = 5000;
@@ -26,6 +29,7 @@ export class MeaningSearch {
   #filling = false;
   #breaker: Breaker = { kind: "sound" };
   #failure: string | undefined;
+  #indexFailure: string | undefined;
 
   constructor(session: Session, model: string) {
     this.#session = session;
@@ -70,11 +74,12 @@ export class MeaningSearch {
     return undefined;
   }
 
-  /** Tries the model now. */
+  /** Tries the model now, unless it has failed on the skills, which one short text would not show. */
   async check(): Promise<Finding[]> {
-    if (!this.#filling) await this.#embed([PROBE], CHECK_TIMEOUT_MS);
-    if (!this.#failure) return [];
-    const problem = `Scout cannot use the embedding model ${this.#model}, so words alone decide. ${this.#failure}`;
+    if (!this.#filling && !this.#indexFailure) await this.#embed([PROBE], CHECK_TIMEOUT_MS);
+    const failure = this.#failure ?? this.#indexFailure;
+    if (!failure) return [];
+    const problem = `Scout cannot use the embedding model ${this.#model}, so words alone decide. ${failure}`;
     return [{ problem, fix: 'Start its server, or correct "scout.embeddingModel" and /reload.' }];
   }
 
@@ -90,9 +95,10 @@ export class MeaningSearch {
   async #fill(texts: readonly string[]): Promise<void> {
     if (this.#axes === undefined && !(await this.#openCache())) return;
     const missing = [...new Set(texts)].filter((text) => !this.#cached(text));
-    for (let start = 0; start < missing.length; start += BATCH) {
-      const batch = missing.slice(start, start + BATCH);
+    while (missing.length > 0) {
+      const batch = missing.splice(0, BATCH);
       const vectors = await this.#embed(batch, BATCH_TIMEOUT_MS);
+      this.#indexFailure = this.#failure;
       if (!vectors) return;
       await this.#cache.add(batch, vectors);
     }
@@ -113,9 +119,26 @@ export class MeaningSearch {
   }
 
   async #embed(texts: readonly string[], timeoutMs: number, signal?: AbortSignal): Promise<Float32Array[] | undefined> {
-    const result = await embed(this.#session, { billTo: "scout", model: this.#model, texts, timeoutMs, signal });
+    const result = await this.#withinLimits(texts, this.#session.clock.now() + timeoutMs, signal);
     this.#breaker = afterCall(this.#breaker, result, this.#session.clock.now());
     if (result.kind !== "cancelled") this.#failure = result.kind === "failed" ? result.detail : undefined;
     return result.kind === "answered" ? result.vectors : undefined;
+  }
+
+  /** Servers do not tell their limits. One that refuses is sent half as many texts, or half of a single text. */
+  async #withinLimits(texts: readonly string[], deadline: number, signal?: AbortSignal): Promise<Embedded> {
+    const timeoutMs = deadline - this.#session.clock.now();
+    const result = await embed(this.#session, { billTo: "scout", model: this.#model, texts, timeoutMs, signal });
+    if (result.kind !== "failed" || !result.maybeTooLarge) return result;
+    const [text = ""] = texts;
+    if (texts.length === 1) {
+      const shorter = ends(text, 2 * Math.floor(text.length / 4));
+      return text.length > SHORTEST_TEXT ? this.#withinLimits([shorter], deadline, signal) : result;
+    }
+    const half = Math.ceil(texts.length / 2);
+    const first = await this.#withinLimits(texts.slice(0, half), deadline, signal);
+    if (first.kind !== "answered") return first;
+    const second = await this.#withinLimits(texts.slice(half), deadline, signal);
+    return second.kind === "answered" ? { ...second, vectors: [...first.vectors, ...second.vectors] } : second;
   }
 }

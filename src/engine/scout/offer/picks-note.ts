@@ -4,7 +4,7 @@ import type { SessionEntry } from "@earendil-works/pi-coding-agent";
 import { textOf } from "../../../host/session/queued-prompts.ts";
 import type { Note } from "../../../host/coordinator.ts";
 import type { SkillCard } from "../search/catalogue.ts";
-import { loadedSkill } from "./conversation.ts";
+import { loadedSkill, skillsRead } from "./conversation.ts";
 import type { SkillPick } from "../decide/decide.ts";
 import { PICK_DESCRIPTION_CHARS, pickEntries, wholeList } from "./skill-text.ts";
 
@@ -31,16 +31,32 @@ function isNewTo(context: readonly AgentMessage[]): (offer: Offer) => boolean {
   return ({ skill: { filePath }, sure }) => !described.has(filePath) && (sure || !named.has(filePath));
 }
 
+/** The files of the skills that have been offered on `branch`, before a compaction too. */
+function offeredOn(branch: readonly SessionEntry[]): Set<string> {
+  return new Set(
+    branch.flatMap((entry) => {
+      if (entry.type !== "custom_message" || entry.customType !== NOTE_TYPE) return [];
+      const { paths = [], briefPaths = [] } = (entry.details ?? {}) as Details;
+      return [...paths, ...briefPaths];
+    }),
+  );
+}
+
+/** The files of the skills that the model has been offered on `branch`, and has not read. */
+export function passedOverOn(branch: readonly SessionEntry[], skills: readonly SkillCard[], cwd: string): Set<string> {
+  const offered = offeredOn(branch);
+  for (const { filePath } of skillsRead(
+    skills.filter((skill) => offered.has(skill.filePath)),
+    branch,
+    cwd,
+  ))
+    offered.delete(filePath);
+  return offered;
+}
+
 /** Whether a skill was offered on `branch`, and a compaction has taken it out of `context` since. */
 export function wasLost(offer: Offer, branch: readonly SessionEntry[], context: readonly AgentMessage[]): boolean {
-  const offered = branch.some((entry) => {
-    const details =
-      entry.type === "custom_message" && entry.customType === NOTE_TYPE
-        ? (entry.details as Details | undefined)
-        : undefined;
-    return [details?.paths, details?.briefPaths].some((paths) => paths?.includes(offer.skill.filePath));
-  });
-  return offered && isNewTo(context)({ ...offer, sure: false });
+  return offeredOn(branch).has(offer.skill.filePath) && isNewTo(context)({ ...offer, sure: false });
 }
 
 /** Tells the model what it does not have in `context` yet, if anything. */

@@ -132,6 +132,11 @@ export class SkillRouter {
     return this.#indexed.catalogue;
   }
 
+  /** Call it when the examples have changed. */
+  forgetIndex(): void {
+    this.#indexed = undefined;
+  }
+
   #setToolActive(wanted: boolean): void {
     const { pi } = this.#suite;
     const { name } = this.#registration.tool;

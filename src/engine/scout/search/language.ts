@@ -1,4 +1,6 @@
 // Tells the language of a prompt or a description, well enough to know whether a search for its words can work.
+import { findNamed } from "../../../base/text/names.ts";
+import { ends } from "../decide/excerpt.ts";
 import { isCommonEnglish } from "./words.ts";
 
 /** `name` is absent if the words do not tell, or if the script is taken to have one language. */
@@ -42,13 +44,28 @@ const FUNCTION_WORDS = Object.entries({
   Ukrainian: "і й що це цей цю як мені або щоб для із з він його потрібно чому та",
 }).map(([name, words]) => [name, new Set(words.split(" "))] as const);
 
+const LANGUAGE_OF_SCRIPT: Record<string, string> = {
+  Han: "Chinese",
+  Japanese: "Japanese",
+  Hangul: "Korean",
+  Greek: "Greek",
+  Arabic: "Arabic",
+  Hebrew: "Hebrew",
+  Devanagari: "Hindi",
+  Thai: "Thai",
+};
+/** The share of a user's prompts from which a language beside English counts as theirs. */
+const OWN_LANGUAGE_SHARE = 0.2;
+const SAMPLE_CHARS = 2000;
+
 /** Code, paths, addresses and identifiers belong to no language. */
 const CODE = /```[^]*?(?:```|$)|`[^`\n]*`|(?<!\S)\S*(?:[/\\_=@{}<>\d]|\.\p{L})\S*/gu;
 /** This many words in Latin letters, none of them common in English, are not English. */
 const UNKNOWN_LANGUAGE_WORDS = 5;
 
 /** The language of a text, or nothing if it has no letters. */
-export function languageOf(text: string): Language | undefined {
+export function languageOf(whole: string): Language | undefined {
+  const text = ends(whole, SAMPLE_CHARS);
   const script = scriptOf(text);
   if (script !== "Latin" && script !== "Cyrillic") return script ? { script } : undefined;
   const prose = text.normalize().replace(CODE, " ");
@@ -74,6 +91,30 @@ export function languageOf(text: string): Language | undefined {
 export function differ(a: Language | undefined, b: Language | undefined): boolean {
   if (!a || !b) return false;
   return a.script !== b.script || (a.name !== undefined && b.name !== undefined && a.name !== b.name);
+}
+
+/** The English name of the language beside English that these prompts are in. Without any, the system's locale tells. */
+export function languageOfUser(prompts: readonly string[]): string | undefined {
+  if (prompts.length === 0)
+    return languageNamed(new Intl.Locale(new Intl.Collator().resolvedOptions().locale).language);
+  const names = prompts
+    .map(languageOf)
+    .flatMap((language) => language?.name ?? LANGUAGE_OF_SCRIPT[language?.script ?? ""] ?? [])
+    .filter((name) => name !== "English" && name !== "other");
+  const uses = (name: string): number => names.filter((other) => other === name).length;
+  const [commonest] = [...new Set(names)].sort((a, b) => uses(b) - uses(a));
+  return commonest && uses(commonest) >= OWN_LANGUAGE_SHARE * prompts.length ? commonest : undefined;
+}
+
+/** The English name of a language, given that name or a code such as "zh" or "pt-BR". */
+export function languageNamed(given: string): string | undefined {
+  const names = new Intl.DisplayNames("en", { type: "language", fallback: "none" });
+  if (/^[a-z]{2,3}(-[a-z]{4})?(-[a-z]{2})?$/i.test(given)) return names.of(given);
+  const letters = Array.from("abcdefghijklmnopqrstuvwxyz");
+  return findNamed(
+    letters.flatMap((first) => letters.flatMap((second) => names.of(first + second) ?? [])),
+    given,
+  );
 }
 
 function scriptOf(text: string): string | undefined {

@@ -1,35 +1,30 @@
-// BM25F over words and pairs of neighbouring words. Libraries that score each field apart recall less here.
+// Ranks skills for a prompt, and keeps those that are worth offering.
 import { ends } from "../decide/excerpt.ts";
 import type { Closeness } from "../meaning/closeness.ts";
-import { isEveryday, terms } from "./words.ts";
+import { evidenceFor } from "./evidence.ts";
+import { isRuledOut, splitDescription } from "./exclusions.ts";
+import { TermIndex } from "./term-index.ts";
+import { terms } from "./words.ts";
 
-export interface Tuning {
-  /** BM25's k1: how soon more occurrences stop counting. */
-  saturation: number;
-  /** What an occurrence in the body is worth, against one in the description. */
-  bodyWeight: number;
-  /** What a pair of words is worth, against a word. */
-  pairWeight: number;
-  /** The `margin` from which a ranking is trusted without a model. */
-  gate: number;
-  /** The `strength` below which a match is not offered. */
-  floor: number;
-  /** What one standard deviation of closeness in meaning adds to `strength`. */
-  meaningWeight: number;
+/** What the search knows of a prompt beyond its words. */
+export interface SearchContext<T> {
+  /** The user's earlier prompts, oldest first. */
+  earlier?: readonly string[];
+  /** Whether the model has been offered the skill, and has not read it. */
+  isPassedOver?: (skill: T) => boolean;
+  closeness?: Closeness;
 }
 
 export interface Match<T> {
   skill: T;
-  /** The score against that of one word which no other skill has, over the root of the prompt's length. */
+  /** The evidence for it, by words and by meaning. */
   strength: number;
   /** Whether it is strong enough to be worth its description. */
   sure: boolean;
-  /** The terms that it shares with the prompt, rarest first. */
+  /** The terms that it shares with the prompt, weightiest first. */
   terms: string[];
   /** Whether it is much closer to the prompt in meaning than chance would have it. */
   isClose: boolean;
-  /** Whether it shows that the prompt is about a skill at all. Other matches are offered only beside such a one. */
-  isTelling: boolean;
   /** Whether it matched the previous prompt, and not this one. */
   inherited?: boolean;
 }
@@ -46,41 +41,29 @@ export interface Ranking<T> {
   shortlist(size: number): T[];
 }
 
-export const TUNING: Tuning = {
-  saturation: 1.4,
-  bodyWeight: 0.3,
-  pairWeight: 0.25,
-  gate: 2.4,
-  floor: 0.47,
-  meaningWeight: 0.1,
-};
-
-const FIELDS = ["name", "description", "body"] as const;
-const QUERY_CHARS = 4000;
-const NAME_WEIGHT = 2;
-/** BM25's b for each field. A long description mostly lists more uses, so its length counts for less. */
-const LENGTH_EFFECT = [0.5, 0.5, 0.75];
-/** A skill that has a word only in its body makes the word less common than one that is about it. */
-const BODY_MENTION = 0.4;
+/** The `strength` that some match needs for a prompt to get picks. Examples give chance more words to match. */
+const FLOOR = { withoutExamples: 0.42, withExamples: 0.48 };
+/** Chance has less to match in a small catalogue, whose floor is this low. It rises with the logarithm of the size. */
+const SMALL_CATALOGUE = { skills: 30, floor: 0.34 };
+/** The share of the floor that the matches beside that one need. */
+const BESIDE_A_MATCH = 0.5;
+/** The `strength` from which a match is sure. A skill that was passed over needs it. */
+const SURE = 0.9;
 /** A match below this share of the best score is not worth its tokens. */
 const WEAKEST_PICK = 0.3;
-/** The `strength` from which a match is sure. */
-const SURE = 1;
+/** The `margin` from which a ranking is trusted without a model. */
+const GATE = 2.4;
+const QUERY_CHARS = 4000;
+/** The words of this many earlier prompts count as used before. */
+const EARLIER_PROMPTS = 50;
+/** What one standard deviation of closeness in meaning adds to `strength`. */
+const MEANING_WEIGHT = 0.1;
 /** A leader is this many standard deviations close by chance, which is no evidence. */
 const CHANCE_STANDING = 1.3;
 /** Meaning alone is evidence from this multiple of how close small talk comes to a skill. */
 const CLOSE = 1.4;
 /** Puts the margin of a ranking by words and meaning, a difference of strengths, on the scale of the gate. */
 const FUSED_MARGIN = 3.8;
-/** What a shared word says for a skill, up to 1: by where the skill first has it, and for each further time. */
-const SUPPORT = { name: 1, description: 0.5, body: 0.25, again: 0.15 };
-/** A skill of fewer terms than this has no room to repeat a word, so each says twice as much. */
-const TERSE_TERMS = 60;
-/** An everyday word says this share of that. */
-const EVERYDAY_SUPPORT = 0.3;
-/** A match needs support of 1 in all. This much makes it telling, as a name or a rare word with full support does. */
-const TELLING_SUPPORT = 1.3;
-const RARE_IN_SKILLS = 2;
 /** The folders of a path say where the project lives, not what is asked. */
 const FOLDERS = /(?<![\w.@~/-])(?:[\w.@~-]*\/){2,}(?=[\w.-])/g;
 /** The shortlist favours skills that resemble this many of the best matches, by this share of their scores. */
@@ -89,61 +72,37 @@ const NEIGHBOURS = { of: 5, share: 0.1 };
 const FOLLOW_UP_TERMS = 4;
 
 export class SkillIndex<T extends { name: string; description: string }> {
-  readonly #tuning: Tuning;
   readonly #skills: T[] = [];
-  /** For each term: a skill's position, then its count in each field, and so on for the next skill. */
-  readonly #postings = new Map<string, number[]>();
-  readonly #vocabulary = new Map<string, string[]>();
-  readonly #lengths: number[] = [];
-  readonly #totalLengths = [0, 0, 0];
+  readonly #index = new TermIndex();
+  #withExamples = 0;
+  /** The terms of the earlier prompts of the last search, since the next one has nearly the same. */
+  #earlierTerms = new Map<string, string[]>();
 
-  constructor(tuning = TUNING) {
-    this.#tuning = tuning;
+  add(skill: T, body: string, examples = ""): void {
+    this.#skills.push(skill);
+    if (examples) this.#withExamples++;
+    this.#index.add({ name: skill.name, description: splitDescription(skill.description).uses, examples, body });
   }
 
-  add(skill: T, body: string): void {
-    const position = this.#skills.push(skill) - 1;
-    const text = { name: skill.name, description: skill.description, body };
-    FIELDS.forEach((name, field) => {
-      const words = terms(text[name], this.#vocabulary);
-      this.#lengths.push(words.length);
-      this.#totalLengths[field]! += words.length;
-      // Pairs from the body would take four times the memory, and do not raise recall.
-      for (const term of name === "body" ? words : [...words, ...pairs(words)]) {
-        const posting = this.#postings.get(term) ?? [];
-        if (posting.length === 0) this.#postings.set(term, posting);
-        if (posting.at(-4) !== position) posting.push(position, 0, 0, 0);
-        posting[posting.length - 3 + field]!++;
-      }
-    });
-  }
-
-  rank(prompt: string, previous: string, most: number, closeness?: Closeness): Ranking<T> {
+  rank(prompt: string, most: number, context: SearchContext<T> = {}): Ranking<T> {
+    const { earlier = [], isPassedOver, closeness } = context;
+    const previous = earlier.at(-1) ?? "";
     const words = queryTerms(prompt);
-    const byWords = this.#score(words);
-    const unit = rarity(1, this.#skills.length) * Math.sqrt(new Set(words).size || 1);
-    const meaningWeight = closeness ? this.#tuning.meaningWeight : 0;
+    const byWords = this.#index.scores(words);
+    const unit = this.#index.unit * Math.sqrt(new Set(words).size || 1);
     const scores = closeness
-      ? byWords.map((score, at) => score + unit * meaningWeight * closeness.standing[at]!)
+      ? byWords.map((score, at) => score + unit * MEANING_WEIGHT * closeness.standing[at]!)
       : byWords;
     const order = leaders(scores, most + 1);
     const scoreAt = (rank: number): number => scores[order[rank] ?? -1] ?? 0;
     const top = order.slice(0, most).filter((position) => scores[position]! >= WEAKEST_PICK * scoreAt(0));
-    const matches = top.flatMap(
-      (position) =>
-        this.#match(words, position, {
-          strength: scores[position]! / unit - meaningWeight * CHANCE_STANDING,
-          sure: byWords[position]! / unit >= SURE,
-          isClose: (closeness?.overSmallTalk[position] ?? 0) >= CLOSE,
-        }) ?? [],
-    );
-    const own = matches.some(({ isTelling }) => isTelling) ? matches : [];
+    const own = this.#worthOffering(top, words, context);
     // The spread of word scores grows with their size, roughly as its root.
     const spread = closeness ? unit / FUSED_MARGIN : Math.sqrt(scoreAt(0));
     const margin = own.length > 0 ? (scoreAt(0) - scoreAt(most)) / spread : 0;
-    const confident = margin >= this.#tuning.gate;
+    const confident = margin >= GATE;
     const followsUp = previous && !confident && !own[0]?.sure && words.length <= FOLLOW_UP_TERMS;
-    const inherited = (followsUp ? this.rank(previous, "", most).best : [])
+    const inherited = (followsUp ? this.rank(previous, most, { isPassedOver }).best : [])
       .filter(({ skill }) => !own.some((match) => match.skill === skill))
       .map((match) => ({ ...match, inherited: true }));
     const best = [...own, ...inherited].slice(0, most);
@@ -153,7 +112,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
       margin,
       confident,
       shortlist: (size) => {
-        const both = this.#withPrevious(scores, this.#score(queryTerms(previous)), scoreAt(0), words.length);
+        const both = this.#withPrevious(scores, this.#index.scores(queryTerms(previous)), scoreAt(0), words.length);
         const related = this.#at(leaders(this.#withNeighbours(both), size));
         const picks = best.map(({ skill }) => skill);
         return [...new Set([...picks, ...related, ...this.#skills.slice(0, size)])].slice(0, size);
@@ -161,73 +120,37 @@ export class SkillIndex<T extends { name: string; description: string }> {
     };
   }
 
-  /** The skill at `position`, if the prompt gives real evidence for it. */
-  #match(
-    words: readonly string[],
-    position: number,
-    scored: Pick<Match<T>, "strength" | "sure" | "isClose">,
-  ): Match<T> | undefined {
-    const skill = this.#skills[position]!;
-    const distinct = [...new Set(words)];
-    const shared = distinct
-      .flatMap((term) => this.#shared(term, position) ?? [])
-      .sort((a, b) => b.support - a.support || a.skills - b.skills);
-    const support = sum(shared.map((word) => word.support));
-    const ofRareWord = Math.max(0, ...shared.map((word) => (word.skills <= RARE_IN_SKILLS ? word.support : 0)));
-    const named = isNamed(words, skill.name);
-    const supported = named || support >= 1;
-    // A skill that has every word of the prompt fits, however low it scores, unless it merely mentions them.
-    const hasEveryWord = shared.length === distinct.length && (supported || ofRareWord >= SUPPORT.description);
-    if (!scored.isClose && !hasEveryWord && !(supported && scored.strength >= this.#tuning.floor)) return undefined;
-    const isTelling = scored.isClose || named || hasEveryWord || ofRareWord >= 1 || support >= TELLING_SUPPORT;
-    return { ...scored, skill, isTelling, terms: shared.map(({ term }) => term) };
+  #worthOffering(positions: readonly number[], words: readonly string[], context: SearchContext<T>): Match<T>[] {
+    const { earlier = [], isPassedOver, closeness } = context;
+    const prompt = { words, usedBefore: this.#termsOf(earlier.slice(-EARLIER_PROMPTS)) };
+    const floor = this.#floor;
+    const matches = positions.flatMap((position) => {
+      const skill = this.#skills[position]!;
+      const byWords = evidenceFor(prompt, { name: skill.name, position }, this.#index);
+      const byMeaning = closeness ? MEANING_WEIGHT * (closeness.standing[position]! - CHANCE_STANDING) : 0;
+      const strength = byWords.strength + byMeaning;
+      const sure = byWords.strength >= SURE;
+      const isClose = (closeness?.overSmallTalk[position] ?? 0) >= CLOSE;
+      const isEnough = isPassedOver?.(skill) ? sure : isClose || strength >= BESIDE_A_MATCH * floor;
+      return isEnough && !isRuledOut(skill, words) ? { skill, strength, sure, isClose, terms: byWords.terms } : [];
+    });
+    return matches.some(({ strength, isClose }) => isClose || strength >= floor) ? matches : [];
   }
 
-  /** If the skill has the term: what that says for it, and how many skills have it. */
-  #shared(term: string, position: number): { term: string; support: number; skills: number } | undefined {
-    const posting = this.#postings.get(term) ?? [];
-    let at = 0;
-    while (at < posting.length && posting[at]! < position) at += 4;
-    if (posting[at] !== position) return undefined;
-    const counts = posting.slice(at + 1, at + 4);
-    const first = SUPPORT[FIELDS[counts.findIndex((count) => count > 0)]!];
-    // A skill repeats the words of its subject, and has any other word once or twice.
-    const length = sum(this.#lengths.slice(position * FIELDS.length, (position + 1) * FIELDS.length));
-    const support = Math.min(1, (first + SUPPORT.again * (sum(counts) - 1)) * (length < TERSE_TERMS ? 2 : 1));
-    return { term, support: support * (isEveryday(term) ? EVERYDAY_SUPPORT : 1), skills: posting.length / 4 };
+  get #floor(): number {
+    const { length } = this.#skills;
+    const full = FLOOR.withoutExamples + ((FLOOR.withExamples - FLOOR.withoutExamples) * this.#withExamples) / length;
+    const { skills, floor } = SMALL_CATALOGUE;
+    return Math.min(full, floor * Math.max(1, Math.log(length) / Math.log(skills)));
+  }
+
+  #termsOf(prompts: readonly string[]): Set<string> {
+    this.#earlierTerms = new Map(prompts.map((text) => [text, this.#earlierTerms.get(text) ?? queryTerms(text)]));
+    return new Set([...this.#earlierTerms.values()].flat());
   }
 
   #at(positions: readonly number[]): T[] {
     return positions.map((position) => this.#skills[position]!);
-  }
-
-  #score(words: readonly string[]): Float64Array {
-    const scores = new Float64Array(this.#skills.length);
-    for (const word of new Set(words)) this.#addTerm(scores, word, 1);
-    for (const pair of new Set(pairs(words))) this.#addTerm(scores, pair, this.#tuning.pairWeight);
-    return scores;
-  }
-
-  #addTerm(scores: Float64Array, term: string, weight: number): void {
-    const posting = this.#postings.get(term);
-    if (!posting) return;
-    const { saturation, bodyWeight } = this.#tuning;
-    const total = this.#skills.length;
-    const fieldWeights = [NAME_WEIGHT, 1, bodyWeight];
-    let spread = 0;
-    for (let at = 0; at < posting.length; at += 4) spread += posting[at + 1] || posting[at + 2] ? 1 : BODY_MENTION;
-    const worth = weight * rarity(spread, total);
-    for (let at = 0; at < posting.length; at += 4) {
-      const position = posting[at]!;
-      let frequency = 0;
-      for (let field = 0; field < FIELDS.length; field++) {
-        const count = posting[at + 1 + field]!;
-        if (count === 0) continue;
-        const length = (this.#lengths[position * FIELDS.length + field]! * total) / this.#totalLengths[field]!;
-        frequency += (fieldWeights[field]! * count) / (1 + LENGTH_EFFECT[field]! * (length - 1));
-      }
-      scores[position]! += (worth * frequency * (saturation + 1)) / (frequency + saturation);
-    }
   }
 
   /** The less a prompt says, the more it leans on the one before. The power keeps all but that one's leaders out. */
@@ -241,7 +164,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
     const widened = scores.slice();
     for (const leader of leaders(scores, NEIGHBOURS.of)) {
       const { name, description } = this.#skills[leader]!;
-      const likeness = this.#score(terms(`${name} ${description}`));
+      const likeness = this.#index.scores(terms(`${name} ${splitDescription(description).uses}`));
       const weight = (NEIGHBOURS.share * scores[leader]!) / (likeness[leader] || Infinity);
       likeness.forEach((score, position) => (widened[position]! += weight * score));
     }
@@ -251,30 +174,6 @@ export class SkillIndex<T extends { name: string; description: string }> {
 
 function queryTerms(prompt: string): string[] {
   return terms(ends(prompt, QUERY_CHARS).replace(FOLDERS, " "));
-}
-
-/** Whether the prompt has two neighbouring words of the name, or half of it in words that are not everyday ones. */
-function isNamed(words: readonly string[], name: string): boolean {
-  const inName = terms(name);
-  const inPrompt = pairs(words);
-  const said = inName.filter((term) => words.includes(term) && !isEveryday(term));
-  return pairs(inName).some((pair) => inPrompt.includes(pair)) || said.length / inName.length >= 0.5;
-}
-
-function sum(numbers: readonly number[]): number {
-  return numbers.reduce((a, b) => a + b, 0);
-}
-
-/** BM25's inverse document frequency, for a term that `spread` skills of `total` have. */
-function rarity(spread: number, total: number): number {
-  return Math.log(1 + (total - spread + 0.5) / (spread + 0.5));
-}
-
-/** Neighbouring words, in either order. */
-function pairs(words: readonly string[]): string[] {
-  return words
-    .slice(1)
-    .map((word, index) => (word < words[index]! ? `${word} ${words[index]}` : `${words[index]} ${word}`));
 }
 
 /** The positions of the highest scores above zero, best first. It spares sorting the whole catalogue. */

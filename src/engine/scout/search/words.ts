@@ -5,7 +5,10 @@ const STOP_WORDS = new Set(
   does doing don each for from had has have having he her here him his how i if in into is it its just let ll m me
   might more most much must my no nor not now of on once only or other our out over own please re s same she should
   so some such t than that the their them then there these they this those through to too until up us ve very was we
-  were what when where which while who why will with would you your`.split(/\s+/),
+  were what when where which while who why will with would you your
+  的 了 吗 呢 吧 啊 我 我们 你 它 他 这 那 这个 那个 这些 一个 一下 个 是 在 和 与 或 把 被 给 让 请 帮 就 都 也 还 很 有 要 能 什么 怎么`.split(
+    /\s+/,
+  ),
 );
 
 /** Everyday English, and the plainest words for editing code. They help to rank skills, but name no subject. */
@@ -32,7 +35,7 @@ const CAMEL_JOINT = /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const LONGEST_WORD = 40;
 const segmenter = new Intl.Segmenter(undefined, { granularity: "word" });
 
-/** The search terms of a text, in order: stemmed words, without the commonest English ones. `seen` saves repeats. */
+/** The search terms of a text, in order: stemmed words, without the commonest English and Chinese ones. `seen` saves repeats. */
 export function terms(text: string, seen = new Map<string, string[]>()): string[] {
   const found: string[] = [];
   for (const run of text.normalize("NFKC").match(WORD) ?? []) {
@@ -48,9 +51,9 @@ export function terms(text: string, seen = new Map<string, string[]>()): string[
   return found;
 }
 
-/** Whether a search term could turn up in talk about anything, as a small number could. */
+/** Whether a search term could turn up in talk about anything, as a small number or one Chinese character could. */
 export function isEveryday(term: string): boolean {
-  return EVERYDAY_STEMS.has(term) || /^\d{1,2}$/.test(term);
+  return EVERYDAY_STEMS.has(term) || /^(?:\d{1,2}|\p{sc=Han})$/u.test(term);
 }
 
 export function isCommonEnglish(word: string): boolean {
@@ -67,6 +70,11 @@ export function wordsFor(wanted: readonly string[], text: string): string[] {
 
 /** "GitHub" is both one word and two. Chinese, Japanese and Thai put no spaces between theirs. */
 function wordsIn(run: string): string[] {
-  if (UNSPACED.test(run)) return Array.from(segmenter.segment(run), ({ segment }) => segment);
+  if (UNSPACED.test(run)) return Array.from(segmenter.segment(run), ({ segment }) => withCharacters(segment)).flat();
   return CAMEL_JOINT.test(run) ? [run, ...run.split(CAMEL_JOINT)] : [run];
+}
+
+/** Chinese words for one thing tend to share a character. */
+function withCharacters(word: string): string[] {
+  return /^\p{sc=Han}{2,}$/u.test(word) && !STOP_WORDS.has(word) ? [word, ...Array.from(word)] : [word];
 }
