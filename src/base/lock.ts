@@ -33,13 +33,23 @@ export function takeLock(folder: string, subject: string): Lock {
 }
 
 /** Adds a lock, whoever else has one, and returns its file. Throws as `takeLock` does. */
-export function writeLock(folder: string, subject: string): string {
+export function writeLock(folder: string, subject: string, pid = process.pid): string {
   const { id, boot } = thisMachine();
   const marks = (id ? [randomUUID(), id, boot] : [randomUUID()]).map(digest).join("_");
-  const file = join(folder, [".sidekicks", digest(subject), process.pid, marks, thisHost()].join("."));
+  const file = join(folder, [".sidekicks", digest(subject), pid, marks, thisHost()].join("."));
   writeFileSync(file, "");
-  ownFiles.add(file);
+  if (pid === process.pid) ownFiles.add(file);
   return file;
+}
+
+/** Takes over a lock that another process wrote for this one, until it exits. Returns whether there was one. */
+export function inheritLock(folder: string, subject: string): boolean {
+  const start = [".sidekicks", digest(subject), process.pid, ""].join(".");
+  const name = existsSync(folder) && readdirSync(folder).find((each) => each.startsWith(start));
+  if (!name) return false;
+  ownFiles.add(join(folder, name));
+  process.once("exit", () => removeLock(join(folder, name)));
+  return true;
 }
 
 /** Whether the file is gone. One that is not is left for a Pi that finds its holder dead. */

@@ -1,12 +1,17 @@
 import { hash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+
+/** Lies beside a goal's worktree, and names the checkout whose project that belongs to. */
+export const CHECKOUT_FILE = ".sidekicks-checkout";
 
 /** The repository that `cwd` lies in, or else `cwd`. A repository of dotfiles does not make the home folder one project. */
 export function projectOf(cwd: string): string {
   for (let folder = cwd; folder !== homedir() && folder !== dirname(folder); folder = dirname(folder)) {
-    if (existsSync(join(folder, ".git"))) return folder;
+    if (!existsSync(join(folder, ".git"))) continue;
+    const note = join(dirname(folder), CHECKOUT_FILE);
+    return existsSync(note) ? readFileSync(note, "utf8") : folder;
   }
   return cwd;
 }
@@ -14,4 +19,13 @@ export function projectOf(cwd: string): string {
 /** Where the suite notes which of a project's goals are running, or have stopped since the user last looked. */
 export function newsFolder(agentDir: string, project: string): string {
   return join(agentDir, "sidekicks", "goal-news", hash("sha256", project).slice(0, 16));
+}
+
+/** Changes whenever a goal goes to the background. */
+export function queueFolder(agentDir: string): string {
+  return join(agentDir, "sidekicks", "goal-queue");
+}
+
+export function worktreesFolder(agentDir: string): string {
+  return join(agentDir, "sidekicks", "worktrees");
 }

@@ -19,6 +19,8 @@ export interface Session extends SessionBase {
   readonly project: string;
   /** The folder that exists while the project has goals that the user has not looked at. */
   goalNews(agentDir: string): string;
+  /** The folder that changes whenever a goal goes to the background. */
+  goalQueue(agentDir: string): string;
   readonly entries: Entries;
   readonly handoff: Handoff;
   readonly locks: SessionLocks;

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, unwatchFile, watchFile } from "node:fs";
 import { getAgentDir, type ToolDefinition } from "@earendil-works/pi-coding-agent";
 import type { Component } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
@@ -83,7 +83,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): GoalStarter {
       execute: async (_id, input, signal) => (await system.get()).callTool(name, input, signal),
     });
   }
-  for (const note of ["objective", "continue", "handoff", "notice", "revoked"])
+  for (const note of ["objective", "continue", "handoff", "notice", "revoked", "message"])
     session.standaloneNotes.add(`pi-goal:${note}`);
   pi.registerMarkdownTransformer((markdown, { messageType }) => {
     const [, index, objective] = (messageType === "user" && BRIEFING.exec(markdown)) || [];
@@ -103,6 +103,7 @@ export function registerGoal(suite: Suite, auditor: Auditor): GoalStarter {
     if (existsSync(reminders)) (await notice.get()).sayReleasedReminders(session, reminders);
     if (existsSync(session.goalNews(getAgentDir()))) (await notice.get()).sayNews(session);
   });
+  followOtherPis(suite);
   suite.helpWith(async () => (await import("./help.ts")).HELP);
   suite.describeWith(async () => (await system.get()).report());
 
@@ -116,6 +117,32 @@ export function registerGoal(suite: Suite, auditor: Auditor): GoalStarter {
       (await import("../../host/screen/output.ts")).refuse(session.ctx, SWITCHED_OFF, order.typed);
     },
   };
+}
+
+/** Loads nothing until a goal is in the background, or Pi enters the worktree of one. */
+function followOtherPis(suite: Suite): void {
+  const { pi, session } = suite;
+  pi.on("project_trust", async ({ cwd }) =>
+    cwd.includes("/sidekicks/worktrees/")
+      ? (await import("../../engine/goal/pi/background/trust.ts")).trustOfWorktree(cwd)
+      : { trusted: "undecided" },
+  );
+  pi.on("session_start", (_event, { hasUI }) => {
+    if (!hasUI) return;
+    const since = session.clock.now();
+    const watch = session.lazy(
+      async () => new (await import("../../engine/goal/pi/background/watch.ts")).BackgroundWatch(suite, since),
+    );
+    const queue = session.goalQueue(getAgentDir());
+    const look = session.scope.guard(async () => {
+      await session.started;
+      if (existsSync(queue) && existsSync(session.goalNews(getAgentDir())))
+        (await session.scope.wait(watch.get())).look();
+    }) as () => void;
+    watchFile(queue, { persistent: false, interval: 1000 }, look);
+    session.scope.onEnd(() => unwatchFile(queue, look));
+    look();
+  });
 }
 
 /** Pi may draw a resumed transcript before the goal has loaded. */

@@ -15,6 +15,7 @@ import { goalsCompletions, runGoals } from "./goals.ts";
 import { keepWidget } from "../../engine/goal/pi/widget.ts";
 import { connect, type Connection } from "../../engine/goal/pi/connection.ts";
 import { followPi } from "../../engine/goal/pi/hooks.ts";
+import { followBackground } from "../../engine/goal/pi/background/follow.ts";
 import { followKeys } from "../../engine/goal/pi/keys.ts";
 import { announceStops } from "../../engine/goal/pi/stops.ts";
 import { watchTools } from "../../engine/goal/pi/tool-watch.ts";
@@ -43,6 +44,7 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
   watchTools(connection);
   followKeys(connection);
   followTaskFile(runtime);
+  followBackground(connection);
   keepWidget(connection);
   announceStops(connection);
   return {

@@ -104,6 +104,11 @@ export function isUnfinished(goal: Goal | undefined): boolean {
   return goal !== undefined && goal.phase.kind !== "moved" && goal.phase.kind !== "complete";
 }
 
+/** What a paused goal puts to the user, whose next message may answer it. */
+export function questionOf(phase: Phase): string | undefined {
+  return phase.kind === "paused" && (phase.cause === "blocked" || phase.cause === "flagged") ? phase.reason : undefined;
+}
+
 /** Makes a model's or a provider's words fit for a status line. */
 export function asReason(text: string): string {
   return clip(oneLine(text).trim(), 300);

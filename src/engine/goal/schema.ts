@@ -13,7 +13,7 @@ const amount = Type.Number({ minimum: 0 });
 export const Totals = Type.Object({ turns: amount, tokens: amount, cost: amount, ms: amount });
 export type Totals = Static<typeof Totals>;
 
-const ModelSetting = Type.Object({ model: text, reasoningLevel: Type.Enum([...THINKING_LEVELS]) });
+export const ModelSetting = Type.Object({ model: text, reasoningLevel: Type.Enum([...THINKING_LEVELS]) });
 export type ModelSetting = Static<typeof ModelSetting>;
 
 /** What the user's flags set. */
@@ -50,6 +50,16 @@ export const EarlierSession = Type.Object({
 });
 export type EarlierSession = Static<typeof EarlierSession>;
 
+/** A background goal's own git worktree, and the user's that it was made from. Both paths are real. */
+const GoalWorktree = Type.Object({
+  root: text,
+  checkout: text,
+  branch: text,
+  /** Some of what the checkout has and the worktree lacks, such as `node_modules/`. */
+  missing: Type.Array(text),
+});
+export type GoalWorktree = Static<typeof GoalWorktree>;
+
 /** The fields of a goal that are stored whole, whenever they change. Times are in epoch milliseconds. */
 export const GoalFields = Type.Object({
   startedAt: amount,
@@ -70,6 +80,9 @@ export const GoalFields = Type.Object({
   namedFiles: Optional(Type.Array(NamedFile)),
   /** Set from the first undo on: the undone `work`, and its `steps` as they were, as of the checkpoint `seen`. */
   undone: Optional(Type.Object({ seen: amount, at: amount, work: Type.Array(text), steps: Type.Array(PlanStep) })),
+  /** Whether the goal was typed in another session than its first, which then lacks the exchange before it. */
+  startedElsewhere: Optional(Type.Boolean()),
+  worktree: Optional(GoalWorktree),
   /** What the model said last, once the goal was complete. */
   closingMessage: Optional(text),
 });

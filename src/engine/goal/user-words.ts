@@ -18,7 +18,7 @@ export interface UserWords {
 export const NO_WORDS: UserWords = { quotes: [], omitted: 0 };
 
 /** In characters: for one quote, and for all that the user typed during the goal. */
-const LONGEST_QUOTE = 12_000;
+export const LONGEST_QUOTE = 12_000;
 const LONGEST_MESSAGES = 24_000;
 const CUT = "\n[Cut here. The transcript has the rest.]";
 

@@ -4,7 +4,7 @@ import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-c
 import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { type Clock, systemClock } from "../../base/clock.ts";
 import { Coordinator } from "../coordinator.ts";
-import { newsFolder, projectOf } from "../../base/project.ts";
+import { newsFolder, projectOf, queueFolder } from "../../base/project.ts";
 import { readSwitches } from "../../base/settings/switches.ts";
 import type { CommandHelp, SystemName } from "../../base/systems.ts";
 import { errorText, stylesOnly } from "../../base/text/plain.ts";
@@ -76,6 +76,7 @@ export function createSuite(
       return (project ??= projectOf(base.ctx.cwd));
     },
     goalNews: (agentDir) => newsFolder(agentDir, session.project),
+    goalQueue: queueFolder,
     handoff: new Handoff(pi, base),
     entries: new Entries(pi, base),
     locks: new SessionLocks(base),

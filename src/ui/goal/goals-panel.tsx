@@ -35,7 +35,10 @@ export function GoalsPanel({ store, selected: initial, onClose }: Props): ReactN
   );
   const selected = matches[index];
   const details = selected
-    ? wrap(`${selected.id} · ${selected.detail} · ${selected.cwd}`, body.columns).slice(0, 2)
+    ? wrap(
+        `${selected.id} · ${selected.activity ? selected.state : selected.detail} · ${selected.cwd}`,
+        body.columns,
+      ).slice(0, 2)
     : [];
   const height = Math.max(1, Math.min(MOST_ROWS, body.rows - 3));
   const step = useStep(height);
@@ -91,6 +94,13 @@ function goalLines(row: GoalRow, selected: boolean, columns: number): ReactNode[
   const { id, state, steps, cost, age } = row;
   const { mark, tone } = row.flagged ? ({ mark: "!", tone: "warning" } as const) : MOODS[row.mood];
   const name = <Choice selected={selected}>{`${mark} ${row.objective}`}</Choice>;
+  const activity = row.activity
+    ? [
+        <Line key={`${id} activity`}>
+          <Span tone="muted">{`    ${row.activity}`}</Span>
+        </Line>,
+      ]
+    : [];
   if (columns < WIDE_COLUMNS) {
     const figures = <Span tone="muted">{[steps, cost, age].filter(Boolean).join(" ")}</Span>;
     return [
@@ -98,6 +108,7 @@ function goalLines(row: GoalRow, selected: boolean, columns: number): ReactNode[
       <Line key={`${id} figures`} aside={figures}>
         <Span tone={tone}>{`    ${state}`}</Span>
       </Line>,
+      ...activity,
     ];
   }
   const aside = (
@@ -110,5 +121,6 @@ function goalLines(row: GoalRow, selected: boolean, columns: number): ReactNode[
     <Line key={id} aside={aside}>
       {name}
     </Line>,
+    ...activity,
   ];
 }

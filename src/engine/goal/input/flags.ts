@@ -18,6 +18,10 @@ export interface Flags {
   strict?: boolean;
   firstVerify?: boolean;
   plan?: boolean;
+  background?: boolean;
+  worktree?: boolean;
+  /** Empty after `--no-setup`. */
+  setup?: string;
   /** The path of a task file, as written. */
   tasks?: string;
   /** Empty after `--no-verify`. */
@@ -39,6 +43,9 @@ const valued = (example: string, description: string): FlagTable<string>[string]
 });
 
 export const FLAGS = {
+  "--background": { description: "Work in a detached Pi and a worktree of its own", negatable: true },
+  "--setup": valued('"npm ci"', "With --background: a command, in quotes, to run there first"),
+  "--no-worktree": { description: "With --background: work in this folder" },
   "--max-cost": valued("5", "Pause at this many dollars"),
   "--max-tokens": valued("2m", "Pause at this many tokens"),
   "--max-turns": valued("50", "Pause after this many responses; 0 lifts the cap"),
@@ -116,6 +123,10 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>, literal: boolean): string 
     if (!negated && isCutShort(flag, literal)) return UNQUOTED;
     if (!negated && flags.verify) return "--verify takes one command. Join several with &&.";
     flags.verify = value;
+  } else if (name === "--setup") {
+    if (!negated && isCutShort(flag, literal)) return '--setup needs a command in quotes, such as "npm ci".';
+    if (!negated && flags.setup) return "--setup takes one command. Join several with &&.";
+    flags.setup = value;
   } else if (name === "--protect") {
     if (!negated && SECOND_PATTERN.test(rest)) return "--protect takes one pattern. Repeat the flag for each.";
     Object.assign(flags, negated ? { protect: [], unprotect: true } : { protect: [...(flags.protect ?? []), value] });
@@ -130,6 +141,8 @@ function addFlag(flags: Flags, flag: TypedFlag<Name>, literal: boolean): string 
     flags.fallback = negated ? [] : [...new Set([...(flags.fallback ?? []), ...models])];
   } else if (name === "--retry") flags.retry = !negated;
   else if (name === "--tasks") flags.tasks = value;
+  else if (name === "--background") flags.background = !negated;
+  else if (name === "--no-worktree") flags.worktree = false;
   else if (name === "--audit") flags.audit = !negated;
   else if (name === "--strict") flags.strict = !negated;
   else if (name === "--first-verify") flags.firstVerify = !negated;

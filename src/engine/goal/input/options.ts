@@ -18,7 +18,9 @@ export async function prepareStart(
 ): Promise<Prepared> {
   if ("problem" in standing) return { reason: `${standing.problem} ${standing.fix}` };
   const prepared = await prepare({ goal, isNew: true, flags: mergeFlags(standing, typed), typed, deps });
-  if ("reason" in prepared) deps.store.folder(goal.id).remove();
+  const folder = deps.store.folder(goal.id);
+  // A background goal has its record by now.
+  if ("reason" in prepared && !folder.read()) folder.remove();
   return prepared;
 }
 

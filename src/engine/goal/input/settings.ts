@@ -13,6 +13,8 @@ const GOAL = block({
   verifyTimeoutSeconds: number(600, { min: 0.1, max: 86_400 }),
   retryDelaySeconds: number(30, { min: 0.001, max: 3600 }),
   maxDailyCost: number(0, { min: 0, max: 1e9 }),
+  maxRunning: number(3, { min: 1, max: 100, whole: true }),
+  keepAwake: flag(true),
   notify: flag(true),
   onStop: text(undefined),
   // Any other value is kept as text that is no flag, so that it stops a goal where a default would drop its limits.
@@ -24,7 +26,7 @@ const GOAL = block({
 });
 
 /** These run commands and lift limits, and the model can edit a project's settings. */
-const GLOBAL_ONLY = ["onStop", "defaultFlags", "maxDailyCost"] as const;
+const GLOBAL_ONLY = ["onStop", "defaultFlags", "maxDailyCost", "maxRunning"] as const;
 
 const LIMITS = ["defaultFlags", "maxTurns", "maxDailyCost"] as const;
 
@@ -38,18 +40,19 @@ export function readGoalSettings(
 ): { settings: GoalSettings; findings: Finding[] } {
   const read = readBlock(merged, "goal", GOAL);
   const global = readBlock(files.global, "goal", GOAL);
-  const { onStop, maxDailyCost, defaultFlags } = global.settings;
+  const { onStop, maxDailyCost, maxRunning, defaultFlags } = global.settings;
   const wrongCap = global.findings.find(({ cause }) => cause.startsWith('"goal.maxDailyCost" is'));
   const findings: Finding[] = read.findings.filter(({ cause }) => cause !== wrongCap?.cause);
   const standingFlags = lostLimits(files, wrongCap?.cause) ?? readStandingFlags(defaultFlags);
   const project = readBlock(files.project, "goal", GOAL).settings;
-  for (const key of GLOBAL_ONLY.filter((name) => project[name])) {
+  const unset = readBlock({}, "goal", GOAL).settings;
+  for (const key of GLOBAL_ONLY.filter((name) => project[name] && project[name] !== unset[name])) {
     const fix = "Move it to the global settings.json, then /reload.";
     findings.push({ problem: `The project's setting "goal.${key}" is ignored, since the model can edit it.`, fix });
   }
   if ("problem" in standingFlags) findings.push(standingFlags);
   const { defaultFlags: _merged, ...settings } = read.settings;
-  return { settings: { ...settings, onStop, maxDailyCost, standingFlags }, findings };
+  return { settings: { ...settings, onStop, maxDailyCost, maxRunning, standingFlags }, findings };
 }
 
 function lostLimits({ unreadable }: SettingsFiles, wrongCap: string | undefined): Finding | undefined {

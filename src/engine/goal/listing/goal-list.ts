@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { createStore } from "../../../base/store.ts";
 import { dollars, duration } from "../../../base/text/format.ts";
 import { clip, oneLine } from "../../../base/text/plain.ts";
-import { type RecordedStatus, recordedStatus } from "../report/recorded-status.ts";
+import { type RecordedStatus, recordedStatus, shortState } from "../report/recorded-status.ts";
 import { describeState, type GoalStatus } from "../report/status.ts";
 import type { GoalFolder } from "../storage/goal-folder.ts";
 import type { Lookout } from "./find-goal.ts";
@@ -17,6 +17,8 @@ export interface GoalRow {
   state: string;
   /** The state with its reason. */
   detail: string;
+  /** What a running goal is busy with. */
+  activity?: string;
   mood: GoalStatus["mood"];
   flagged: boolean;
   objective: string;
@@ -99,8 +101,9 @@ export class GoalList {
       flagged,
       cwd,
       heading: here ? group.replace(/./, (first) => first.toUpperCase()) : `Other projects: ${group}`,
-      state: running ? "running" : status.state,
+      state: shortState(status),
       detail: describeState(status) + (flagged ? ", with warnings" : ""),
+      activity: running ? oneLine(status.reason) : undefined,
       objective: clip(oneLine(goal.objective), 300),
       steps: progress.total > 0 ? `${progress.done}/${progress.total}` : "",
       cost: dollars(status.totals.cost),

@@ -12,7 +12,7 @@ import {
   interruption,
   isLive,
   isUnfinished,
-  type Phase,
+  questionOf,
   standingPhase,
   withClaims,
 } from "../goal.ts";
@@ -112,11 +112,6 @@ function notePhaseChange(before: State, state: State, { now, canAsk }: Facts): S
   if (!phase || phase.kind === (before.goal && standingPhase(before.goal).kind)) return state;
   const awaitsAnswer = canAsk && questionOf(phase) !== undefined;
   return withGoal({ ...state, awaitsAnswer }, { stoppedAt: isLive(state.goal) ? undefined : now });
-}
-
-/** What a paused goal puts to the user, whose next message may answer it. */
-function questionOf(phase: Phase): string | undefined {
-  return phase.kind === "paused" && (phase.cause === "blocked" || phase.cause === "flagged") ? phase.reason : undefined;
 }
 
 function apply(state: State, event: Event, facts: Facts): Change {

@@ -14,6 +14,8 @@ import { findGoal, isNamedBy } from "../listing/find-goal.ts";
 import { recordedStatus } from "../report/recorded-status.ts";
 import { defaultOptions } from "../runtime/goal-storage.ts";
 import { learnOfUndos } from "./checkpoints.ts";
+import { backgroundObstacle } from "./background/follow.ts";
+import { flagsInForce, moveToBackground, startInBackground } from "./background/start.ts";
 import type { Connection } from "./connection.ts";
 import { awaitOutcome } from "./headless.ts";
 import { showPanel, showReport } from "./panel.ts";
@@ -27,7 +29,7 @@ export async function runGoalCommand(connection: Connection, args: string, typed
   const { suite, runtime } = connection;
   const { ctx, scope } = suite.session;
   const request = parseArguments(args, (word) => runtime.host.store.ids().some((id) => isNamedBy(id, word)));
-  const refusal = await scope.wait(perform(connection, request));
+  const refusal = await scope.wait(perform(connection, request, args));
   if (refusal) {
     const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
     refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? typed : undefined));
@@ -43,7 +45,7 @@ export async function startFor(connection: Connection, { flags, objective, typed
   return runGoalCommand(connection, `${flags} -- ${objective}`, typed);
 }
 
-async function perform(connection: Connection, request: Request): Promise<Refusal> {
+async function perform(connection: Connection, request: Request, line: string): Promise<Refusal> {
   const { suite, runtime } = connection;
   const { ctx } = suite.session;
   runtime.refresh();
@@ -52,9 +54,12 @@ async function perform(connection: Connection, request: Request): Promise<Refusa
   if (request.kind === "invalid") return { reason: request.problem };
   const goes = request.kind === "start" || request.kind === "resume" || request.kind === "handoff";
   const reads = request.kind === "status" || request.kind === "log";
-  const obstacle = (!reads && otherPiObstacle(connection)) || (goes && obstacleTo(connection));
+  const obstacle =
+    (goes && request.kind !== "start" && backgroundObstacle(connection)) ||
+    (!reads && otherPiObstacle(connection)) ||
+    (goes && obstacleTo(connection));
   if (obstacle) return { reason: obstacle };
-  if (request.kind === "start") return start(connection, request);
+  if (request.kind === "start") return start(connection, request, line);
   if (request.kind === "status") return showStatus(connection);
   if (!goal) return { reason: noGoal(connection, request.kind) };
   if (request.kind === "log") return showReport(connection);
@@ -70,6 +75,8 @@ async function perform(connection: Connection, request: Request): Promise<Refusa
     case "pause":
       return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
     case "resume":
+      if (request.flags.setup) return { reason: "--setup runs only before a goal's first step." };
+      if (request.flags.background) return moveToBackground(connection, goal, request.flags, line);
       return resume(connection, goal, request.flags);
     case "handoff":
       return revive(connection, goal.options, () => runtime.dispatch({ type: "hand-off" }));
@@ -129,7 +136,11 @@ function describeEnd({ phase }: Goal, mode: string): string {
   return `The goal continues in a later session. Open it with /resume${phase.to ? `: ${phase.to}` : "."}`;
 }
 
-async function start(connection: Connection, request: Extract<Request, { kind: "start" }>): Promise<Refusal> {
+async function start(
+  connection: Connection,
+  request: Extract<Request, { kind: "start" }>,
+  line: string,
+): Promise<Refusal> {
   const { suite, runtime } = connection;
   const { pi, session } = suite;
   const { ctx, scope } = session;
@@ -137,6 +148,17 @@ async function start(connection: Connection, request: Extract<Request, { kind: "
   if ("reason" in tasks) return tasks;
   const { objective, taskFile } = tasks.fields;
   const flags = taskFile ? { ...request.flags, plan: true } : request.flags;
+  const defaults = defaultOptions(runtime.host.settings.maxTurns);
+  const newDraft = (): Goal => ({ ...newGoal(objective, defaults, session.clock.now()), ...tasks.fields });
+  const sayNotices = (warnings: readonly string[]): void => {
+    const findings = connection.findings.map(({ problem, fix }) => `${problem} ${fix}`);
+    for (const warning of [...findings, ...warnings]) say(ctx, warning, "warning");
+    if (request.warning) say(ctx, request.warning, "warning");
+    if (tasks.notice) say(ctx, tasks.notice, taskFile ? "info" : "warning");
+  };
+  if (flagsInForce(connection, flags).background)
+    return startInBackground(connection, newDraft(), { flags, line, sayNotices });
+  if (flags.setup || flags.worktree === false) return { reason: "--setup and --no-worktree need --background." };
   const old = runtime.goal;
   if (old && isUnfinished(old)) {
     if (!ctx.hasUI) return { reason: "This session has an unfinished goal. Use /goal resume, or /goal clear first." };
@@ -144,15 +166,11 @@ async function start(connection: Connection, request: Extract<Request, { kind: "
     const confirmed = await scope.wait(confirmLoss(ctx, "Replace the unfinished goal?", question));
     if (!confirmed) return { reason: "The goal was not replaced." };
   }
-  const defaults = defaultOptions(runtime.host.settings.maxTurns);
-  const draft = { ...newGoal(objective, defaults, session.clock.now()), ...tasks.fields };
+  const draft = newDraft();
   const prepared = await scope.wait(runtime.host.proof.prepareStart(draft, flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
-  const findings = connection.findings.map(({ problem, fix }) => `${problem} ${fix}`);
-  for (const warning of [...findings, ...prepared.warnings]) say(ctx, warning, "warning");
-  if (request.warning) say(ctx, request.warning, "warning");
-  if (tasks.notice) say(ctx, tasks.notice, taskFile ? "info" : "warning");
+  sayNotices(prepared.warnings);
   warnOfOtherGoals(connection);
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));
@@ -160,7 +178,7 @@ async function start(connection: Connection, request: Extract<Request, { kind: "
   return undefined;
 }
 
-async function resume(connection: Connection, goal: Goal, flags: Flags): Promise<Refusal> {
+export async function resume(connection: Connection, goal: Goal, flags: Flags): Promise<Refusal> {
   const { suite, runtime } = connection;
   const { session } = suite;
   const prepared = await session.scope.wait(runtime.host.proof.prepareResume(goal, flags));
@@ -206,5 +224,5 @@ async function showStatus(connection: Connection): Promise<Refusal> {
     return reason ? { reason } : runtime.dispatch({ type: "accepted" });
   }
   if (chosen === "review") return reviewOwnGoal(connection);
-  return chosen ? perform(connection, parseArguments(chosen)) : undefined;
+  return chosen ? perform(connection, parseArguments(chosen), chosen) : undefined;
 }

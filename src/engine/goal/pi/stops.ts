@@ -1,7 +1,7 @@
 // Tells the user that a goal has stopped: on the screen, through the terminal, and through their own command.
 import { isLive, standingPhase } from "../goal.ts";
 import type { GoalRuntime } from "../runtime/runtime.ts";
-import { outcomeOf } from "../report/outcome.ts";
+import { type Outcome, outcomeOf } from "../report/outcome.ts";
 import { completionNotice, headlessEnding } from "../report/report.ts";
 import { describeState, exitCode, type GoalStatus } from "../report/status.ts";
 import { notifyTerminal } from "../../../host/screen/notification.ts";
@@ -26,11 +26,8 @@ export function announceStops({ suite, runtime, succession }: Connection): void 
     const changes = await runtime.host.proof.changes(status.goal);
     runtime.storage.record.amend(status.goal, { changes });
     if (printsEnding) tell(headlessEnding(status, changes));
-    if (!onStop) return;
-    let last = "";
-    const input = `${JSON.stringify(outcomeOf(status, changes))}\n`;
-    const failure = await shell(onStop, { seconds: ON_STOP_SECONDS, input, onLine: (line) => (last = line || last) });
-    if (failure) tell(`The goal.onStop command ${failure}. ${last}`.trim(), "warning");
+    const failure = onStop && (await runOnStop(shell, onStop, outcomeOf(status, changes)));
+    if (failure) tell(failure, "warning");
   }
 
   onStopped(runtime, (status) => {
@@ -56,6 +53,18 @@ export function announceStops({ suite, runtime, succession }: Connection): void 
   pi.on("session_shutdown", async ({ reason }) => {
     if (reason === "quit") await pending;
   });
+}
+
+/** Resolves with what went wrong, if anything did. */
+export async function runOnStop(
+  shell: ReturnType<typeof openShell>,
+  command: string,
+  outcome: Outcome,
+): Promise<string | undefined> {
+  let last = "";
+  const input = `${JSON.stringify(outcome)}\n`;
+  const failure = await shell(command, { seconds: ON_STOP_SECONDS, input, onLine: (line) => (last = line || last) });
+  return failure && `The goal.onStop command ${failure}. ${last}`.trim();
 }
 
 /** Hears once of each stop, wait and move to a later session. */

@@ -4,6 +4,7 @@ import { asData, clip, oneLine } from "../../../base/text/plain.ts";
 import type { Note, Opening } from "../../../host/coordinator.ts";
 import { stateData } from "../storage/entry.ts";
 import { describeRemainder, isNearlySpent, shownLimits } from "../budget.ts";
+import { worktreeText } from "../background/prompt.ts";
 import { describeChecks } from "../checks/check-list.ts";
 import type { Goal } from "../goal.ts";
 import type { Totals } from "../schema.ts";
@@ -74,6 +75,7 @@ export function revocation(why: "cleared" | "edited"): Note {
 /** What the model has to know besides the objective, once in each context. */
 export function rules(goal: Goal, pi: Surroundings): string {
   return paragraphs(
+    goal.worktree && worktreeText(goal.worktree),
     planText(goal, pi),
     sentences(
       "The user may be away: decide what you can yourself, and keep working until all of it is done.",
@@ -120,7 +122,7 @@ function briefingText(goal: Goal, briefing: Briefing, pi: Surroundings): string 
   const session = sessionIndex > 1 ? `, now in session ${sessionIndex}` : "";
   const isNew = briefing === "never";
   // The first session has the user's words in its own context, until it is compacted.
-  const words = (sessionIndex > 1 || !isNew) && describeWords(goal.words);
+  const words = (sessionIndex > 1 || !isNew || goal.startedElsewhere) && describeWords(goal.words);
   const handoff = isNew && goal.inherited;
   const transcript = goal.earlier.at(-1)?.transcript;
   const changed = isNew && goal.changedFiles?.join("\n");

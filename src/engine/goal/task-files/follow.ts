@@ -19,7 +19,7 @@ export async function tickSteps(host: GoalHost, goal: Goal, changed: Plan): Prom
   }
 }
 
-async function setTicks(host: GoalHost, goal: Goal, cwd: string, steps: Plan, ticked: boolean): Promise<void> {
+export async function setTicks(host: GoalHost, goal: Goal, cwd: string, steps: Plan, ticked: boolean): Promise<void> {
   if (tasksOf(steps).length === 0) return;
   const problem = await host.checkpoints.aside(goal, () => writeTicks(goal, cwd, steps, ticked), cwd);
   if (problem) host.warn(`A task could not be ${ticked ? "ticked" : "unticked"}. ${problem}`);

@@ -3,7 +3,7 @@ import type { GoalsVerb } from "../../input/goals-verbs.ts";
 import { describeListing, GoalList } from "../../listing/goal-list.ts";
 import { takeNews } from "../../listing/news.ts";
 import { outcomeOf } from "../../report/outcome.ts";
-import { recordedStatus } from "../../report/recorded-status.ts";
+import { recordedStatus, shortState } from "../../report/recorded-status.ts";
 import type { Connection } from "../connection.ts";
 import { open } from "../panel.ts";
 
@@ -54,8 +54,8 @@ export async function printJson({ suite, runtime }: Connection): Promise<void> {
     const status = recordedStatus(store.folder(goalId));
     if (status && "problem" in status) say(ctx, status.problem, "warning");
     if (!status || "problem" in status) return [];
-    const { id, cwd, running, changes = { unknown: "the goal has not come to an orderly stop" } } = status;
-    return [{ id, cwd, ...outcomeOf(status, changes), ...(running && { state: "running" }) }];
+    const { id, cwd, goal, changes = { unknown: "the goal has not come to an orderly stop" } } = status;
+    return [{ id, cwd, branch: goal.worktree?.branch, ...outcomeOf(status, changes), state: shortState(status) }];
   });
   // Control characters that JSON leaves as they are would be dropped on the way to the terminal.
   const json = JSON.stringify(outcomes).replace(

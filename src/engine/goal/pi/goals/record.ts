@@ -1,7 +1,4 @@
-// /goals log and /goals remove.
-import { say } from "../../../../host/screen/output.ts";
-import { openRepository } from "../../../shared/git/repository.ts";
-import { freeObjects } from "../../checkpoints/refs.ts";
+// /goals log.
 import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
 import { inspectChanges } from "../../checks/baseline.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
@@ -23,19 +20,4 @@ export async function showLog(connection: Connection, { folder, status }: FoundG
       resumeCommand,
     ),
   );
-}
-
-export async function removeGoal(
-  { suite, runtime }: Connection,
-  { folder, status }: FoundGoal,
-): Promise<string | void> {
-  if (status.running) return `Goal ${status.id} is ${status.state}. Stop it first.`;
-  // The goal's own folder may be gone, and so may the repository.
-  for (const cwd of new Set([status.cwd, status.project])) {
-    const opened = await openRepository(cwd);
-    if (opened.kind === "open") await freeObjects(opened.repository, folder);
-  }
-  folder.remove();
-  runtime.host.store.markSeen(status.project, folder);
-  say(suite.session.ctx, `Goal ${status.id} is removed. Its sessions stay, and so does its cost in /sidekicks cost.`);
 }

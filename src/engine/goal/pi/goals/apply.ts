@@ -1,0 +1,42 @@
+// /goals apply.
+import { counted } from "../../../../base/text/format.ts";
+import { errorText } from "../../../../base/text/plain.ts";
+import { showText } from "../../../../host/screen/output.ts";
+import { describeUncovered } from "../../../shared/git/snapshot.ts";
+import { readSetup } from "../../background/setup.ts";
+import { isIntact } from "../../background/worktree.ts";
+import { applyTo } from "../../checkpoints/undo.ts";
+import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
+import type { FoundGoal } from "../../listing/find-goal.ts";
+import { setTicks } from "../../task-files/follow.ts";
+import type { Connection } from "../connection.ts";
+
+export async function applyGoal({ suite, runtime }: Connection, { folder, status }: FoundGoal): Promise<string | void> {
+  const { ctx, scope } = suite.session;
+  const { id, goal, cwd } = status;
+  const { worktree } = goal;
+  if (!worktree) return `Goal ${id} has no worktree: its changes are in ${cwd} already.`;
+  if (status.running) return `Goal ${id} is ${status.state}. Wait for it, or use /goals stop ${id}.`;
+  const target = readSetup(folder)?.origin ?? worktree.checkout;
+  try {
+    const { files, skipped } = await scope.wait(
+      runtime.host.checkpoints.with(goal, isIntact(worktree) ? cwd : target, async (history) => {
+        // A worker that was killed took no last checkpoint.
+        if (history.last?.running && isIntact(worktree)) await history.record(history.idleCause);
+        return applyTo(history, target);
+      }),
+    );
+    const finished = withUndos(goal, checkpointsOrNone(folder)).plan.filter((step) => step.status === "done");
+    await scope.wait(setTicks(runtime.host, goal, target, finished, true));
+    const done =
+      files.length > 0
+        ? `Goal ${id} is applied: ${counted(files.length, "file")} changed in ${worktree.checkout}. /goals undo ${id} all takes it out again.`
+        : `Goal ${id} has no change that your files lack.`;
+    await showText(
+      ctx,
+      skipped.length > 0 ? `${done}\nOnly in ${worktree.root}: ${describeUncovered(skipped)}.` : done,
+    );
+  } catch (error) {
+    return `Nothing was changed: ${errorText(error)}. The work is also on the branch ${worktree.branch}.`;
+  }
+}

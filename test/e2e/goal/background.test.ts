@@ -1,0 +1,27 @@
+import { execFileSync } from "node:child_process";
+import { expect, test } from "vitest";
+import { complete } from "../../integration/goal/support.ts";
+import { useRepository, write } from "../../integration/goal/background/support.ts";
+import { isAlive } from "../../support/background.ts";
+import { inTurn } from "../../support/model-server.ts";
+import { startTerminal } from "../../support/pi-terminal.ts";
+import { until } from "../../support/until.ts";
+
+test("a goal outlives its terminal, and another Pi counts it, shows its latest action and tells of its end", async () => {
+  const morning = Promise.withResolvers<void>();
+  const script = inTurn(write("a.txt"), { ...complete, until: morning.promise }, "Done.");
+  const { workspace, goals } = await useRepository({ script });
+  const [evening, other] = await Promise.all([startTerminal(workspace), startTerminal(workspace, { columns: 30 })]);
+  await evening.submit("/goal --background fix the parser");
+  await evening.see("on the branch goal/fix-the-parser");
+  execFileSync("tmux", ["-S", evening.socket, "kill-server"]);
+  await until(() => !isAlive(evening.pid));
+
+  await other.see("goals: 1 running");
+  await other.submit("/goals");
+  await other.see(/running .*\n +write a\.txt/);
+  await other.press("Escape");
+  morning.resolve();
+  await other.see("goals: 1 complete");
+  expect((await other.screen()).replace(/\s+/g, " ")).toContain(`/goals apply ${goals.ids()[0]}`);
+});
