@@ -1,5 +1,5 @@
 // /goals log.
-import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
+import { checkpointsOrNone, letteredWork, withUndos } from "../../checkpoints/undone-steps.ts";
 import { inspectChanges } from "../../checks/baseline.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { goalReport } from "../../report/report.ts";
@@ -18,6 +18,6 @@ export async function showLog(connection: Connection, { folder, status }: FoundG
       { ...status, goal: withUndos(folder.withSessions(status.goal), checkpointsOrNone(folder)) },
       changes,
       resumeCommand,
-    ),
+    ) + letteredWork(folder, status.goal),
   );
 }
