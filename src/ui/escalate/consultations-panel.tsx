@@ -25,7 +25,7 @@ interface Props {
   onDone: (next?: NextQuestion) => void;
 }
 
-type Screen = "list" | "report" | "follow-up" | "second opinion";
+type PanelPage = "list" | "report" | "follow-up" | "second opinion";
 
 const ACTIONS: Hint[] = [
   ["c", "copy"],
@@ -42,7 +42,7 @@ const WIDE_COLUMNS = 64;
 export function ConsultationsPanel({ reports, hasFindings, models, copy, onTyping, onDone }: Props): ReactNode {
   const { isKey } = useHost();
   const hint = useHints();
-  const [{ screen, index }, setPlace] = useState<{ screen: Screen; index: number }>({ screen: "list", index: 0 });
+  const [{ screen, index }, setPlace] = useState<{ screen: PanelPage; index: number }>({ screen: "list", index: 0 });
   const [copied, setCopied] = useState("");
   const back = (): void => setPlace({ screen: "list", index });
   const withFindings = useMemo(() => reports.map(hasFindings), [reports, hasFindings]);

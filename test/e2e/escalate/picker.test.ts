@@ -146,3 +146,13 @@ test("a goal's handoff keeps the session's oracle and its consultations, which b
   expect(extendsRequest(server.to("oracle")[0], server.to("oracle")[1])).toBe(true);
   expect(await oracleInUse()).toBe("oracle low");
 });
+
+test("Enter, Enter, Enter makes the main model its own oracle, and says so", async () => {
+  const { terminal } = await open();
+  await terminal.submit("/oracle why?");
+  for (const screen of ["Oracle model", "Oracle thinking", /Save/]) {
+    await terminal.see(screen);
+    await terminal.press("Enter");
+  }
+  await terminal.see(/scripted\/main.*your\s+main\s+model/s);
+});

@@ -58,6 +58,19 @@ test("a new name or new arguments are progress, their order and the goal's own t
   expect(await step(tracker, "new", { reason: "new" }, "goal_pause")).toBe(false);
 });
 
+test("the suite's tick in a task file makes no progress of a repeated command, and a later change does", async () => {
+  let files = "as they were";
+  const tracker = new ProgressTracker("/nowhere", async () => files);
+  const again = () => step(tracker, "", { command: "make" });
+  await again();
+  await again();
+  files = "ticked";
+  tracker.changedBySuite();
+  expect(await again()).toBe(false);
+  files = "built";
+  expect(await again()).toBe(true);
+});
+
 const PAGE = "This is a page of a manual that goes on for quite a while about all sorts of things. ".repeat(2);
 const letters = (n: number) => String.fromCharCode(97 + (n % 26), 97 + Math.floor(n / 26));
 

@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { updateSteps } from "../../../src/engine/goal/plan.ts";
 import { startingTasks } from "../../../src/engine/goal/task-files/start.ts";
-import { withoutTicks, writeTicks } from "../../../src/engine/goal/task-files/ticks.ts";
+import { tickEdit, writeTicks } from "../../../src/engine/goal/task-files/ticks.ts";
 import { useTree } from "../shared/read-only/support.ts";
 
 async function open(content: string | Buffer, name = "tasks.md") {
@@ -14,9 +14,7 @@ async function open(content: string | Buffer, name = "tasks.md") {
   const started: any = await startingTasks({ cwd: root, hasTool: () => true }, "", { tasks: name });
   const goal = started.fields;
   const tick = (ids: number[], ticked = true) => {
-    const steps = goal.plan.filter(({ id }) => ids.includes(id));
-    for (const step of steps) step.status = ticked ? "done" : "todo";
-    writeTicks(goal, root, steps, ticked);
+    writeTicks(root, goal.taskFile, tickEdit(goal.taskFile, goal.plan, ids, ticked));
     return readFileSync(path);
   };
   return { ...started, goal, root, path, tick, texts: goal?.plan.map(({ text }) => text) };
@@ -81,6 +79,7 @@ test.each([
   ["a BOM and CRLF", "\ufeff- [ ] a\r\n- [X] z\r\n- [ ] b\r\n"],
   ["old Mac line ends", "- [ ] a\r- [ ] b"],
   ["odd bullets and boxes", "-[ ] a\n•\u00a0[] b\n- [x](link) z"],
+  ["no-break spaces", "-\u00a0[\u00a0]\u00a0z\n\u00a0\u00a0- [ ] a\n- [ ] b"],
   ["no bullets", "To do\n[ ] a\n[ ] b"],
   ["deep indentation", "To do:\n      - [ ] a\n\n# More\n\n\t- [ ] b"],
   ["tabs, under a plain bullet", "- Area\n\t- [ ] a\n\t- [ ] b"],
@@ -139,6 +138,14 @@ test.each([
   expect((await open(content, name)).reason).toContain(cause);
 });
 
+test("an objective that is only the path of an unreadable file says that no tasks were read", async () => {
+  const { root } = await open('{"userStories": [],}', "prd.json");
+  expect(await startingTasks({ cwd: root, hasTool: () => true }, '@"prd.json"', {})).toMatchObject({
+    fields: { plan: [] },
+    notice: expect.stringContaining("not valid JSON"),
+  });
+});
+
 test("ticks change no other byte, whatever the file holds", async () => {
   const bytes = fc.uint8Array({ min: 128, maxLength: 6 });
   const lines = fc.array(fc.tuple(bytes, fc.constantFrom("\n", "\r\n", "\r"), fc.boolean()), { minLength: 1 });
@@ -147,9 +154,10 @@ test("ticks change no other byte, whatever the file holds", async () => {
       Buffer.concat(
         tasks.flatMap(([noise, end, done]) => [Buffer.from(`- [${done ? mark : " "}] é😀`), noise, Buffer.from(end)]),
       );
-    const { goal, root, tick } = await open(file(" "));
-    expect(tick(tasks.flatMap(([, , done], at) => (done ? at + 1 : [])))).toEqual(file("x"));
-    expect(withoutTicks(goal, root)?.bytes).toEqual(file(" "));
+    const { tick } = await open(file(" "));
+    const ids = tasks.flatMap(([, , done], at) => (done ? at + 1 : []));
+    expect(tick(ids)).toEqual(file("x"));
+    expect(tick(ids, false)).toEqual(file(" "));
   });
   await fc.assert(property, { seed: 7, numRuns: 40 });
 });

@@ -77,17 +77,40 @@ test("the model's ticks, deletions and rewordings finish nothing, and what the u
   expect(read(workspace)).toBe("- [x] parse\n- [ ] print a little\n- [x] document\n");
 });
 
-test.skip("--protect passes over the suite's ticks and no other change, and the auditor gets the tasks as they were", async () => {
-  const ticked = TODO.replaceAll("[ ]", "[x]");
-  const cheat = write("TODO.md", ticked.replace("keep comments", "anything goes"));
-  const main = inTurn(done(1, 2), cheat, complete, write("TODO.md", ticked), complete, "Done.");
+test("--protect passes over the suite's ticks and no other change, and the auditor gets the tasks as they were", async () => {
+  const cheat = write("TODO.md", TODO.replace("keep comments", "anything goes"));
+  const main = inTurn(cheat, done(1), complete, done(2), complete, complete, "Done.");
   const script = byModel({ main, oracle: () => MET });
   const { pi, server, workspace } = await usePi({ files: { "TODO.md": TODO }, agentFiles: ORACLE, script });
   commitAll(workspace.cwd);
   await pi.submit("/goal --audit --protect TODO.md --tasks TODO.md");
   expect(await announced(pi, "Goal complete")).not.toContain("Flagged");
-  expect(server.to("main")[3].last.text).toContain("TODO.md was changed");
+  expect(server.to("main")[5].last.text).toContain("TODO.md was changed, and has been put back");
+  expect(read(workspace)).toBe(TODO.replaceAll("[ ]", "[x]"));
   expect(server.to("oracle")[0].last.text).toMatch(/<task_files>.*T002 parse.*keep comments/s);
+});
+
+test("a tick does not make the model's change to a protected task file the user's, even across a pause", async () => {
+  const cheat = write("TODO.md", TODO.replace("keep comments", "anything goes"));
+  const script = inTurn(cheat, done(1, 2), pause, complete, complete, "Done.");
+  const { pi, workspace } = await usePi({ files: { "TODO.md": TODO }, script });
+  await pi.submit("/goal --protect TODO.md --tasks TODO.md");
+  await announced(pi, "Goal paused");
+  await pi.submit("/goal resume");
+  await announced(pi, "Goal complete");
+  expect(read(workspace)).toBe(TODO.replaceAll("[ ]", "[x]"));
+});
+
+test("ticks are none of the goal's changes, an undo unticks its task, and a redo ticks it again", async () => {
+  const script = inTurn(write("a.txt", "a"), done(1), write("b.txt", "b"), done(2), complete, "Done.");
+  const { pi, workspace } = await usePi({ files: { "TODO.md": TODO }, script });
+  commitAll(workspace.cwd);
+  await pi.submit("/goal --tasks TODO.md");
+  expect(await announced(pi, "Goal complete")).toMatch(/2 files changed.*a\.txt, b\.txt/);
+  await pi.submit("/goals undo last 1");
+  await expect.poll(() => read(workspace)).toBe(TODO.replace("[ ] T003", "[x] T003"));
+  await pi.submit("/goals redo last");
+  await expect.poll(() => read(workspace)).toBe(TODO.replaceAll("[ ]", "[x]"));
 });
 
 test("a claim goes back once with the open boxes of a file that the objective names", async () => {

@@ -82,6 +82,16 @@ test("the panel's keys read a consultation, copy it, follow it up and get a seco
   ]);
 });
 
+test("x fixes and r rechecks a review with findings, and no other report", async () => {
+  const [props, onDone] = [panel("a.ts"), vi.fn()];
+  const view = bridgeView(ConsultationsPanel, { ...props, hasFindings: (one) => one === props.reports[0], onDone });
+  await expect.poll(() => view.text(100)).toMatch(/x fix.*r recheck/);
+  for (const key of ["x", "r", KEY.down]) view.component.handleInput(key);
+  await expect.poll(() => view.text(100)).toMatch(/→ Can two callers/);
+  view.component.handleInput("x");
+  expect(onDone.mock.calls).toEqual([[{ kind: "fix", index: 0 }], [{ kind: "recheck", index: 0 }]]);
+});
+
 test("a report is drawn as Markdown, under its model and question, and says when it was cut short", () => {
   const card = { model: "acme/deep", question: "Why?", answer: "## Cause\n\nA **race** in `a.ts:3`.", truncated: true };
   const lines = renderView(<ReportCard {...card} />)

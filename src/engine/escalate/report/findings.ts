@@ -22,7 +22,10 @@ interface NumberedItem {
 
 const SEVERITY = /^[^\n]{0,100}?\b(?:critical|blocker|high|major|medium|moderate|low|minor|nit|P[0-3])\b/i;
 const PLACE = /\w\.\w+`?(?::|#L| \(?lines? )\d/;
-const VERDICT = /^\W*(?:finding \d+\W*)?(?:(fixed|resolved)(?!\W*(?:only|part|in part|but))|(new))\b(?!\?)[\]*_:.]*/i;
+/** The first verdict in an answer's first line: at its start, or set off after the finding's own words. */
+const VERDICT =
+  /(?:^|[—–:.] |- |\*\*|\[)\W{0,3}(fixed|resolved|open|still|not|partly|partially)\b(\?|\W{0,3}(?:only|part|in part|but))?/i;
+const NEW = /^\W*new(?: finding)?(?:[\]*_:.]+|(?= [[—–-]))[\s—–-]*/i;
 
 /** Releases up to 0.2.0 stored no findings with a review. */
 export function findingsOf(report: { answer: string; diff?: object; findings?: ReviewFinding[] }): ReviewFinding[] {
@@ -49,14 +52,13 @@ export function readReview(report: string): ReadReview {
 export function readRecheck(report: string, earlier: readonly ReviewFinding[]): ReadReview {
   const blocks = blocksOf(report);
   const items = blocks.flatMap(numberedItems);
-  const isNew = ({ number, text }: NumberedItem): boolean => number > earlier.length || !!VERDICT.exec(text)?.[2];
+  const isNew = ({ number, text }: NumberedItem): boolean => number > earlier.length || NEW.test(text);
   const { added = [], answers = [] } = Object.groupBy(items, (item) => (isNew(item) ? "added" : "answers"));
   if (items.length === 0) return { text: report, findings: [...earlier] };
   const rows = [
     ...earlier.map(({ text }, index) => {
       const own = answers.filter(({ number }) => number === index + 1).map((answer) => answer.text);
-      const isFixed = own.every((answer) => VERDICT.exec(answer)?.[1]);
-      const state = own.length === 0 ? "not answered" : isFixed ? "fixed" : "open";
+      const state = own.length === 0 ? "not answered" : own.every(saysFixed) ? "fixed" : "open";
       return {
         text,
         state,
@@ -64,7 +66,7 @@ export function readRecheck(report: string, earlier: readonly ReviewFinding[]): 
       };
     }),
     ...added.map((item) => {
-      const text = item.text.replace(/^\W*new\b[\]*_:.]*\s*/i, "");
+      const text = item.text.replace(NEW, "");
       return { text, state: "new", shown: `**New:** ${text}` };
     }),
   ];
@@ -78,6 +80,11 @@ export function readRecheck(report: string, earlier: readonly ReviewFinding[]): 
     text: [counts.join(", "), ...list, ...prose].join("\n\n"),
     findings: rows.map(({ text, state }) => ({ text, fixed: state === "fixed" })),
   };
+}
+
+function saysFixed(answer: string): boolean {
+  const [, verdict = "", reservation] = VERDICT.exec(answer.replace(/\n.*/s, "")) ?? [];
+  return /fixed|resolved/i.test(verdict) && !reservation;
 }
 
 export function listItem(number: number, text: string): string {

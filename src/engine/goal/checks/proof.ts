@@ -4,7 +4,7 @@ import type { Flags } from "../input/flags.ts";
 import type { Goal, PauseCause } from "../goal.ts";
 import type { Execution } from "../progress/progress.ts";
 import type { GoalOptions } from "../schema.ts";
-import type { Author } from "./protect/protection.ts";
+import type { Amendment, Author } from "./protect/protection.ts";
 
 /** What a check gets from the goal's runtime. */
 export interface CheckRun {
@@ -38,6 +38,8 @@ export interface Proof {
   fingerprint(goal: Goal): Promise<string | undefined>;
   /** Puts down to `author` what has happened to the protected files since the last look. */
   lookAtProtected(goal: Goal, author: Author, inToolCall?: boolean): Promise<void>;
+  /** Makes an edit of the suite's own, which `--protect` allows. Resolves with why it could not be written. */
+  amendProtected(goal: Goal, amendment: Amendment): Promise<string | undefined>;
   /** Keeps a tool call of the model's for the auditor. */
   executed(goal: Goal, execution: Execution): void;
   /** Tests a claim of completion. The plan has no open step by now. */

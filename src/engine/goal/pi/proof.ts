@@ -43,6 +43,7 @@ export function createProof(
     prepareResume: (goal, flags) => prepareResume(goal, flags, deps),
     fingerprint: async (goal) => (goal.baseline?.tree ? tracker.fingerprint(scope.signal) : undefined),
     lookAtProtected: (...look) => deps.protection.look(...look),
+    amendProtected: (goal, amendment) => deps.protection.amend(goal, amendment),
     executed: (goal, execution) => goal.options.oracle && logCommand(store.folder(goal.id), execution),
     check: (goal, run) => judgeClaim(goal, run, deps),
     review: (goal) => reviewClaim(goal, deps, scope.signal),

@@ -92,6 +92,11 @@ export class ProgressTracker {
     this.#plannings = 0;
   }
 
+  /** The suite itself has changed a file, which the next look must not take for the model's work. */
+  changedBySuite(): void {
+    this.#knowsFiles = false;
+  }
+
   stepFinished(id: number): void {
     if (this.#isNew(`step ${id}`)) this.#turn.finishedStep = true;
   }

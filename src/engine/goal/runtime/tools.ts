@@ -68,7 +68,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       for (const { id, status } of result.steps) if (status === "done") runtime.turns.progress.stepFinished(id);
       const checkpoint = host.checkpoints.planned(goal, result.steps);
       runtime.dispatch({ type: "planned", steps: result.steps });
-      await host.scope.wait(checkpoint.then(() => tickSteps(host, goal, result.steps)));
+      await host.scope.wait(checkpoint.then(() => tickSteps(runtime, goal, result.steps)));
       if (isLive(goal) && !isLive(runtime.goal)) return stateSentence(runtime.goal);
       const plan = runtime.goal?.plan ?? [];
       const open = openSteps(plan);

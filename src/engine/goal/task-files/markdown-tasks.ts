@@ -5,7 +5,7 @@ import type { FoundTask } from "./task.ts";
 
 /** A line that starts with a box, with or without a bullet. Kiro puts a star after the box of an optional task. */
 const BOX =
-  /^([ \t>]*)(?:(?:[-*+•]|\d{1,9}[.)])\p{Zs}*\t*)?\[(\p{Zs}{0,2}[xX✓✔~/-]?\p{Zs}{0,2})\](?![(:[])(\*(?=\s))?/gmu;
+  /^([\p{Zs}\t>]*)(?:(?:[-*+•]|\d{1,9}[.)])\p{Zs}*\t*)?\[(\p{Zs}{0,2}[xX✓✔~/-]?\p{Zs}{0,2})\](?![(:[])(\*(?=\s))?/gmu;
 const TICK = /[xX✓✔]/;
 /** The lexer gives no positions, so each box goes through it as a list item that starts with the box's number. */
 const TAG = /^\0(\d+)\0/;
@@ -25,7 +25,7 @@ export function markdownTasks(file: string): FoundTask[] {
   const boxes: { at: number; mark: string; star: boolean; written: string }[] = [];
   const tagged = file.slice(start).replace(BOX, (line: string, indent: string, mark: string, star, at: number) => {
     boxes.push({ at: start + at + line.indexOf("[") + 1, mark, star: !!star, written: line.slice(indent.length) });
-    return `${indent}- \0${boxes.length - 1}\0`;
+    return `${indent.replace(/\p{Zs}/gu, " ")}- \0${boxes.length - 1}\0`;
   });
   const asWritten = (raw: string): string =>
     raw.replace(TAGGED_LINE, (_, indent: string, index: string) => indent + (boxes[Number(index)]?.written ?? ""));
@@ -34,7 +34,7 @@ export function markdownTasks(file: string): FoundTask[] {
     let headings: Tokens.Heading[] = [];
     return blocks.flatMap((block) => {
       if (isHeading(block)) headings = [...headings.filter(({ depth }) => depth < block.depth), block];
-      const ancestry = { ...above, names: [...above.names, ...headings.map(({ text }) => text)] };
+      const ancestry = { ...above, names: [...above.names, ...headings.map(({ text }) => tidied(text))] };
       if (isList(block)) return block.items.flatMap((item) => inItem(item, ancestry));
       return inBlocks(blocksWithin(block), ancestry);
     });
@@ -44,7 +44,7 @@ export function markdownTasks(file: string): FoundTask[] {
     if (!first) return [];
     const [lead = ""] = (isHeading(first) ? first.text : first.raw).split(TAGGED_LINE);
     const box = boxes[Number(TAG.exec(lead)?.[1])];
-    const text = lead.replace(TAG, "").replace(/\s+/g, " ").trim();
+    const text = tidied(lead.replace(TAG, ""));
     const own = rest.filter((block) => !isComment(block)).flatMap((block) => (isList(block) ? block.items : block));
     const notes = own.filter(({ type, raw }) => type === "code" || !raw.includes("\0"));
     const details = [...above.details, ...notes.map(({ raw }) => asWritten(raw).trim())].filter(Boolean);
@@ -59,6 +59,10 @@ export function markdownTasks(file: string): FoundTask[] {
   }
 
   return inBlocks(blocksOf(tagged.replace(FRONT_MATTER, "")), { names: [], details: [], optional: false });
+}
+
+function tidied(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
 }
 
 /** Markdown takes boxes that are indented too far, or that follow an HTML tag, for text. People mean them as tasks. */

@@ -1,5 +1,7 @@
 // What a new goal takes from the task files that the user points at.
+import { statSync } from "node:fs";
 import { realpath } from "node:fs/promises";
+import { resolve } from "node:path";
 import { counted } from "../../../base/text/format.ts";
 import { clip, oneLine } from "../../../base/text/plain.ts";
 import { nameFrom } from "../../shared/git/files.ts";
@@ -14,6 +16,7 @@ import { isOpen, MOST_TASKS } from "./task.ts";
 
 const MOST_NAMED_FILES = 3;
 const LONGEST_PATH = 1000;
+const QUOTED = /^(@?)(["'`])(.*)\2$/;
 /** Source code can hold boxes too, in its strings and comments. */
 const TASK_FILE_NAME = /(?:\.(?:mdx?|markdown|txt|json)|(?:^|\/)[^./]+)$/i;
 
@@ -32,19 +35,18 @@ export async function startingTasks(
   const { cwd } = host;
   const canPlan = plan !== false && host.hasTool("goal_plan");
   if (tasks && !canPlan) return { reason: "--tasks needs the tool goal_plan. Add it to the list after --tools." };
-  if (tasks) return fromTaskFile(cwd, await pathOf(cwd, tasks), objective);
-  if (canPlan && objective.length < LONGEST_PATH) {
-    const path = await pathOf(cwd, objective.replace(/^(@?)(["'`])(.*)\2$/, "$1$3"));
-    const list = TASK_FILE_NAME.test(path) && readTaskFile(cwd, { path });
-    if (list && "tasks" in list && list.tasks.length > 0) return fromTaskFile(cwd, path, "");
-  }
-  return namedTasks(cwd, objective);
+  if (tasks) return fromTaskFile(cwd, (await pathOf(cwd, tasks)) ?? clip(tasks, LONGEST_PATH), objective);
+  const path = canPlan && objective.length < LONGEST_PATH && (await pathOf(cwd, objective.replace(QUOTED, "$1$3")));
+  if (!path || !TASK_FILE_NAME.test(path) || !statSync(resolve(cwd, path)).isFile()) return namedTasks(cwd, objective);
+  const list = readTaskFile(cwd, { path });
+  if ("tasks" in list && list.tasks.length > 0) return fromTaskFile(cwd, path, "");
+  return { fields: { objective, plan: [] }, notice: "problem" in list ? `No tasks were read: ${list.problem}` : "" };
 }
 
 /** From the goal's folder, so that the path holds in another checkout too. */
-async function pathOf(cwd: string, written: string): Promise<string> {
+async function pathOf(cwd: string, written: string): Promise<string | undefined> {
   const path = await realPathOf(cwd, written);
-  return path ? nameFrom(await realpath(cwd), path) || "." : clip(written, LONGEST_PATH);
+  return path && (nameFrom(await realpath(cwd), path) || ".");
 }
 
 function fromTaskFile(cwd: string, path: string, objective: string): StartingTasks | { reason: string } {

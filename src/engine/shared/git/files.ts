@@ -8,7 +8,7 @@ export const GENERATED = /(?:^|[/\\])(?:\.git|node_modules|__pycache__|\.pytest_
 
 const BATCH = 64;
 
-export function hashText(text: string): string {
+export function hashText(text: string | Buffer): string {
   return createHash("sha256").update(text).digest("base64url").slice(0, 22);
 }
 

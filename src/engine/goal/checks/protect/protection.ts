@@ -1,5 +1,5 @@
 // Keeps copies of the protected files, knows who changed one, and puts back what the model changed.
-import { constants, readFileSync } from "node:fs";
+import { constants, readFileSync, statSync } from "node:fs";
 import { copyFile, lstat, mkdir, rm, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Static, Type } from "typebox";
@@ -15,8 +15,16 @@ import type { Hashes } from "./matching-files.ts";
 /** `model` is for the time of its tool calls, `user` for while the goal stands still, and `unknown` for any other. */
 export type Author = "model" | "user" | "unknown";
 
+/** An edit that the suite makes to a file, which may be a protected one. */
+export interface Amendment {
+  name: string;
+  edit: (bytes: Buffer) => Buffer;
+  /** Makes the edit to the file itself, or says why it cannot. */
+  write: () => string | undefined;
+}
+
 const History = Type.Object({
-  /** The user's versions, which have taken the place of those at the start. */
+  /** The user's and the suite's versions, which have taken the place of those at the start. */
   adopted: Type.Record(Type.String(), Type.String()),
   /** The files that differ from their originals. `told` is a change that the goal has paused for. */
   changed: Type.Record(
@@ -63,6 +71,32 @@ export class Protection {
   /** Puts down to `author` whatever has changed since the last look. */
   async look(goal: Protected, author: Author, inToolCall = false): Promise<void> {
     if (goal.baseline?.protected.length) await this.#inTurn(() => this.#look(goal, author, inToolCall));
+  }
+
+  /** The original gets the same edit, so any other change to the file still shows, and keeps its author. */
+  amend(goal: Protected, { name, edit, write }: Amendment): Promise<string | undefined> {
+    return this.#inTurn(async () => {
+      const history = structuredClone(this.#read(goal));
+      const original = originals(goal, history)[name];
+      if (!original) return write();
+      const before = await this.#hash(name);
+      const problem = write();
+      if (problem) return problem;
+      const [after, change] = [await this.#hash(name), history.changed[name]];
+      if (change?.hash === before) change.hash = after;
+      try {
+        const copy = this.#copyOf(goal, name, original);
+        const bytes = edit(readFileSync(copy));
+        const hash = hashText(bytes);
+        saveFile(this.#copyOf(goal, name, hash), bytes, statSync(copy).mode);
+        history.adopted[name] = hash;
+      } catch {
+        // Without a copy, only a file that had no other change is known to be as it should.
+        if (before === original) history.adopted[name] = after;
+      }
+      this.#save(goal, history);
+      return undefined;
+    });
   }
 
   /** Resolves with a line for each file that was put back, and for each that was left as it is. */

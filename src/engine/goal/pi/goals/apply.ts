@@ -27,7 +27,7 @@ export async function applyGoal({ suite, runtime }: Connection, { folder, status
       }),
     );
     const finished = withUndos(goal, checkpointsOrNone(folder)).plan.filter((step) => step.status === "done");
-    await scope.wait(setTicks(runtime.host, goal, target, finished, true));
+    await scope.wait(setTicks(runtime, goal, target, finished, true));
     const done =
       files.length > 0
         ? `Goal ${id} is applied: ${counted(files.length, "file")} changed in ${worktree.checkout}. /goals undo ${id} all takes it out again.`
