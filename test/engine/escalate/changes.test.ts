@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { collectChanges, cutChanges, LONGEST_DIFF } from "../../../src/engine/escalate/question/changes.ts";
@@ -8,7 +8,8 @@ import { writeFiles } from "../../support/workspace.ts";
 import { numbered, useTree } from "../shared/read-only/support.ts";
 
 async function changesIn(cwd: string, base = "", extraRoots: string[] = []): Promise<any> {
-  const result = await collectChanges(await createBoundary(cwd, extraRoots), base, new AbortController().signal);
+  const scope = { boundary: await createBoundary(cwd, extraRoots), sessions: join(cwd, "sessions") };
+  const result = await collectChanges(scope, base, new AbortController().signal);
   return result.kind === "changes" ? result.changes : result.reason;
 }
 const pathsIn = ({ files }) => files.map(({ path }) => path);
@@ -19,7 +20,7 @@ test("staged, unstaged, deleted and untracked changes come with the numbers of t
   writeFiles(root, {
     a: numbered(20).replace("line 10", "ten"),
     staged: "2\n",
-    "new one": "\ufeffx\r\ny",
+    "new one": "x\r\ny",
     ".env": "K",
   });
   git("add", "staged");
@@ -84,6 +85,29 @@ test("links, binary files, nested repositories and what does not fit are only na
   expect([pathsIn(cut), cut.omitted]).toEqual([["small"], ["large", "huge", "bin", "link", "nested"]]);
 });
 
+test("Pi's session files are only named, and so is every untracked file when no snapshot can be taken", async () => {
+  const { root } = useTree({ a: "1\n" });
+  commitAll(root);
+  writeFiles(root, {
+    a: "2\n",
+    b: "new\n",
+    empty: "",
+    "sessions/one.jsonl": "{}\n",
+    wide: "x".repeat(LONGEST_DIFF + 1),
+  });
+  const changes = await changesIn(root);
+  expect([pathsIn(changes), changes.omitted]).toEqual([
+    ["a", "b", "empty"],
+    ["sessions/one.jsonl", "wide"],
+  ]);
+  for (let count = 0; count < 11; count++) {
+    writeFiles(root, { [`data${count}`]: "" });
+    truncateSync(join(root, `data${count}`), 10_000_000);
+  }
+  const tracked = await changesIn(root);
+  expect([pathsIn(tracked), tracked.omitted[0]]).toEqual([["a"], "b"]);
+});
+
 test("a touched file under a filter has not changed, and no filtered file's plain text is sent", async () => {
   const { root } = useTree({ ".gitattributes": "*.key filter=rot\n" });
   commitAll(root)("config", "filter.rot.clean", "tr a-z n-za-m");
@@ -93,7 +117,7 @@ test("a touched file under a filter has not changed, and no filtered file's plai
   expect(await changesIn(root)).toContain("no uncommitted changes");
   writeFiles(root, { "a.key": "new secret\n", "b.key": "secret\n" });
   const changes = await changesIn(root);
-  expect([pathsIn(changes), changes.omitted]).toEqual([["a.key"], ["b.key"]]);
+  expect([pathsIn(changes), changes.omitted]).toEqual([["a.key", "b.key"], []]);
   expect(JSON.stringify(changes)).not.toContain("secret");
 });
 

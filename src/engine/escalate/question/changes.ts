@@ -1,14 +1,13 @@
 // The diff of /oracle --diff.
-import { lstat, readFile, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { clip, oneLine } from "../../../base/text/plain.ts";
 import { cutDiff, type Diff, type FilePatch, PATCH_OPTIONS, splitPatch } from "../../shared/git/diff.ts";
 import { nullSeparated, openRepository, type Repository } from "../../shared/git/repository.ts";
+import { type Folders, WorkTree } from "../../shared/git/work-tree.ts";
 import { type Boundary, contains } from "../../shared/read-only/boundary.ts";
 
 /** In characters. */
 export const LONGEST_DIFF = 200_000;
-const MOST_UNTRACKED_FILES = 1000;
 
 /** One file's change, under its name in the boundary. Its text has line numbers, so that a model can cite them. */
 interface NumberedPatch extends FilePatch {
@@ -24,9 +23,15 @@ export interface AttachedDiff extends Diff<NumberedPatch> {
 
 export type OracleRefusal = { kind: "refused"; reason: string; isRevision?: boolean };
 
+/** What may be sent. `sessions` is the folder of Pi's session files, which never are. */
+export interface DiffScope {
+  boundary: Boundary;
+  sessions: string;
+}
+
 /** The work tree against HEAD, or against the commit at which HEAD left `base`, inside the boundary only. */
 export async function collectChanges(
-  boundary: Boundary,
+  { boundary, sessions }: DiffScope,
   base: string,
   signal: AbortSignal,
 ): Promise<{ kind: "changes"; changes: AttachedDiff } | OracleRefusal> {
@@ -65,9 +70,10 @@ export async function collectChanges(
     else files.push(...nameOf(path).map((name) => numbered(name, text)));
   }
   const untracked = nullSeparated(others.stdout);
-  const sendable = await withoutFilter(repository, untracked.slice(0, MOST_UNTRACKED_FILES));
+  const added =
+    untracked.length > 0 ? await untrackedPatches({ cwd: boundary.root, sessions }, folders, signal) : undefined;
   for (const path of untracked) {
-    const text = sendable.has(path) && !signal.aborted && (await asPatch(join(root, path)));
+    const text = added?.get(path);
     if (text) files.push(...nameOf(path).map((name) => ({ ...numbered(name, text), untracked: true })));
     else unsent.push(path);
   }
@@ -111,26 +117,20 @@ async function startOf(repository: Repository, base: string, signal: AbortSignal
   return (await ask("hash-object", "-t", "tree", "--stdin")) ?? refused("git could not read the repository.");
 }
 
-/** Those of `paths` that git would store as they are. A filter such as git-crypt's keeps the others' text secret. */
-async function withoutFilter(repository: Repository, paths: readonly string[]): Promise<Set<string>> {
-  const input = paths.map((path) => `${path}\0`).join("");
-  const { stdout = "" } = await repository.run(["check-attr", "-z", "--stdin", "filter"], { input });
-  // Each path is followed by the attribute's name and its value.
-  const fields = nullSeparated(stdout);
-  return new Set(paths.filter((_, index) => /^un(?:specified|set)$/.test(fields[3 * index + 2] ?? "")));
-}
-
-/** An untracked file as the body of a patch. Nothing for a link, a nested repository, or a file that is too large. */
-async function asPatch(path: string): Promise<string | undefined> {
+/** By path, the text files that a snapshot has and the index lacks. None if no snapshot can be taken. */
+async function untrackedPatches(folders: Folders, paths: string[], signal: AbortSignal): Promise<Map<string, string>> {
   try {
-    const stats = await lstat(path);
-    if (!stats.isFile() || stats.size > LONGEST_DIFF || (await realpath(path)) !== path) return undefined;
-    const text = new TextDecoder().decode(await readFile(path));
-    if (text.includes("\0")) return undefined;
-    const lines = text ? text.replace(/\n$/, "").split("\n") : [];
-    return `new untracked file\n@@ -0,0 +1,${lines.length} @@\n${lines.map((line) => `+${line}\n`).join("")}`;
+    const workTree = await WorkTree.open(folders, signal);
+    const { tree } = await workTree.capture(signal);
+    // Git takes a larger file for a binary one, and prints none of it.
+    const limit = ["-c", `core.bigFileThreshold=${LONGEST_DIFF}`];
+    const args = ["diff-index", ...PATCH_OPTIONS, "--cached", "-R", "--diff-filter=A", tree, "--", ...paths];
+    const { kind, stdout = "" } = await workTree.repository.run([...limit, ...args], { signal });
+    const whole = splitPatch(stdout).slice(0, kind === "done" ? undefined : -1);
+    const isText = ({ text }: FilePatch): boolean => !/\n(?:new file mode 120000|Binary files )/.test(text);
+    return new Map(whole.filter(isText).map(({ path, text }) => [path, text]));
   } catch {
-    return undefined;
+    return new Map();
   }
 }
 

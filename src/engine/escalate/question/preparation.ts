@@ -2,9 +2,9 @@
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../../base/text/plain.ts";
 import { modelId } from "../../../base/models.ts";
-import { type Boundary, realPathOf } from "../../shared/read-only/boundary.ts";
+import { realPathOf } from "../../shared/read-only/boundary.ts";
 import { tokensIn } from "../../shared/read-only/tokens.ts";
-import { collectChanges, isRevision, type OracleRefusal } from "./changes.ts";
+import { collectChanges, type DiffScope, isRevision, type OracleRefusal } from "./changes.ts";
 import type { Consulting } from "../investigation/consult.ts";
 import type { Consultation, History, Inquiry } from "../report/history.ts";
 import { mentionedPaths } from "../../shared/read-only/mentions.ts";
@@ -59,7 +59,8 @@ export async function prepare(
   const userWords = `${request.question}\n${before?.request ?? before?.question ?? ""}`;
   const setup = await setUp(ctx, ORACLE, oracles[0]?.level, [...folders], userWords);
   if (!setup) return { kind: "refused", reason: NO_WORKING_DIRECTORY };
-  const inquiry = await inquiryOf(request, [...folders], setup.boundary, signal);
+  const scope = { boundary: setup.boundary, sessions: ctx.sessionManager.getSessionDir() };
+  const inquiry = await inquiryOf(request, [...folders], scope, signal);
   if ("reason" in inquiry) return inquiry;
 
   const { inside, outside } = await mentionedPaths(inquiry.question, setup.boundary);
@@ -114,20 +115,20 @@ export async function prepare(
 async function inquiryOf(
   { question, follows, repeats, diff, rechecks }: OracleRequest,
   folders: string[],
-  boundary: Boundary,
+  scope: DiffScope,
   signal: AbortSignal,
 ): Promise<Inquiry | OracleRefusal> {
-  if (diff === "" && (await isRevision(boundary, question, signal))) {
+  if (diff === "" && (await isRevision(scope.boundary, question, signal))) {
     return { kind: "refused", reason: `For the changes since ${question}, write --diff=${question}, with no space.` };
   }
   const review = rechecks && follows?.report;
-  if (review) return { ...(await recheckOf(review, diff, boundary, signal)), follows: follows.id, folders };
+  if (review) return { ...(await recheckOf(review, diff, scope, signal)), follows: follows.id, folders };
   const asked = question ? { question } : REVIEW_REQUEST;
   const inquiry = repeats ? { ...repeats.inquiry, folders } : { ...asked, follows: follows?.id, folders };
   // A diff is not stored, so after a restart a second opinion gets a new one.
   const base = diff ?? (repeats?.inquiry.changes ? undefined : repeats?.report?.diff?.base);
   if (base === undefined) return inquiry;
-  const collected = await collectChanges(boundary, base, signal);
+  const collected = await collectChanges(scope, base, signal);
   return collected.kind === "refused" ? collected : { ...inquiry, changes: collected.changes };
 }
 
@@ -135,11 +136,11 @@ async function inquiryOf(
 async function recheckOf(
   review: Report,
   diff: string | undefined,
-  boundary: Boundary,
+  scope: DiffScope,
   signal: AbortSignal,
 ): Promise<Omit<Inquiry, "folders">> {
   const base = diff ?? (review.recheck ?? review.diff)?.base ?? "";
-  const collected = await collectChanges(boundary, base, signal);
+  const collected = await collectChanges(scope, base, signal);
   const changes = collected.kind === "changes" ? collected.changes : undefined;
   return { ...RECHECK_REQUEST, rechecks: { findings: findingsOf(review), base }, changes };
 }

@@ -186,7 +186,9 @@ test("no generated path or link tree lets a byte from outside the roots reach th
           extraRoots: isGranted ? [join(base, "lib")] : [],
           namesSkippedLinks: true,
         });
-        const diff = JSON.stringify(await collectChanges(boundary, "", new AbortController().signal));
+        const diff = JSON.stringify(
+          await collectChanges({ boundary, sessions: base }, "", new AbortController().signal),
+        );
         expect(diff).not.toContain("SECRET");
         if (diff.includes("INSIDE") && diff.includes("GRANTED") === isGranted) shown.diffs++;
         const tried = paths.map(({ prefix, parts }) => fill(prefix) + parts.join("/"));
