@@ -80,6 +80,7 @@ test.each([
   ["old Mac line ends", "- [ ] a\r- [ ] b"],
   ["odd bullets and boxes", "-[ ] a\n•\u00a0[] b\n- [x](link) z"],
   ["no-break spaces", "-\u00a0[\u00a0]\u00a0z\n\u00a0\u00a0- [ ] a\n- [ ] b"],
+  ["colour codes", "\x1b[1;31m- [ ] a\x1b[0m\n- [ ] \x1b[32mb\x1b[0m"],
   ["no bullets", "To do\n[ ] a\n[ ] b"],
   ["deep indentation", "To do:\n      - [ ] a\n\n# More\n\n\t- [ ] b"],
   ["tabs, under a plain bullet", "- Area\n\t- [ ] a\n\t- [ ] b"],

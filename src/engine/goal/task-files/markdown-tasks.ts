@@ -1,11 +1,12 @@
 // Reads the boxes of a Markdown file.
 import type { Token, Tokens } from "@earendil-works/pi-tui";
+import { withoutEscapes } from "../../../base/text/plain.ts";
 import { blocksOf, isComment, isHeading, isList } from "../../shared/markdown.ts";
 import type { FoundTask } from "./task.ts";
 
-/** A line that starts with a box, with or without a bullet. Kiro puts a star after the box of an optional task. */
+/** A line that starts with a box, with or without a bullet or colour codes. Kiro puts a star after the box of an optional task. */
 const BOX =
-  /^([\p{Zs}\t>]*)(?:(?:[-*+•]|\d{1,9}[.)])\p{Zs}*\t*)?\[(\p{Zs}{0,2}[xX✓✔~/-]?\p{Zs}{0,2})\](?![(:[])(\*(?=\s))?/gmu;
+  /^((?:[\p{Zs}\t>]|\p{Cc}\[[\d;]+m)*)(?:(?:[-*+•]|\d{1,9}[.)])\p{Zs}*\t*)?\[(\p{Zs}{0,2}[xX✓✔~/-]?\p{Zs}{0,2})\](?![(:[])(\*(?=\s))?/gmu;
 const TICK = /[xX✓✔]/;
 /** The lexer gives no positions, so each box goes through it as a list item that starts with the box's number. */
 const TAG = /^\0(\d+)\0/;
@@ -24,8 +25,13 @@ export function markdownTasks(file: string): FoundTask[] {
   const start = file.startsWith("\ufeff") ? 1 : 0;
   const boxes: { at: number; mark: string; star: boolean; written: string }[] = [];
   const tagged = file.slice(start).replace(BOX, (line: string, indent: string, mark: string, star, at: number) => {
-    boxes.push({ at: start + at + line.indexOf("[") + 1, mark, star: !!star, written: line.slice(indent.length) });
-    return `${indent.replace(/\p{Zs}/gu, " ")}- \0${boxes.length - 1}\0`;
+    boxes.push({
+      at: start + at + line.indexOf("[", indent.length) + 1,
+      mark,
+      star: !!star,
+      written: line.slice(indent.length),
+    });
+    return `${withoutEscapes(indent).replace(/\p{Zs}/gu, " ")}- \0${boxes.length - 1}\0`;
   });
   const asWritten = (raw: string): string =>
     raw.replace(TAGGED_LINE, (_, indent: string, index: string) => indent + (boxes[Number(index)]?.written ?? ""));
@@ -62,7 +68,7 @@ export function markdownTasks(file: string): FoundTask[] {
 }
 
 function tidied(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return withoutEscapes(text.replace(/\s+/g, " ")).trim();
 }
 
 /** Markdown takes boxes that are indented too far, or that follow an HTML tag, for text. People mean them as tasks. */

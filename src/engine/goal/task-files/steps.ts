@@ -1,5 +1,5 @@
 // Turns tasks into steps, and finds them again in a file that has changed since.
-import { clip, withoutEscapes } from "../../../base/text/plain.ts";
+import { clip, oneLine, withoutEscapes } from "../../../base/text/plain.ts";
 import { hashText } from "../../shared/git/files.ts";
 import { nextId, type Plan, type PlanStep, stepText } from "../plan.ts";
 import { type FileTask, isOpen, type Task } from "./task.ts";
@@ -19,7 +19,7 @@ export const SAME_OR_REWORDED: Likeness[] = [...SAME, ({ id }) => id];
 export function stepsForTasks(plan: Plan, tasks: readonly FileTask[]): Plan {
   const first = nextId(plan);
   return tasks.map(({ text, done: _done, isParent: _isParent, box: _box, ...task }, index): PlanStep => {
-    const whole = withoutEscapes(text.length > stepText(text).length ? `${text}\n${task.details}` : task.details);
+    const whole = withoutEscapes(oneLine(text).trim() !== stepText(text) ? `${text}\n${task.details}` : task.details);
     const details = clip(whole, LONGEST_DETAILS, "\n[Cut here. The file has the rest.]");
     return { id: first + index, text: stepText(text), status: "todo", author: "user", task: { ...task, details } };
   });
