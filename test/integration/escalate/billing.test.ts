@@ -45,7 +45,10 @@ test.each([
   ["/escalate", "Pi quits", (pi) => pi.stop()],
   ["/oracle", "Pi reloads", (pi) => pi.session.reload()],
 ])("%s is counted once, and its request ends, when %s", async (command, _name, interrupt) => {
-  const { pi, server } = await useOracle({ main: inTurn("hi", mainCalls()), oracle: inTurn(look, look, hang) });
+  const { pi, server, workspace } = await useOracle({
+    main: inTurn("hi", mainCalls()),
+    oracle: inTurn(look, look, hang),
+  });
   await pi.send("hello");
   const before = pi.cost();
   await pi.submit(`${command} check`);
@@ -55,6 +58,7 @@ test.each([
   await pi.stop();
   const costs = readEntries(pi.session.sessionFile!).map((entry) => (entry.message ?? entry).usage?.cost.total ?? 0);
   expect(costs.reduce((sum, cost) => sum + cost) - before).toBeCloseTo(0.2, 9);
+  expect(inLedger(workspace)).toBeCloseTo(0.2, 9);
 });
 
 test.each([
@@ -62,7 +66,7 @@ test.each([
   ["throws meanwhile", 'tools.escalate({ question: "q" }); await tools.gate({}); throw new Error("x");'],
 ])("the cost is counted once when the script %s", async (_name, code) => {
   const gate = Promise.withResolvers<void>();
-  const { pi, server } = await useOracle({
+  const { pi, server, workspace } = await useOracle({
     extensions: [gateTool(gate.promise)],
     main: mainCalls(script(code)),
     oracle: inTurn(look, () => (gate.resolve(), hang)),
@@ -70,11 +74,12 @@ test.each([
   await runEscalate(pi, "check");
   await expect.poll(() => server.to("oracle")[1].aborted).toBe(true);
   expect(pi.cost()).toBeCloseTo(0.1, 9);
+  expect(inLedger(workspace)).toBeCloseTo(0.1, 9);
 });
 
 test("the cost is counted once when the script times out", async () => {
   const timers = useTimers();
-  const { pi, server } = await useOracle({
+  const { pi, server, workspace } = await useOracle({
     main: mainCalls(script('// @options: {"timeout_ms": 500000}\nawait tools.escalate({ question: "q" });')),
     oracle: inTurn(look, hang),
   });
@@ -84,13 +89,14 @@ test("the cost is counted once when the script times out", async () => {
   await pi.idle();
   expect(server.requests.at(-1)!.last.text).toContain("timed out");
   expect(pi.cost()).toBeCloseTo(0.1, 9);
+  expect(inLedger(workspace)).toBeCloseTo(0.1, 9);
 });
 
 test("the cost is counted once when the script ends while another extension holds the finished call", async () => {
   const [gate, release] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
   const slowHook = (pi) =>
     pi.on("tool_result", ({ toolName }) => (toolName === "escalate" ? (gate.resolve(), release.promise) : undefined));
-  const { pi } = await useOracle({
+  const { pi, workspace } = await useOracle({
     extensions: [gateTool(gate.promise), slowHook],
     main: mainCalls(script('tools.escalate({ question: "q" }); await tools.gate({});')),
     oracle: () => ({ text: "REPORT", usage: DIME }),
@@ -99,4 +105,21 @@ test("the cost is counted once when the script ends while another extension hold
   release.resolve();
   await pi.idle();
   expect(pi.cost()).toBeCloseTo(0.1, 9);
+  expect(inLedger(workspace)).toBeCloseTo(0.1, 9);
+});
+
+test("/sidekicks cost has an /escalate beside a waiting goal once, and not for the goal", async () => {
+  const free = { input: 0, output: 0 };
+  const wait = { ...call("goal_pause", { reason: "CI", waitSeconds: 600 }), usage: free };
+  const escalating = mainCalls();
+  const { pi, server, workspace } = await useOracle({
+    main: (request) => (server.to("main").length === 1 ? wait : escalating(request)),
+    oracle: () => ({ text: "REPORT", usage: DIME }),
+  });
+  await pi.submit("/goal ship it");
+  await expect.poll(() => server.requests.length > 0 && pi.session.isIdle).toBe(true);
+  await runEscalate(pi, "check");
+  expect(inLedger(workspace)).toBeCloseTo(0.1, 9);
+  await pi.send("/sidekicks cost");
+  expect(pi.notices.at(-1)).toMatch(/escalate\W+\$0\.10/);
 });
