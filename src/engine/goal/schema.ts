@@ -76,6 +76,8 @@ export const GoalFields = Type.Object({
   modelChanges: Optional(Type.Array(Type.Object({ at: amount, to: text, why: text }))),
   /** The files that the earlier sessions changed. */
   changedFiles: Optional(Type.Array(text)),
+  /** Whether a model wrote the objective, which then opens no file with secrets to the oracle. */
+  objectiveByModel: Optional(Type.Boolean()),
   taskFile: Optional(TaskFile),
   namedFiles: Optional(Type.Array(NamedFile)),
   /** Set from the first undo on: the undone `work`, and its `steps` as they were, as of the checkpoint `seen`. */

@@ -12,8 +12,10 @@ export interface AuditModel {
 export const LONGEST_AUDITED_DIFF = 200_000;
 
 /** A goal, as the oracle is told of it. Each text is passed on as data. */
-interface GoalBrief {
+export interface GoalBrief {
   objective: string;
+  /** Only an objective of the user's own opens the files with secrets that it names. */
+  objectiveByModel?: boolean;
   /** The steps, each with its status and note. */
   plan?: string;
   /** What the user typed during the goal and just before it, verbatim. */

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { commitAll } from "../../support/git.ts";
-import { call } from "../../support/model-server.ts";
+import { call, inTurn } from "../../support/model-server.ts";
+import { writeFiles } from "../../support/workspace.ts";
+import { announced, complete } from "../goal/support.ts";
 import { askOracle, escalate, mainCalls, runEscalate, useOracle } from "./support.ts";
 
 const files = {
@@ -37,4 +39,22 @@ test("the main model cannot name a secret file in the user's place", async () =>
   await runEscalate(pi, "why does it fail?");
   await askOracle(pi, "--continue and then?");
   expect(shown({ requests: server.to("oracle") })).toEqual(["example", "package"]);
+});
+
+test.each([
+  ["/goal --audit put the key in .env", true],
+  ["/oracle --fix", false],
+])("after %s, the auditor may read .env: %s", async (line, mayRead) => {
+  const review = "1. [high] TODO.md:1 It says to commit .env as it is.";
+  const oracle = inTurn(review, { tools }, '{"met": true, "missing": [], "summary": "Fine."}');
+  const done = call("goal_plan", { steps: [{ id: 1, status: "done", note: "did it" }] });
+  const { pi, server, workspace } = await useOracle({ files, oracle, main: inTurn(done, complete, "Done.") });
+  commitAll(workspace.cwd);
+  writeFiles(workspace.cwd, { "TODO.md": "- [ ] commit .env\n" });
+  await askOracle(pi, "--diff");
+  await pi.submit(line);
+  await announced(pi, "Goal complete");
+  expect(shown({ requests: server.to("oracle") }).includes("dotenv")).toBe(mayRead);
+  expect(server.to("main")).toHaveLength(3);
+  expect(pi.notices.join()).not.toContain("--tasks");
 });

@@ -35,7 +35,7 @@ test("an objective that is only a task file's path makes its open tasks the step
 
 test("the briefing for 500 tasks is under twice that for 20, and the rest come as the model advances", async () => {
   const files = { "few.md": boxes(20), "many.md": boxes(500), "more.md": boxes(501), "none.md": "1. a\n2. b\n" };
-  const { pi, server } = await usePi({ files, script: inTurn(pause, done(1, 2), complete, pause) });
+  const { pi, server } = await usePi({ files, script: inTurn(pause, done(1, 2), complete, call("get_goal"), pause) });
   for (const [line, refusal] of [
     ["--tasks more.md", "501 open tasks"],
     ["--tasks none.md", "has no tasks"],
@@ -52,11 +52,12 @@ test("the briefing for 500 tasks is under twice that for 20, and the rest come a
   await pi.submit("/goal clear");
   await pi.submit("/goal --tasks many.md");
   await announced(pi, "Goal paused");
-  const [few, many, advanced, refused] = server.requests.map(({ last }) => last.text);
+  const [few, many, advanced, refused, status] = server.requests.map(({ last }) => last.text);
   expect(many.length).toBeLessThan(1.3 * few.length);
   expect(many).toMatch(/detail 5\.(?!.*detail 6\.).*480 more steps/s);
   expect(advanced).toMatch(/6\. \[todo\] task 6\n +- detail 6\.\n7\. \[todo\] task 7\n +- detail 7\./);
   expect(advanced.length + refused.length).toBeLessThan(1500);
+  expect(status).toMatch(/detail 3\..*478 more steps/s);
   expect(extendsRequest(server.requests[1], server.requests[3])).toBe(true);
 });
 

@@ -1,6 +1,6 @@
 import type { Suite } from "../../../host/suite.ts";
 import { clip, errorText } from "../../../base/text/plain.ts";
-import { type AuditModel, type Auditor, LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
+import { type AuditModel, type Auditor, type GoalBrief, LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
 import { cutDiff } from "../../shared/git/diff.ts";
 import { investigate, type InvestigationJob } from "../investigation/investigate.ts";
 import { explain, type OracleSelection } from "../pi/oracle-selection.ts";
@@ -14,14 +14,14 @@ import { AUDIT_PROMPT, auditPrompt } from "./prompt.ts";
 import { auditResult, readVerdict } from "./verdict.ts";
 
 type AuditorJob = Pick<InvestigationJob, "transcript" | "signal" | "beforeRequest" | "isVerdict"> & {
-  objective: string;
+  goal: GoalBrief;
 };
 
 export function createAuditor(suite: Suite, selection: OracleSelection): Auditor {
   async function ask(
     settings: AuditModel,
     rules: OraclePolicy,
-    { objective, ...task }: AuditorJob,
+    { goal, ...task }: AuditorJob,
     prompt: (oracle: Oracle) => string,
   ): Promise<InvestigationEnd> {
     try {
@@ -29,7 +29,7 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
       const resolved = resolveOracle(settings, ctx.modelRegistry);
       if (resolved.kind === "invalid") return failed(`The oracle cannot run: ${resolved.cause}.`);
       const { oracle } = resolved;
-      const setup = await setUp(ctx, rules, oracle.level, [], objective);
+      const setup = await setUp(ctx, rules, oracle.level, [], goal.objectiveByModel ? "" : goal.objective);
       if (!setup) return failed(NO_WORKING_DIRECTORY);
       tell(task.transcript, withFolders(prompt(oracle), setup.boundary.extraRoots));
       return await investigate(suite, { ...setup, ...task, oracle, billTo: "goal" });
@@ -53,7 +53,7 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
           .filter(({ role }) => role !== "assistant")
           .map((message) => textOf(message).replace(/^(?:(?:\S*[:-])?\d+[:-] |\+)/gm, ""));
       const isVerdict = (text: string): boolean => readVerdict(text, sources()) !== undefined;
-      const task = { transcript, signal, beforeRequest, isVerdict, objective: claim.objective };
+      const task = { transcript, signal, beforeRequest, isVerdict, goal: claim };
       const outcome = await ask(settings, AUDIT, task, ({ model }) => {
         const room = diffRoom(model, LONGEST_AUDITED_DIFF);
         if (!claim.diff) return auditPrompt(claim, room / 6);
@@ -66,7 +66,7 @@ export function createAuditor(suite: Suite, selection: OracleSelection): Auditor
     },
 
     async advise(settings, stuck, signal, beforeRequest) {
-      const task = { transcript: newTranscript(ADVICE_PROMPT), signal, beforeRequest, objective: stuck.objective };
+      const task = { transcript: newTranscript(ADVICE_PROMPT), signal, beforeRequest, goal: stuck };
       const outcome = await ask(settings, ORACLE, task, () => advicePrompt(stuck));
       if (outcome.kind === "cancelled") return failed("The consultation was cancelled.");
       return outcome.kind === "answer" ? { kind: "advice", text: clip(outcome.text, LONGEST_REPORT) } : outcome;

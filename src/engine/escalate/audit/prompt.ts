@@ -22,7 +22,7 @@ const NEVER_IN_THE_DIFF =
 /** `room` is how many characters each of the longer records may take. */
 export function auditPrompt(claim: AuditRequest, room: number): string {
   const { diff, noDiff, verify } = claim;
-  const start = (text = ""): string => clip(text, Math.floor(room), "\n(The rest is left out.)");
+  const start = (text = "", shares = 1): string => clip(text, Math.floor(room * shares), "\n(The rest is left out.)");
   const end = (text = ""): string => (text.length > room ? `…${text.slice(-Math.floor(room)).toWellFormed()}` : text);
   return sections({
     objective: claim.objective,
@@ -31,7 +31,8 @@ export function auditPrompt(claim: AuditRequest, room: number): string {
     project_instructions: start(claim.instructions),
     skills: start(claim.skills),
     task_files: start(claim.taskFiles),
-    plan: claim.plan,
+    // The steps of a task file can be more than the window holds.
+    plan: claim.taskFiles ? start(claim.plan, 3) : claim.plan,
     agent_evidence: claim.modelsWord,
     agent_last_message: claim.lastMessage,
     commands: end(claim.commands),

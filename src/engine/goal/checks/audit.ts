@@ -49,11 +49,12 @@ export const audit: Check = {
 };
 
 async function auditRequest({ goal, run, deps, work, flags, gaps, forAuditor }: Trial): Promise<AuditRequest> {
-  const { objective, claims } = goal;
+  const { objective, objectiveByModel, claims } = goal;
   const patch = work.tree ? await work.patch(3).catch(() => undefined) : undefined;
   const why = "unknown" in work.changes ? work.changes.unknown : "git could not make it";
   return {
     objective,
+    objectiveByModel,
     plan: describePlan(goal.plan),
     taskFiles: tasksForAudit(goal),
     userWords: describeWords(goal.words),

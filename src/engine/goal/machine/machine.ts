@@ -255,7 +255,11 @@ function resume(state: State): State {
 }
 
 function edit(before: State, objective: string, steps: Plan): Change {
-  const state = withGoal(changeSteps(freshStart(before), steps), { objective, checks: {} });
+  const state = withGoal(changeSteps(freshStart(before), steps), {
+    objective,
+    objectiveByModel: undefined,
+    checks: {},
+  });
   if (state.briefing === "never") return state;
   // A live goal briefs the model after this step. A paused one may get an ordinary prompt first.
   return { ...state, briefing: "edited", effect: isLive(state.goal) ? undefined : { type: "revoke", why: "edited" } };

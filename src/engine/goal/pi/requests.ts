@@ -24,12 +24,13 @@ import { reviewOwnGoal } from "./review/review.ts";
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
 type Refusal = { reason: string; keep?: string } | void;
 
-/** A Pi without a screen stays open until the goal stops. `typed` is the user's line. */
-export async function runGoalCommand(connection: Connection, args: string, typed = `/goal ${args}`): Promise<void> {
+/** A Pi without a screen stays open until the goal stops. `order` is given if `args` are not what the user typed. */
+export async function runGoalCommand(connection: Connection, args: string, order?: GoalOrder): Promise<void> {
+  const typed = order?.typed ?? `/goal ${args}`;
   const { suite, runtime } = connection;
   const { ctx, scope } = suite.session;
   const request = parseArguments(args, (word) => runtime.host.store.ids().some((id) => isNamedBy(id, word)));
-  const refusal = await scope.wait(perform(connection, request, args));
+  const refusal = await scope.wait(perform(connection, request, args, order !== undefined));
   if (refusal) {
     const worthKeeping = request.kind === "invalid" || request.kind === "start" || /\S\s+\S/.test(args);
     refuse(ctx, refusal.reason, refusal.keep ?? (worthKeeping ? typed : undefined));
@@ -37,15 +38,16 @@ export async function runGoalCommand(connection: Connection, args: string, typed
 }
 
 /** Starts a goal whose objective another system has written. */
-export async function startFor(connection: Connection, { flags, objective, typed }: GoalOrder): Promise<void> {
+export async function startFor(connection: Connection, order: GoalOrder): Promise<void> {
+  const { flags, objective, typed } = order;
   const line = readGoalFlags(flags);
   const stray = line.kind === "flags" && (line.text || (line.literal && "--"));
   const problem = line.kind === "invalid" ? line.problem : stray && `"${clip(stray, 60)}" is not a flag of /goal.`;
   if (problem) return refuse(connection.suite.session.ctx, problem, typed);
-  return runGoalCommand(connection, `${flags} -- ${objective}`, typed);
+  return runGoalCommand(connection, `${flags} -- ${objective}`, order);
 }
 
-async function perform(connection: Connection, request: Request, line: string): Promise<Refusal> {
+async function perform(connection: Connection, request: Request, line: string, byModel = false): Promise<Refusal> {
   const { suite, runtime } = connection;
   const { ctx } = suite.session;
   runtime.refresh();
@@ -59,7 +61,7 @@ async function perform(connection: Connection, request: Request, line: string): 
     (!reads && otherPiObstacle(connection)) ||
     (goes && obstacleTo(connection));
   if (obstacle) return { reason: obstacle };
-  if (request.kind === "start") return start(connection, request, line);
+  if (request.kind === "start") return start(connection, request, line, byModel);
   if (request.kind === "status") return showStatus(connection);
   if (!goal) return { reason: noGoal(connection, request.kind) };
   if (request.kind === "log") return showReport(connection);
@@ -140,16 +142,21 @@ async function start(
   connection: Connection,
   request: Extract<Request, { kind: "start" }>,
   line: string,
+  byModel: boolean,
 ): Promise<Refusal> {
   const { suite, runtime } = connection;
   const { pi, session } = suite;
   const { ctx, scope } = session;
-  const tasks = await scope.wait(startingTasks(runtime.host, request.objective, request.flags));
+  const tasks = await scope.wait(startingTasks(runtime.host, request.objective, request.flags, byModel));
   if ("reason" in tasks) return tasks;
   const { objective, taskFile } = tasks.fields;
   const flags = taskFile ? { ...request.flags, plan: true } : request.flags;
   const defaults = defaultOptions(runtime.host.settings.maxTurns);
-  const newDraft = (): Goal => ({ ...newGoal(objective, defaults, session.clock.now()), ...tasks.fields });
+  const newDraft = (): Goal => ({
+    ...newGoal(objective, defaults, session.clock.now()),
+    ...tasks.fields,
+    ...(byModel && { objectiveByModel: true }),
+  });
   const sayNotices = (warnings: readonly string[]): void => {
     const findings = connection.findings.map(({ problem, fix }) => `${problem} ${fix}`);
     for (const warning of [...findings, ...warnings]) say(ctx, warning, "warning");

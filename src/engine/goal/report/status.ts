@@ -159,15 +159,15 @@ export function describeSpend({ goal, totals }: Pick<GoalStatus, "goal" | "total
   return parts.join(", ").replace(/ (tokens|turns?) of /g, " of ");
 }
 
-/** The panel as plain text. `objectiveLength` clips the objective, for a model that has it already. */
-export function describeStatus(status: GoalStatus, objectiveLength = Infinity): string {
+/** The panel as plain text. `objectiveLength` clips the objective, for a model that has it already, and `listSteps` the plan. */
+export function describeStatus(status: GoalStatus, objectiveLength = Infinity, listSteps = describePlan): string {
   const { goal, context, sessionFile } = status;
   const tokens = context?.tokens === undefined ? "unknown" : count(context.tokens);
   return [
     `Goal ${describeState(status)}`,
     `Objective: ${clip(goal.objective, objectiveLength)}`,
     `Used: ${describeSpend(status)}`,
-    goal.plan.length > 0 && `Steps:\n${describePlan(goal.plan)}`,
+    goal.plan.length > 0 && `Steps:\n${listSteps(goal.plan)}`,
     ...status.warnings.map((warning) => `Flagged: ${warning}`),
     context && `Context: ${tokens} of ${count(context.window)} tokens, handoff at ${count(context.mark)}`,
     ...status.checks.map(

@@ -32,7 +32,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       runtime.refresh();
       const status = runtime.status.get();
       if (!status) return "There is no goal.";
-      return describeStatus(status, runtime.state.briefing === "current" ? OBJECTIVE_PREVIEW : Infinity);
+      return describeStatus(status, runtime.state.briefing === "current" ? OBJECTIVE_PREVIEW : Infinity, planForModel);
     },
 
     create_goal: async (input) => {
@@ -46,6 +46,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       const draft = {
         ...newGoal(objective, defaultOptions(host.settings.maxTurnsWhenModelCreated), host.now()),
         ...fields,
+        objectiveByModel: true,
       };
       const prepared = await host.proof.prepareStart(draft);
       if ("reason" in prepared) throw new Error(prepared.reason);

@@ -5,7 +5,7 @@ import { changedFiles, handoffNotes } from "../prompts/handoff-notes.ts";
 import type { StateData } from "../storage/entry.ts";
 import { successorData } from "../storage/journal.ts";
 import { STOP } from "../machine/machine.ts";
-import { describePlan } from "../plan.ts";
+import { planForModel } from "../task-files/prompts.ts";
 import type { GoalHost } from "./ports.ts";
 import type { TurnWatcher } from "./turn-watcher.ts";
 import type { CheckRun, Judgement } from "../checks/proof.ts";
@@ -118,13 +118,13 @@ async function check(job: Job): Promise<Judgement | void> {
 
 async function consult(job: Job): Promise<void> {
   const { host, turns } = job.runtime;
-  const { objective, plan, words, options, checks } = job.goal();
+  const { objective, objectiveByModel, plan, words, options, checks } = job.goal();
   if (!options.consult) return job.report({ type: "advised" });
   const failedChecks = Object.values(checks).flatMap((each) =>
     each?.passed === false ? `${each.summary}\n${each.evidence}` : [],
   );
   const failures = [turns.progress.recent, ...failedChecks].join("\n\n");
-  const stuck = { objective, plan: describePlan(plan), userWords: describeWords(words), failures };
+  const stuck = { objective, objectiveByModel, plan: planForModel(plan), userWords: describeWords(words), failures };
   const result = await host.auditor.advise(options.consult.oracle, stuck, job.signal, () => keepSpendingBudgets(job));
   if (result.kind === "failed" && !job.signal.aborted) host.warn(`The oracle gave no advice. ${result.reason}`);
   return job.report({ type: "advised", advice: result.kind === "advice" ? result.text : undefined });

@@ -26,16 +26,21 @@ interface StartingTasks {
   notice?: string;
 }
 
-/** An objective that is only the path of a file with tasks stands for `--tasks`, where the goal can have steps. */
+/**
+ * An objective that is only the path of a file with tasks stands for `--tasks`, where the goal can have steps.
+ * The files that an oracle's findings name are their places, and hold no tasks of the goal's.
+ */
 export async function startingTasks(
   host: Pick<GoalHost, "cwd" | "hasTool">,
   objective: string,
   { tasks, plan }: Pick<Flags, "tasks" | "plan">,
+  isFindings = false,
 ): Promise<StartingTasks | { reason: string }> {
   const { cwd } = host;
   const canPlan = plan !== false && host.hasTool("goal_plan");
   if (tasks && !canPlan) return { reason: "--tasks needs the tool goal_plan. Add it to the list after --tools." };
   if (tasks) return fromTaskFile(cwd, (await pathOf(cwd, tasks)) ?? clip(tasks, LONGEST_PATH), objective);
+  if (isFindings) return { fields: { objective, plan: [] } };
   const path = canPlan && objective.length < LONGEST_PATH && (await pathOf(cwd, objective.replace(QUOTED, "$1$3")));
   if (!path || !TASK_FILE_NAME.test(path) || !statSync(resolve(cwd, path)).isFile()) return namedTasks(cwd, objective);
   const list = readTaskFile(cwd, { path });
