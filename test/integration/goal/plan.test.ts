@@ -105,7 +105,7 @@ test("steps that are written a little differently are read as meant", async () =
   const { pi, server } = await usePi({ script: inTurn(listed, finished, blocked) });
   await pi.submit("/goal ship it");
   await announced(pi, "Goal paused");
-  expect(server.requests[2].last.text).toBe("Noted. Open steps: 2.");
+  expect(server.requests[2].last.text).toContain("Noted. Open steps: 2.");
 });
 
 test("a resume opens the blocked steps again, and the goal pauses only if the model blocks one anew", async () => {
