@@ -1,5 +1,5 @@
 // /goals diff, undo, redo and branch, in the real Pi.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitAll } from "../../support/git.ts";
@@ -99,4 +99,43 @@ test("a step that spans a handoff is one entry, and outside git the commands say
   expect(await told(pi, "/goals undo last 2")).toMatch(
     /Undid steps 1\+2\+3\.\n {2}a .*\n {2}b .*\nSteps 1\+2\+3 finished together/,
   );
+});
+
+test("both commands give one report, which names the work outside the steps and leaves out undone files", async () => {
+  const { pi, workspace } = await usePi({
+    files: { ".gitignore": ".env\n", ".env": "", "data.bin": "" },
+    script: inTurn(bash("echo > one.txt"), done(1, 2, 3), bash("echo > last.txt"), complete, "Done."),
+  });
+  commitAll(workspace.cwd);
+  truncateSync(join(workspace.cwd, "data.bin"), 11e6);
+  await pi.submit(`/goal ${OBJECTIVE}`);
+  await announced(pi, "Goal complete");
+  expect(pi.notices).toContainEqual(expect.stringContaining("do not cover data.bin (over 10 MB)"));
+  expect(await told(pi, "/goal log")).toMatch(/## Work outside the steps\n\n- A: `\/goals diff \w+ A`/);
+  expect(await told(pi, "/goals undo last a")).toContain("Ignored files");
+  const report = await told(pi, "/goal log");
+  expect(report).toMatch(/- A: undone[^]*1 file changed[^]*one\.txt/);
+  expect(report).not.toContain("last.txt");
+  expect(await told(pi, "/goals log last")).toBe(report);
+});
+
+test.each([
+  ["claims completion", complete, "Goal complete"],
+  ["pauses", call("goal_pause", { reason: "which key?" }), "Goal paused"],
+])("a model that discards uncommitted work and %s is flagged, and one command brings it back", async (_, last, end) => {
+  const { pi, workspace } = await usePi({
+    files: { a: "a\n" },
+    script: inTurn(bash("git reset -q --hard; git clean -qfd; echo > new"), last, last, "Done."),
+  });
+  commitAll(workspace.cwd);
+  const mine = ["a", "draft"].map((name) => join(workspace.cwd, name));
+  for (const file of mine) writeFileSync(file, "mine\n");
+  await pi.submit("/goal tidy up");
+  const flag = await until(() =>
+    pi.notices.find((text) => text.includes("uncommitted work from before was discarded")),
+  );
+  await announced(pi, end);
+  expect(await told(pi, "/goal log")).toMatch(/## Warnings\n\n- uncommitted work from before/);
+  expect(await told(pi, /\/goals recover \w+/.exec(flag)![0])).toContain("Your uncommitted work is back");
+  expect(mine.map((file) => readFileSync(file, "utf8"))).toEqual(["mine\n", "mine\n"]);
 });

@@ -4,9 +4,12 @@ import { clip, oneLine } from "../../../base/text/plain.ts";
 import type { Repository } from "../../shared/git/repository.ts";
 import type { Uncovered } from "../../shared/git/snapshot.ts";
 import {
+  changesIn,
   mergeChange,
   type PathChange,
   pathChanges,
+  renamedPaths,
+  reversed,
   type TreeChange,
   treeOf,
   withPaths,
@@ -36,7 +39,11 @@ interface DraftCommit {
   users?: boolean;
 }
 
-type Work = Pick<DraftCommit, "subject" | "body"> & { change: TreeChange; paths: PathChange[] };
+interface Work extends Pick<DraftCommit, "subject" | "body"> {
+  change: TreeChange;
+  /** The earlier work that has been undone, latest first. */
+  undone: TreeChange[];
+}
 
 const LONGEST_SLUG = 40;
 const LONGEST_SUBJECT = 200;
@@ -46,17 +53,23 @@ export async function commitSteps(history: History, goal: Goal): Promise<StepCom
   const { repository, checkpoints } = history;
   const work: Work[] = [];
   const skipped = new Map<string, Uncovered>();
-  for (const entry of workEntries(checkpoints).filter(({ undone }) => !undone)) {
+  const changed = new Set<string>();
+  let undone: TreeChange[] = [];
+  for (const entry of workEntries(checkpoints)) {
     const change = await changeOfEntry(history, entry);
+    if (entry.undone) {
+      undone = [change, ...undone];
+      continue;
+    }
     for (const each of change.skipped) skipped.set(each.path, each);
-    work.push({ ...messageOf(entry, goal), change, paths: await pathChanges(repository, change) });
+    const renamed = await renamedPaths(repository, change);
+    for (const { path, kind } of await pathChanges(repository, change))
+      if (kind !== "deleted" || renamed.has(path)) changed.add(path);
+    work.push({ ...messageOf(entry, goal), change, undone });
   }
   const { head: start, tree: atStart = "" } = checkpoints[0]?.files ?? {};
   const committed = await treeOf(repository, start);
   const uncommitted = await pathChanges(repository, { from: committed, to: atStart });
-  const changed = new Set(
-    work.flatMap(({ paths }) => paths.flatMap(({ path, kind }) => (kind === "deleted" ? [] : path))),
-  );
   const untracked = uncommitted.filter(({ path, kind }) => kind === "added" && changed.has(path));
   const tracked = uncommitted.filter(({ kind }) => kind !== "added");
 
@@ -101,17 +114,22 @@ function usersCommit(subject: string, changes: readonly PathChange[], tree: stri
 
 async function draftCommits(repository: Repository, first: string, work: readonly Work[]): Promise<DraftCommit[]> {
   const drafts: DraftCommit[] = [];
-  for (const { change, paths, ...message } of work) {
+  for (const { change, undone, ...message } of work) {
     const onto = drafts.at(-1)?.tree ?? first;
     const { tree, conflicts } = await mergeChange(repository, change, onto);
     if (conflicts.length === 0) {
       if (tree !== onto) drafts.push({ ...message, tree });
       continue;
     }
-    const found = await withPaths(repository, onto, paths, "from");
-    const edits = await pathChanges(repository, { from: onto, to: found });
-    if (edits.length > 0) drafts.push(usersCommit("Edits made outside the goal", edits, found));
-    drafts.push({ ...message, tree: await withPaths(repository, found, paths, "to") });
+    // The step builds on edits of the user's. Only the files that conflict are taken as it found them.
+    let found = change.from;
+    for (const each of undone) found = (await mergeChange(repository, reversed(each), found)).tree;
+    const edits = await changesIn(repository, { from: onto, to: found }, conflicts);
+    const edited = await withPaths(repository, onto, edits, "to");
+    if (edits.length > 0) drafts.push(usersCommit("Edits made outside the goal", edits, edited));
+    const merged = await mergeChange(repository, change, edited);
+    const rest = await changesIn(repository, { from: merged.tree, to: change.to }, merged.conflicts);
+    drafts.push({ ...message, tree: await withPaths(repository, merged.tree, rest, "to") });
   }
   return drafts;
 }

@@ -17,7 +17,7 @@ const Checkpoint = Type.Object({
   cwd: Type.String(),
   files: Snapshot,
   /**
-   * What changed the files since the checkpoint before. `unknown` is the goal, the user or both, after a Pi has ended
+   * What changed the files since the checkpoint before. `unknown` is the goal, the user or both, after a stop or a resume
    * without a checkpoint. `suite` is a change that is nobody's work, such as a tick in a task file.
    */
   by: Type.Enum(["goal", "unknown", "user", "suite", "undo", "redo", "recover", "apply"]),

@@ -12,7 +12,7 @@ export interface WorkEntry {
   /** Those that end its stretches of work, oldest first. A pause parts one stretch from the next. */
   checkpoints: Checkpoint[];
   undone: boolean;
-  /** Whether it may hold the user's edits, because its Pi ended without a checkpoint. */
+  /** Whether it may hold the user's edits, because the checkpoint at a stop or a resume was not taken. */
   uncertain: boolean;
 }
 
@@ -67,7 +67,7 @@ export function labelOf({ name, steps }: WorkEntry): string {
 }
 
 export function titleOf({ steps, uncertain }: WorkEntry, { plan }: Goal): string {
-  if (uncertain) return "Changes after the goal's Pi ended unexpectedly";
+  if (uncertain) return "Changes by the goal or by you";
   const texts = plan.filter(({ id }) => steps.includes(id)).map(({ text }) => text);
   return texts.join("; ") || (plan.length > 0 ? "Work outside the steps" : "The goal's work");
 }

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { errorText } from "../../../base/text/plain.ts";
 import type { Repository } from "../../shared/git/repository.ts";
@@ -11,7 +13,7 @@ import {
   withPaths,
 } from "../../shared/git/trees.ts";
 import { type Folders, WorkTree } from "../../shared/git/work-tree.ts";
-import { writeTree } from "../../shared/git/write-tree.ts";
+import { type WriteOptions, writeTree } from "../../shared/git/write-tree.ts";
 import type { GoalFolder } from "../storage/goal-folder.ts";
 import { appendCheckpoint, type Checkpoint, readCheckpoints } from "./checkpoint.ts";
 import { keepObjects } from "./refs.ts";
@@ -93,19 +95,27 @@ export class History {
     return files;
   }
 
-  /** Records the files as they are `now`, and then changes them to `tree`, all or nothing. */
-  async write(cause: Pick<Checkpoint, "by" | "targets">, now: Snapshot, tree: string): Promise<void> {
+  /**
+   * Records the files as they are `now`, and then changes them to `tree`, all or nothing. Resolves with the folder of
+   * copies, if a checkpoint could not hold all of a replaced file.
+   */
+  async write(cause: Pick<Checkpoint, "by" | "targets">, now: Snapshot, tree: string): Promise<string | undefined> {
     await this.record(this.idleCause, now);
     await keepObjects(this.repository, this.folder, [tree]);
     const { length: index } = this.checkpoints;
     const written = { ...cause, index, running: false, files: { ...now, tree } };
+    const options = this.#writeOptions(index);
     try {
-      await writeTree(this.workTree, now, tree, () => this.#add({ ...written, unfinished: true }));
+      await writeTree(this.workTree, now, tree, {
+        ...options,
+        beforeWriting: () => this.#add({ ...written, unfinished: true }),
+      });
     } catch (error) {
       if (this.last?.unfinished) this.#add({ index, by: "suite", running: false, files: now });
       throw error;
     }
     this.#add(written);
+    return existsSync(options.copies) ? options.copies : undefined;
   }
 
   /** Writes the files that a Pi did not get to before it was killed, unless they have been edited since. */
@@ -117,8 +127,12 @@ export class History {
     const left = (await pathChanges(repository, { from: now.tree, to: last.files.tree })).filter(
       ({ path }) => !edited.has(path),
     );
-    await writeTree(workTree, now, await withPaths(repository, now.tree, left, "to"));
+    await writeTree(workTree, now, await withPaths(repository, now.tree, left, "to"), this.#writeOptions(last.index));
     return this.#add({ ...last, unfinished: undefined });
+  }
+
+  #writeOptions(index: number): WriteOptions {
+    return { writer: this.folder.shortId, copies: join(this.folder.path, `replaced-${index}`) };
   }
 
   /** With an `index`, it takes that checkpoint's place. */

@@ -40,6 +40,8 @@ export class CheckpointKeeper {
   readonly undoListeners: UndoListener[] = [];
   readonly #host: KeeperHost;
   readonly #said = new Set<string>();
+  /** The goals that have gone on without a checkpoint, so that their work and the user's cannot be told apart. */
+  readonly #unrecordedResumes = new Set<string>();
   #queue = Promise.resolve();
 
   constructor(host: KeeperHost) {
@@ -72,11 +74,11 @@ export class CheckpointKeeper {
   }
 
   resumes(goal: Goal): Promise<void> {
-    return this.#record(goal, ({ idleCause, last }) => ({
-      ...idleCause,
-      running: true,
-      base: last ? undefined : releasedBase(goal),
-    }));
+    return this.#record(
+      goal,
+      ({ idleCause, last }) => ({ ...idleCause, running: true, base: last ? undefined : releasedBase(goal) }),
+      { onFailure: () => this.#unrecordedResumes.add(goal.id) },
+    );
   }
 
   stops(goal: Goal): Promise<void> {
@@ -104,11 +106,11 @@ export class CheckpointKeeper {
     const steps = currentStep(goal.plan);
     const before = ({ last }: History): CheckpointCause | undefined =>
       last && { by: last.running ? "goal" : "user", running: last.running, steps };
-    await this.#record(goal, before, cwd);
+    await this.#record(goal, before, { cwd });
     try {
       return await change();
     } finally {
-      await this.#record(goal, ({ last }) => last && { by: "suite", running: last.running }, cwd);
+      await this.#record(goal, ({ last }) => last && { by: "suite", running: last.running }, { cwd });
     }
   }
 
@@ -133,12 +135,15 @@ export class CheckpointKeeper {
   async #record(
     goal: Goal,
     causeIn: (history: History) => CheckpointCause | undefined,
-    cwd = this.#host.folders.cwd,
+    { cwd = this.#host.folders.cwd, onFailure }: { cwd?: string; onFailure?: () => void } = {},
   ): Promise<void> {
     // The start has said why the files are not tracked.
     if (!goal.baseline?.tree) return;
     try {
       await this.with(goal, cwd, async (history) => {
+        if (history.last && this.#unrecordedResumes.has(goal.id))
+          await history.record({ by: "unknown", running: true });
+        this.#unrecordedResumes.delete(goal.id);
         const cause = causeIn(history);
         if (!cause) return;
         const isFirst = !history.last;
@@ -147,6 +152,7 @@ export class CheckpointKeeper {
           this.#host.warn(`The checks and undo do not cover ${describeUncovered(uncovered)}.`);
       });
     } catch (error) {
+      onFailure?.();
       const text = `No checkpoint could be taken: ${errorText(error)}.`;
       if (this.#said.size < this.#said.add(text).size) this.#host.warn(text);
     }

@@ -1,12 +1,12 @@
 // Finds uncommitted work of the user's that the goal has discarded, as `git reset --hard` or `git clean` does.
 import { someOf } from "../../../base/text/format.ts";
-import { nullSeparated } from "../../shared/git/repository.ts";
 import type { Snapshot } from "../../shared/git/snapshot.ts";
 import {
   changedPaths,
   coveredChange,
   mergeChange,
   pathChanges,
+  renamedPaths,
   type TreeChange,
   treeOf,
   withPaths,
@@ -21,8 +21,7 @@ export async function lostWork(history: History, files: Snapshot): Promise<TreeC
   const own = await coveredChange(repository, base, files);
   const committed = await treeOf(repository, checkpoints[0]?.files.head);
   const uncommitted = await uncommittedPaths(history);
-  const renames = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", own.from, own.to];
-  const renamed = new Set(nullSeparated(await repository.output(renames)));
+  const renamed = await renamedPaths(repository, own);
   const touched = await changedPaths(repository, own);
   const atRisk = (await pathChanges(repository, { from: committed, to: base.tree })).filter(
     ({ path }) => uncommitted.has(path) && touched.has(path) && !renamed.has(path),

@@ -22,7 +22,7 @@ export interface ReviewRow {
   files?: FileChange[];
 }
 
-export const UNCERTAIN = "may hold your own edits, since the goal's Pi ended without a checkpoint";
+export const UNCERTAIN = "may hold your own edits, since a checkpoint before it is missing";
 
 /** The whole work first, then each entry, then the steps that changed no file. */
 export class Review {

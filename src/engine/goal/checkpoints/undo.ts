@@ -15,7 +15,12 @@ export interface FileDraft {
   skipped: Uncovered[];
   /** The entries that it takes out or puts back. */
   entries: WorkEntry[];
-  write: () => Promise<void>;
+  /** Resolves with the folder of copies, if a checkpoint could not hold all of a replaced file. */
+  write: () => Promise<string | undefined>;
+}
+
+export function copiesLine(copies: string | undefined): string[] {
+  return copies ? [`Git's filters drop part of some of these files, so the earlier versions are in ${copies}`] : [];
 }
 
 export async function draftUndo(history: History, entries: WorkEntry[]): Promise<FileDraft> {
@@ -41,7 +46,10 @@ export async function draftRecovery(history: History): Promise<FileDraft> {
 }
 
 /** Merges the goal's changes into another work tree of the repository. Undo and redo act on that one from then on. */
-export async function applyTo(history: History, cwd: string): Promise<Pick<FileDraft, "files" | "skipped">> {
+export async function applyTo(
+  history: History,
+  cwd: string,
+): Promise<Pick<FileDraft, "files" | "skipped"> & { copies?: string }> {
   const change = await wholeChange(history);
   const there = await history.movedTo(cwd);
   const now = await there.workTree.capture();
@@ -49,13 +57,12 @@ export async function applyTo(history: History, cwd: string): Promise<Pick<FileD
   if (conflicts.length > 0) throw new Error(`your own edits are in the way, in ${someOf(conflicts)}`);
   const { files, write } = await draft(there, { by: "apply" }, now, tree);
   try {
-    await write();
+    return { files, skipped: change.skipped, copies: await write() };
   } catch (error) {
     const back = await there.movedTo(history.folders.cwd);
     await back.record(back.idleCause);
     throw error;
   }
-  return { files, skipped: change.skipped };
 }
 
 /** Takes the changes that led to `checkpoints` out of the files as they are now, the latest first. */

@@ -25,14 +25,6 @@ export function withUndos(goal: Goal, checkpoints: readonly Checkpoint[]): Goal 
   return { ...goal, plan, undone: { seen: latest.index, at: latest.at, work: entries.map(labelOf), steps } };
 }
 
-/** The report's section on the work that no step accounts for, as Markdown. Empty if there is none. */
-export function letteredWork(folder: GoalFolder, goal: Goal): string {
-  const lines = workEntries(checkpointsOrNone(folder))
-    .filter(({ steps, uncertain }) => steps.length === 0 && (uncertain || goal.plan.length > 0))
-    .map((entry) => `- ${entry.name}: ${entry.undone ? "undone" : `\`/goals diff ${folder.shortId} ${entry.name}\``}`);
-  return lines.length > 0 ? `\n\n## Work outside the steps\n\n${lines.join("\n")}` : "";
-}
-
 /** For showing a goal. A damaged list is reported by the commands that need it. */
 export function checkpointsOrNone(folder: GoalFolder): Checkpoint[] {
   try {

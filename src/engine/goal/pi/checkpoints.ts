@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { checkpointsOrNone, withUndos } from "../checkpoints/undone-steps.ts";
 import { type Goal, isLive, isUnfinished } from "../goal.ts";
+import type { GoalStatus } from "../report/status.ts";
+import type { GoalHost } from "../runtime/ports.ts";
 import type { Connection } from "./connection.ts";
 
 /** Has a checkpoint taken whenever the goal sets to work on the files, or leaves them to the user. */
@@ -43,4 +45,18 @@ export function learnOfUndos({ runtime, suite }: Connection): void {
   const { plan, undone } = withUndos(goal, checkpointsOrNone(host.store.folder(goal.id)));
   if (undone === goal.undone || ownership.otherOwner(goal.id) || suite.session.locks.isBehindFile()) return;
   runtime.dispatch({ type: "undone", steps: plan, undone });
+}
+
+/** The flag for discarded work of the user's, if the goal has paused before a claim could raise it. Never rejects. */
+export async function unclaimedWarnings(
+  host: GoalHost,
+  { goal, warnings }: GoalStatus,
+  cwd = host.cwd,
+): Promise<string[]> {
+  if (goal.phase.kind !== "paused") return [];
+  const flags = await host.checkpoints
+    .ownWork(goal, { cwd })
+    .then(({ lost }) => lost())
+    .catch(() => []);
+  return flags.filter((flag) => !warnings.includes(flag));
 }

@@ -1,15 +1,14 @@
 // The goal's panel, and the views that open from it.
 import { existsSync } from "node:fs";
-import { copyToClipboard } from "@earendil-works/pi-coding-agent";
 import { isUnfinished } from "../goal.ts";
 import type { PlanStep } from "../plan.ts";
-import { goalReport } from "../report/report.ts";
 import { otherSessions } from "../report/sessions.ts";
 import { type GoalStatus, type PanelChoice } from "../report/status.ts";
-import { say, showText } from "../../../host/screen/output.ts";
-import { openPanel, type PropsOf, type ViewName } from "../../../host/screen/show.ts";
+import { say } from "../../../host/screen/output.ts";
 import { oneLine } from "../../../base/text/plain.ts";
 import type { Connection } from "./connection.ts";
+import { showReportOf } from "./goals/record.ts";
+import { open } from "./open-view.ts";
 
 /** Resolves with the arguments of the /goal command that the user chose, if any. `obstacle` says why the goal must not be changed. */
 export async function showPanel(
@@ -36,16 +35,8 @@ export async function showReport(connection: Connection): Promise<void> {
   runtime.publish();
   const status = runtime.status.get();
   if (!status) return;
-  await showReportText(
-    connection,
-    goalReport(status, await suite.session.scope.wait(runtime.host.proof.changes(status.goal))),
-  );
-}
-
-export async function showReportText(connection: Connection, report: string): Promise<void> {
-  const { ctx } = connection.suite.session;
-  if (ctx.mode !== "tui") return showText(ctx, report);
-  await open(connection, "GoalReport", (onClose) => ({ report, onCopy: () => copyToClipboard(report), onClose }));
+  const changes = await suite.session.scope.wait(runtime.host.proof.changes(status.goal));
+  await showReportOf(connection, status, { cwd: runtime.host.cwd, changes });
 }
 
 async function editSteps(connection: Connection, obstacle: () => string | undefined): Promise<void> {
@@ -97,16 +88,4 @@ async function openSession(connection: Connection, { goal, totals }: GoalStatus)
     return false;
   }
   return !(await ctx.switchSession(file)).cancelled;
-}
-
-export async function open<N extends ViewName, R = void>(
-  { suite, panelOpen }: Connection,
-  name: N,
-  props: (close: (result?: R) => void) => PropsOf<N>,
-): Promise<R | undefined> {
-  const { session } = suite;
-  panelOpen.set(true);
-  return session.scope
-    .wait(openPanel<N, R>(session, name, props))
-    .finally(session.scope.guard(() => panelOpen.set(false)));
 }

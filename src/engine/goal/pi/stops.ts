@@ -7,6 +7,7 @@ import { describeState, exitCode, type GoalStatus } from "../report/status.ts";
 import { notifyTerminal } from "../../../host/screen/notification.ts";
 import { say } from "../../../host/screen/output.ts";
 import { openShell } from "../../../host/tools/shell-command.ts";
+import { unclaimedWarnings } from "./checkpoints.ts";
 import type { Connection } from "./connection.ts";
 
 const ON_STOP_SECONDS = 30;
@@ -28,6 +29,7 @@ export function announceStops({ suite, runtime, succession }: Connection): void 
     if (printsEnding) tell(headlessEnding(status, changes));
     const failure = onStop && (await runOnStop(shell, onStop, outcomeOf(status, changes)));
     if (failure) tell(failure, "warning");
+    for (const warning of await unclaimedWarnings(runtime.host, status)) tell(`Flagged: ${warning}`, "warning");
   }
 
   onStopped(runtime, (status) => {

@@ -1,5 +1,6 @@
 // What a goal did, from the suite's own records. No model writes any of it, apart from the notes that are marked as its.
 import { clip, oneLine, plainText } from "../../../base/text/plain.ts";
+import type { WorkEntry } from "../checkpoints/entries.ts";
 import type { Changes, Claim } from "../evidence.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
 import type { Goal } from "../goal.ts";
@@ -22,6 +23,7 @@ const STEP_LABELS = {
 export function goalReport(
   status: GoalStatus,
   changes: Changes,
+  entries: readonly WorkEntry[] = [],
   resumeCommand = `/goal ${status.resumeArguments}`,
 ): string {
   const { goal } = status;
@@ -46,6 +48,7 @@ export function goalReport(
       `Steps (${stepCount(goal)})`,
       goal.plan.length > 0 ? [goal.plan.map((step) => stepLine(step, inline)).join("\n")] : [],
     ),
+    ...section("Work outside the steps", list(letteredLines(goal, entries))),
     ...section(`Changed files${goal.baseline?.late ? ", since the goal was resumed" : ""}`, [
       `${inline(changeSummary(changes))}.`,
       ...list(fileLines(changes, Infinity, code)),
@@ -118,8 +121,19 @@ function warningLines({ warnings, goal, actions }: GoalStatus): string[] {
   ];
 }
 
-function acceptCommand({ id }: Goal): string {
-  return `/goals accept ${id.replace(/.*_/, "")}`;
+function acceptCommand(goal: Goal): string {
+  return `/goals accept ${shortId(goal)}`;
+}
+
+function shortId({ id }: Goal): string {
+  return id.replace(/.*_/, "");
+}
+
+/** A goal without a plan has no steps for its work to be outside of. */
+function letteredLines(goal: Goal, entries: readonly WorkEntry[]): string[] {
+  return entries
+    .filter(({ steps, uncertain }) => steps.length === 0 && (uncertain || goal.plan.length > 0))
+    .map(({ name, undone }) => `${name}: ${undone ? "undone" : code(`/goals diff ${shortId(goal)} ${name}`)}`);
 }
 
 /** Such as "2 of 4 done". */

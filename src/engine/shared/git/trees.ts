@@ -49,6 +49,14 @@ export async function pathChanges(repository: Repository, { from, to }: TreeChan
   });
 }
 
+export async function changesIn(
+  repository: Repository,
+  change: TreeChange,
+  paths: readonly string[],
+): Promise<PathChange[]> {
+  return (await pathChanges(repository, change)).filter(({ path }) => paths.includes(path));
+}
+
 /** `tree`, with these paths as they are on one side of their changes. */
 export async function withPaths(
   repository: Repository,
@@ -116,9 +124,7 @@ export async function mergeChange(
     throw new Error(result.status === 129 ? "merging needs git 2.38 or later" : result.reason);
   if (!tree) throw new Error("git gave no result of the merge");
   if (conflicts.length === 0) return { tree, conflicts };
-  const conflicting = (await pathChanges(repository, { from: onto, to: tree })).filter(({ path }) =>
-    conflicts.includes(path),
-  );
+  const conflicting = await changesIn(repository, { from: onto, to: tree }, conflicts);
   // Where a file and a folder meet, git names the file after the side that it came from.
   const paths = conflicts.map((path) => path.replace(/~[\da-f]{40,}$/, ""));
   return { tree: await withPaths(repository, tree, conflicting, "from"), conflicts: [...new Set(paths)] };
@@ -138,4 +144,10 @@ export async function withEdits(repository: Repository, tree: string, edits: Tre
 
 export async function changedPaths(repository: Repository, change: TreeChange): Promise<Set<string>> {
   return new Set((await pathChanges(repository, change)).map(({ path }) => path));
+}
+
+/** Both names of each file that is renamed. */
+export async function renamedPaths(repository: Repository, { from, to }: TreeChange): Promise<Set<string>> {
+  const args = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", from, to];
+  return new Set(nullSeparated(await repository.output(args)).filter((_field, at) => at % 3 > 0));
 }

@@ -33,8 +33,7 @@ export function useGoal(files: Record<string, string> = { f: LINES }) {
   const write = (draftIn, cwd?) =>
     using(async (history) => {
       const draft = await draftIn(history);
-      await draft.write();
-      return draft;
+      return { ...draft, copies: await draft.write() };
     }, cwd);
   const plan = () => (goal.plan.at(-1)?.status === "todo" ? goal.plan.at(-1) : undefined);
   const open = () => {

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitSteps, createBranch, defaultBranchName } from "../../../../src/engine/goal/checkpoints/branch.ts";
@@ -106,8 +106,9 @@ test("an undo that is killed halfway is finished, and can be taken back", async 
     await (await draftUndo(history, workEntries(history.checkpoints))).write();`;
   expect(() => execFileSync(process.execPath, ["--input-type=module", "-e", killed], { stdio: "pipe" })).toThrow();
   expect(sh("cat b c; git status --short")).toBe("1\n2\n M c\n");
+  sh("echo mine > mine");
   await using((history) => history.finishWriting());
-  expect(sh("git status --short --ignored")).toBe("");
+  expect(sh("rm mine; git status --short --ignored")).toBe("");
   await redo();
   expect(sh("ls; cat b c")).toBe("b\nc\nrenamed\n2\n2\n");
 });
@@ -194,6 +195,72 @@ test("the user's work that a step builds on gets a commit of its own", async () 
   ]);
   expect([untracked, git("ls-tree", "--name-only", commit)]).toEqual([["draft"], "draft\nf\nlate\n"]);
   expect(git("show", `${commit}~2`).match(/^[+-]\w+/gm)).toEqual(["+more", "-mine", "+one"]);
+});
+
+test("a branch has no undone step and no needless edit of the user's, even where a step builds on their edit", async () => {
+  const { start, step, stop, resume, sh, git, undo, using, goal } = useGoal({ f: LINES, g: LINES });
+  sh("echo words of mine > draft");
+  await start();
+  await step(`${set(2, "unwanted")}; mv draft moved`);
+  await step(set(6, "undone"));
+  await stop();
+  sh(`${set(20, "mine")}; ${set(2, "private", "g")}`);
+  await resume();
+  await step(`${set(20, "built")}; ${set(20, "three", "g")}`);
+  await stop();
+  await undo(2);
+  const { commit, untracked } = await using((history) => commitSteps(history, goal));
+  expect(["f", "g"].map((path) => words(git("show", `${commit}:${path}`)))).toEqual(["unwanted built", "three"]);
+  expect(untracked).toEqual(["draft"]);
+});
+
+test("if the checkpoint at a resume fails, the user's edits in the pause do not become a step's", async () => {
+  const { start, step, stop, resume, sh, undo, read, warnings } = useGoal();
+  await start();
+  await stop();
+  sh(`${set(2, "mine")}; mv .git ../away`);
+  await resume();
+  expect(warnings).toEqual([expect.stringContaining("No checkpoint could be taken")]);
+  sh("mv ../away .git");
+  await step("echo > a");
+  await step("echo > b");
+  await stop();
+  await undo(1);
+  await undo(2);
+  expect([words(read("f")), read("b")]).toEqual(["mine", undefined]);
+});
+
+test.each([
+  ["input", "\r\n"],
+  ["true", "\n"],
+])("under core.autocrlf=%s, a file keeps its own line endings", async (setting, ending) => {
+  const { root, start, step, stop, git, undo, redo, read } = useGoal();
+  git("config", "core.autocrlf", setting);
+  const before = LINES.replaceAll("\n", ending);
+  writeFileSync(join(root, "f"), before);
+  await start();
+  await step("perl -pi -e 's/^10/one/' f");
+  await stop();
+  await undo(1);
+  expect(read("f")).toBe(before);
+  await redo();
+  expect(read("f")).toBe(before.replace("10", "one"));
+});
+
+test("what a clean filter strips from a file is copied before undo replaces the file", async () => {
+  const { start, step, stop, sh, git, undo, read } = useGoal({
+    f: LINES,
+    g: LINES,
+    ".gitattributes": "f filter=strip",
+  });
+  git("config", "filter.strip.clean", "grep -v output");
+  await start();
+  await step(`${set(2, "one")}; ${set(2, "one", "g")}`);
+  await stop();
+  sh("echo output >> f");
+  const before = read("f");
+  const { copies } = await undo(1);
+  expect([read("f"), readdirSync(copies), readFileSync(join(copies, "f"), "utf8")]).toEqual([LINES, ["f"], before]);
 });
 
 test("the goal's work merges into another work tree, and undo then acts there", async () => {

@@ -24,7 +24,7 @@ function repository(files = {}) {
     sh(since);
     const now = await capture();
     const { tree, conflicts } = await mergeChange(workTree.repository, reversed(change), now.tree);
-    if (conflicts.length === 0) await writeTree(workTree, now, tree);
+    if (conflicts.length === 0) await writeTree(workTree, now, tree, { writer: "test", copies: home });
     return { conflicts, skipped: change.skipped.map(({ path, why }) => `${path}: ${why}`) };
   };
   const state = () => sh("find . -path ./.git -prune -o -printf '%p %m %l\\n' -type f -exec cksum {} + | sort");

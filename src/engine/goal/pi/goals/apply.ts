@@ -5,7 +5,7 @@ import { showText } from "../../../../host/screen/output.ts";
 import { describeUncovered } from "../../../shared/git/snapshot.ts";
 import { readSetup } from "../../background/setup.ts";
 import { isIntact } from "../../background/worktree.ts";
-import { applyTo } from "../../checkpoints/undo.ts";
+import { applyTo, copiesLine } from "../../checkpoints/undo.ts";
 import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { setTicks } from "../../task-files/follow.ts";
@@ -19,7 +19,7 @@ export async function applyGoal({ suite, runtime }: Connection, { folder, status
   if (status.running) return `Goal ${id} is ${status.state}. Wait for it, or use /goals stop ${id}.`;
   const target = readSetup(folder)?.origin ?? worktree.checkout;
   try {
-    const { files, skipped } = await scope.wait(
+    const { files, skipped, copies } = await scope.wait(
       runtime.host.checkpoints.with(goal, isIntact(worktree) ? cwd : target, async (history) => {
         // A worker that was killed took no last checkpoint.
         if (history.last?.running && isIntact(worktree)) await history.record(history.idleCause);
@@ -32,10 +32,8 @@ export async function applyGoal({ suite, runtime }: Connection, { folder, status
       files.length > 0
         ? `Goal ${id} is applied: ${counted(files.length, "file")} changed in ${worktree.checkout}. /goals undo ${id} all takes it out again.`
         : `Goal ${id} has no change that your files lack.`;
-    await showText(
-      ctx,
-      skipped.length > 0 ? `${done}\nOnly in ${worktree.root}: ${describeUncovered(skipped)}.` : done,
-    );
+    const left = skipped.length > 0 ? [`Only in ${worktree.root}: ${describeUncovered(skipped)}.`] : [];
+    await showText(ctx, [done, ...left, ...copiesLine(copies)].join("\n"));
   } catch (error) {
     return `Nothing was changed: ${errorText(error)}. The work is also on the branch ${worktree.branch}.`;
   }

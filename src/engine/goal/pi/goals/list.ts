@@ -5,7 +5,7 @@ import { takeNews } from "../../listing/news.ts";
 import { outcomeOf } from "../../report/outcome.ts";
 import { recordedStatus, shortState } from "../../report/recorded-status.ts";
 import type { Connection } from "../connection.ts";
-import { open } from "../panel.ts";
+import { open } from "../open-view.ts";
 
 /** What the user chose to do with a goal of the list. */
 export interface ListChoice {

@@ -51,7 +51,9 @@ export async function refusalOf(lead: string, work: () => Promise<void>): Promis
 export function findEntries(history: History, goal: Goal, word: string): WorkEntry[] {
   const entries = workEntries(history.checkpoints);
   const named = entriesNamed(entries, word);
-  if (named.length > 0) return named;
+  // A step that was undone and done anew has an entry for each time.
+  const kept = named.filter(({ undone }) => !undone);
+  if (named.length > 0) return kept.length > 0 ? kept : named;
   if (goal.plan.some(({ id }) => id === Number(word)))
     throw new Error(`step ${word} has changed no file that is covered`);
   const choices = entries.map((entry) => `${entry.name} (${clip(titleOf(entry, goal), 40)})`);

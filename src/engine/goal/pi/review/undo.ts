@@ -7,7 +7,7 @@ import { describeUncovered } from "../../../shared/git/snapshot.ts";
 import { labelOf, type WorkEntry, workEntries } from "../../checkpoints/entries.ts";
 import type { History } from "../../checkpoints/history.ts";
 import { UNCERTAIN } from "../../checkpoints/review.ts";
-import { draftRecovery, draftRedo, draftUndo, type FileDraft } from "../../checkpoints/undo.ts";
+import { copiesLine, draftRecovery, draftRedo, draftUndo, type FileDraft } from "../../checkpoints/undo.ts";
 import { isUnfinished } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { fileLines } from "../../report/report.ts";
@@ -44,10 +44,10 @@ export function undoWork(connection: Connection, found: FoundGoal, word: string)
       const details = [...draftLines(draft, FILES_IN_A_QUESTION), ...cautions(draft)].join("\n");
       if (!(await scope.wait(confirmLoss(ctx, `Undo ${labels(draft)}?`, details)))) return;
     }
-    const { draft, history } = await write(connection, found, draftIn);
+    const { draft, history, lines } = await write(connection, found, draftIn);
     await announce(connection, found, history, draft.entries, true, [
       `Undid ${labels(draft)}.`,
-      ...draftLines(draft, FILES_IN_A_RESULT),
+      ...lines,
       ...(ctx.mode === "tui" ? [] : cautions(draft)),
       ...(word.toLowerCase() === "all" ? uncertainLines(history, draft.entries) : []),
       ...(isUnfinished(goal) && draft.entries.some(({ steps }) => steps.length > 0)
@@ -61,18 +61,16 @@ export function undoWork(connection: Connection, found: FoundGoal, word: string)
 export function redoWork(connection: Connection, found: FoundGoal): Promise<string | void> {
   return refusalOf(UNCHANGED, async () => {
     if (await finishedInstead(connection, found, "redo")) return;
-    const { draft, history } = await write(connection, found, draftRedo);
-    const lines = [`Put ${labels(draft)} back.`, ...draftLines(draft, FILES_IN_A_RESULT)];
-    await announce(connection, found, history, draft.entries, false, lines);
+    const { draft, history, lines } = await write(connection, found, draftRedo);
+    await announce(connection, found, history, draft.entries, false, [`Put ${labels(draft)} back.`, ...lines]);
   });
 }
 
 export function recoverWork(connection: Connection, found: FoundGoal): Promise<string | void> {
   return refusalOf(UNCHANGED, async () => {
     if (await finishedInstead(connection, found, "recover")) return;
-    const { draft } = await write(connection, found, draftRecovery);
-    const lines = ["Your uncommitted work is back.", ...draftLines(draft, FILES_IN_A_RESULT)];
-    await showText(connection.suite.session.ctx, lines.join("\n"));
+    const { lines } = await write(connection, found, draftRecovery);
+    await showText(connection.suite.session.ctx, ["Your uncommitted work is back.", ...lines].join("\n"));
   });
 }
 
@@ -101,11 +99,11 @@ function write(
   connection: Connection,
   found: FoundGoal,
   draftIn: (history: History) => Promise<FileDraft>,
-): Promise<{ draft: FileDraft; history: History }> {
+): Promise<{ draft: FileDraft; history: History; lines: string[] }> {
   return withHistory(connection, found, "write", async (history) => {
     const draft = await draftIn(history);
-    await draft.write();
-    return { draft, history };
+    const copies = await draft.write();
+    return { draft, history, lines: [...draftLines(draft, FILES_IN_A_RESULT), ...copiesLine(copies)] };
   });
 }
 
@@ -142,7 +140,7 @@ function cautions({ entries }: FileDraft): string[] {
       steps.length > 1 ? `Steps ${name} finished together, and go together.` : [],
     ),
     ...entries.flatMap(({ name, uncertain }) => (uncertain ? `Entry ${name} ${UNCERTAIN}.` : [])),
-    "Any edit of yours while that work ran counts as part of it.",
+    "Any edit of yours while that work ran counts as part of it. Ignored files stay as they are.",
   ];
 }
 
