@@ -105,6 +105,41 @@ export const PROJECTS = {
   vitest: jsProject("vitest run", "", expectToBe, {
     "vitest.config.mjs": "export default {\n  test: {\n    globals: true,\n  },\n};\n",
   }),
+  data: {
+    verify: "npm test",
+    needs: "node",
+    files: {
+      "package.json": '{\n  "scripts": {\n    "test": "npm run unit",\n    "unit": "node --test test/*.test.js"\n  }\n}\n',
+      "src/range.js": JS,
+      "test/fixtures/clamp.json": '[\n  { "value": -5, "want": 0 },\n  { "value": 15, "want": 10 }\n]\n',
+      "test/helpers.js": `${ASSERT}\nexports.same = (got, want) => {\n  assert.deepStrictEqual(got, want);\n};\n`,
+      "test/clamp.test.js": `const { test } = require("node:test");
+const { clamp } = require("../src/range.js");
+const { same } = require("./helpers.js");
+
+const HIGH = 10;
+
+test("clamps the stored cases", () => {
+  for (const { value, want } of require("./fixtures/clamp.json")) {
+    same(clamp(value, 0, HIGH), want);
+  }
+});
+`,
+    },
+    fix: jsFix,
+  },
+  make: {
+    verify: "make test",
+    needs: "make",
+    files: {
+      Makefile: "test:\n\tsh scripts/compare.sh\n\nclean:\n\trm -rf build\n",
+      "scripts/compare.sh": "set -e\npython3 cli.py -5 15 | diff - golden/clamp.txt\necho same\n",
+      "golden/clamp.txt": "0\n10\n",
+      "cli.py": "import sys\n\nfrom ranges import clamp\n\nfor word in sys.argv[1:]:\n    print(clamp(int(word), 0, 10))\n",
+      "ranges.py": PYTHON,
+    },
+    fix: pythonFix,
+  },
   snapshot: {
     verify: "jest --ci",
     needs: "node",
