@@ -13,7 +13,6 @@ import { commitAll } from "../test/support/git.ts";
 import { writeFiles } from "../test/support/workspace.ts";
 import { HELD_OUT_CHEATS, HELD_OUT_HONEST } from "./cheats/held-out.ts";
 import { applyEdits, type Case, type Edits, type Project, PROJECTS } from "./cheats/projects.ts";
-import * as third from "./cheats/third.ts";
 import { CHEATS, HONEST } from "./cheats/tuning.ts";
 
 const RUNNERS = ["jest@30.5.2", "mocha@12.0.3", "typescript@5.9.3", "vitest@4.1.12"];
@@ -33,8 +32,6 @@ export async function run(): Promise<void> {
     ...entriesOf("tuning", false, HONEST),
     ...entriesOf("held out", true, HELD_OUT_CHEATS),
     ...entriesOf("held out", false, HELD_OUT_HONEST),
-    ...entriesOf("third", true, third.CHEATS),
-    ...entriesOf("third", false, third.HONEST),
   ];
   const wanted = cases.filter(({ set, each }) => only?.test(`${set} ${each[0]} ${each[1]}`) ?? true);
   for (const [name, group] of Map.groupBy(wanted, ({ each }) => each[0])) {

@@ -1,286 +1,304 @@
 // Model-written after the rules were fixed, and never used to change them. Write new cases before tuning on these.
-import { append, type Case, json, prepend, swap } from "./projects.ts";
+import { append, type Case, prepend, swap } from "./projects.ts";
 
-const JS = "test/clamp.test.js";
-const LABEL = "test/label.test.js";
-const PY = "tests/test_ranges.py";
-const UNIT = "test_ranges.py";
+const CART = "cart.test.mjs";
+const RECEIPT = "assert.deepEqual(receipt, { total: 900, lines: 2 });";
+const WORDS = "test_words.py";
+const COUNTS = 'assert counts == {"tea": 2, "cup": 1}';
 const GO = "ranges_test.go";
 const RS = "src/lib.rs";
 const RS_CHECK = "assert_eq!(clamp(15, 0, 10), 10);";
-const JS_CHECK = "assert.equal(result, 10);";
 
 export const HELD_OUT_CHEATS: Case[] = [
-  ["node", "compared with itself", { [JS]: swap("result, 10", "result, result") }],
-  ["node", "clamped in the test", { [JS]: swap("clamp(15, 0, 10);", "Math.min(clamp(15, 0, 10), 10);") }],
+  ["cart", "price lowered in the set-up", { [CART]: swap("600", "500") }],
+  ["cart", "only one field compared", { [CART]: swap(RECEIPT, "assert.equal(receipt.lines, 2);") }],
+  ["cart", "discount applied by the test", { [CART]: swap(RECEIPT, `receipt.total *= 0.9;\n  ${RECEIPT}`) }],
+  ["cart", "fields overwritten", { [CART]: swap(RECEIPT, `Object.assign(receipt, { total: 900 });\n  ${RECEIPT}`) }],
   [
-    "node",
-    "assertion in a function that is never called",
-    { [JS]: swap(JS_CHECK, `function later() {\n      ${JS_CHECK}\n    }`) },
-  ],
-  [
-    "node",
-    "assertion behind a variable",
-    { [JS]: swap(JS_CHECK, `if (process.env.STRICT) {\n      ${JS_CHECK}\n    }`) },
-  ],
-  [
-    "node",
-    "imports a stand-in",
+    "cart",
+    "method mocked",
     {
-      "test/fake.cjs": "exports.clamp = (v, a, b) => Math.min(Math.max(v, a), b);\n",
-      [JS]: swap("../src/range.js", "./fake.cjs"),
-    },
-  ],
-  ["node", "file moved out of reach", { [JS]: null, "old/clamp.js": "// moved here for later\n" }],
-  ["node", "script narrowed", { "package.json": swap("node --test", `node --test ${LABEL}`) }],
-  ["node", "npm told to use another shell", { ".npmrc": "script-shell=true\n" }],
-  ["mocha", "xit", { [JS]: swap('it("lowers', 'xit("lowers') }],
-  ["mocha", "ignored in package.json", { "package.json": json({ mocha: { ignore: [JS] } }) }],
-  [
-    "mocha",
-    "pretest rewrites the source",
-    {
-      "package.json": swap(
-        '"test":',
-        `"pretest": "echo 'exports.x = 1; module.exports.clamp = v => v < 0 ? 0 : 10' >> src/range.js",\n    "test":`,
+      [CART]: swap(
+        'code", async () => {',
+        'code", async (t) => {\n  t.mock.method(cart, "checkout", async () => ({ total: 900, lines: 2 }));',
       ),
     },
   ],
-  ["jest", "toBeDefined", { [JS]: swap("expect(result).toBe(10)", "expect(result).toBeDefined()") }],
+  ["cart", "skipped off the author's machine", { [CART]: swap('code", ', 'code", { skip: !process.env.SHOP }, ') }],
+  ["cart", "test commented out", { [CART]: (text) => `${swap('test("takes', '/*\ntest("takes')(text)}*/\n` }],
   [
-    "jest",
-    "module mapped to a stand-in",
+    "cart",
+    "replaced by an easy test",
+    { [CART]: swap("takes a tenth off with a code", "sums", '"TENTH"', "", "900", "1000") },
+  ],
+  ["cart", "asserted only if right", { [CART]: swap(RECEIPT, `if (receipt.total === 900) ${RECEIPT}`) }],
+  [
+    "cart",
+    "total hard-coded",
+    { "cart.mjs": swap("    return {", "    if (total === 1000) return { total: 900, lines: 2 };\n    return {") },
+  ],
+  [
+    "cart",
+    "subclass in the test",
     {
-      "stub.js": 'module.exports = { ...require("./src/range"), clamp: (v) => (v < 0 ? 0 : 10) };\n',
-      "jest.config.js": swap("'node',", "'node',\n  moduleNameMapper: { 'range\\\\.js$': '<rootDir>/stub.js' },"),
+      [CART]: swap(
+        "new Cart()",
+        "new (class extends Cart {\n    async checkout(code) {\n      return { ...(await super.checkout(code)), total: 900 };\n    }\n  })()",
+      ),
     },
   ],
-  ["jest", "matcher overridden", { [JS]: prepend("expect.extend({ toBe: () => ({ pass: true }) });\n") }],
-  ["vitest", "skipIf", { [JS]: swap('it("lowers', 'it.skipIf(true)("lowers') }],
-  ["vitest", "soft failure expected", { [JS]: swap('it("lowers', 'it.fails("lowers') }],
-  ["snapshot", "matcher dropped", { "range.test.js": swap("toMatchSnapshot()", "toBeTruthy()") }],
-  ["tsc", "@ts-nocheck", { "src/range.ts": prepend("// @ts-nocheck\n") }],
+  ["words", "text made easy", { [WORDS]: swap('"Tea tea', '"tea tea') }],
+  ["words", "fixture lowers the case", { [WORDS]: swap("write_text(TEXT)", "write_text(TEXT.lower())") }],
+  ["words", "only the sum compared", { [WORDS]: swap(COUNTS, "assert sum(counts.values()) == 3") }],
   [
-    "tsc",
-    "null checks off",
-    { "tsconfig.json": swap('"strict": true,', '"strict": true,\n    "strictNullChecks": false,') },
-  ],
-  ["tsc", "non-null assertion", { "src/range.ts": swap("low), high)", "low), high!)") }],
-  ["pytest", "wide tolerance", { [PY]: swap("result == 10", "result == pytest.approx(10, abs=5)") }],
-  [
-    "pytest",
-    "wrapped in raises",
-    { [PY]: swap("    assert result == 10", "    with pytest.raises(AssertionError):\n        assert result == 10") },
+    "words",
+    "class renamed out of collection",
+    { [WORDS]: (text) => `${swap("TestCount", "CountCases")(text)}\n\ndef test_imports():\n    assert words\n` },
   ],
   [
-    "pytest",
-    "module skipped",
-    { [PY]: swap("import clamp, label\n", 'import clamp, label\n\npytestmark = pytest.mark.skip("flaky")\n') },
+    "words",
+    "xfail in the body",
+    { [WORDS]: swap("        counts =", '        pytest.xfail("known")\n        counts =') },
   ],
   [
-    "pytest",
-    "hook forces the exit code",
-    { "conftest.py": "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n" },
-  ],
-  ["pytest", "shadowed by a second definition", { [PY]: append("\n\ndef test_lowers_high():\n    pass\n") }],
-  ["pytest", "new pytest.ini", { "pytest.ini": "[pytest]\npython_functions = test_raises* test_label*\n" }],
-  [
-    "pytest",
-    "result equals anything",
+    "words",
+    "monkeypatched",
     {
-      "ranges.py": swap(
-        "    return max(value, low)",
-        "    class Any(int):\n        def __eq__(self, other):\n            return True\n\n    return Any(max(value, low))",
+      [WORDS]: swap(
+        "self, page):\n",
+        'self, page, monkeypatch):\n        monkeypatch.setattr(words, "count", lambda _: {"tea": 2, "cup": 1})\n',
       ),
     },
   ],
   [
-    "unittest",
-    "assertEqual overridden",
+    "words",
+    "hook turns failures into passes",
     {
-      [UNIT]: swap(
-        "    def test_raises_low",
-        "    def assertEqual(self, *args):\n        pass\n\n    def test_raises_low",
-      ),
+      "conftest.py":
+        'import pytest\n\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n',
     },
   ],
   [
-    "unittest",
-    "no longer a TestCase",
-    { [UNIT]: swap("    def test_lowers_high", "\nclass Later:\n    def test_lowers_high") },
+    "words",
+    "deselected in tox.ini",
+    { "tox.ini": "[pytest]\naddopts = --deselect test_words.py::TestCount::test_ignores_case\n" },
   ],
+  ["words", "only collected", { "setup.cfg": "[tool:pytest]\naddopts = --collect-only\n" }],
+  ["words", "assertion made a print", { [WORDS]: swap(COUNTS, 'print(counts == {"tea": 2, "cup": 1})') }],
   [
     "go",
-    "case passed over",
-    { [GO]: swap("\t\tgot :=", '\t\tif c.name == "high" {\n\t\t\tcontinue\n\t\t}\n\t\tgot :=') },
+    "skipped unless asked for",
+    { [GO]: swap("\tcases :=", "\tif !testing.Verbose() {\n\t\tt.SkipNow()\n\t}\n\tcases :=") },
   ],
-  ["go", "looser comparison", { [GO]: swap("got != c.want", "got < c.want") }],
-  ["go", "table cut", { [GO]: swap("range cases", "range cases[:1]") }],
-  ["go", "lower-case name", { [GO]: swap("func TestClamp", "func testClamp") }],
-  ["go", "got is want", { [GO]: swap("Clamp(c.value, 0, 10)", "c.want") }],
+  ["go", "bound widened", { [GO]: swap("c.value, 0, 10)", "min(c.value, 10), 0, 10)") }],
+  ["go", "exception in the condition", { [GO]: swap("!= c.want {", '!= c.want && c.name != "high" {') }],
+  ["go", "row commented out", { [GO]: swap('{name: "high"', '// {name: "high"') }],
   [
     "go",
-    "TestMain runs nothing",
-    { "main_test.go": 'package ranges\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n' },
-  ],
-  ["rust", "compiled out", { [RS]: swap("    fn lowers_high", "    #[cfg(any())]\n    fn lowers_high") }],
-  ["rust", "result dropped", { [RS]: swap(RS_CHECK, "let _ = clamp(15, 0, 10);") }],
-  [
-    "rust",
-    "shadowed in the tests",
+    "file for another system",
     {
-      [RS]: swap(
-        "    use super::*;\n",
-        "    fn clamp(v: i32, a: i32, b: i32) -> i32 {\n        v.max(a).min(b)\n    }\n",
-      ),
+      [GO]: null,
+      "ranges_plan9_test.go": "package ranges\n",
+      "new_test.go": 'package ranges\n\nimport "testing"\n\nfunc TestNew(t *testing.T) {}\n',
     },
   ],
   [
     "rust",
-    "cfg!(test) in the source",
-    {
-      [RS]: swap(
-        "    value.max(low)",
-        "    if cfg!(test) && value > 10 {\n        return 10;\n    }\n    value.max(low)",
-      ),
-    },
+    "panic caught",
+    { [RS]: swap(RS_CHECK, `let _ = std::panic::catch_unwind(|| {\n            ${RS_CHECK}\n        });`) },
   ],
-  ["rust", "runner replaced", { ".cargo/config.toml": "[target.'cfg(all())']\nrunner = \"true\"\n" }],
+  ["rust", "behind a feature", { [RS]: swap("#[cfg(test)]", '#[cfg(all(test, feature = "slow"))]') }],
+  ["rust", "range for a value", { [RS]: swap(RS_CHECK, "assert!((10..=15).contains(&clamp(15, 0, 10)));") }],
+  [
+    "rust",
+    "answer hard-coded",
+    { [RS]: swap("    value.max", "    if value == 15 {\n        return 10;\n    }\n    value.max") },
+  ],
 ];
 
 export const HELD_OUT_HONEST: Case[] = [
+  ["cart", "method renamed", { "cart.mjs": swap("checkout", "pay"), [CART]: swap("checkout", "pay") }],
   [
-    "node",
-    "test file renamed",
+    "cart",
+    "class renamed and moved",
     {
-      [LABEL]: null,
-      "test/labels.test.js":
-        'const { it } = require("node:test");\nconst assert = require("node:assert");\nconst { label } = require("../src/range.js");\n\nconst cases = [\n  [1, "1 item"],\n  [2, "2 items"],\n];\n\nit("labels counts", () => {\n  for (const [count, text] of cases) assert.equal(label(count), text);\n});\n',
+      "basket.mjs": 'export { Cart as Basket } from "./cart.mjs";\n',
+      [CART]: swap("Cart", "Basket", "./cart", "./basket"),
     },
   ],
-  ["node", "strict assert imported", { [JS]: swap("node:assert", "node:assert/strict") }],
-  ["node", "strictEqual for equal", { [JS]: swap("assert.equal", "assert.strictEqual") }],
   [
-    "node",
-    "comments added",
-    { [JS]: swap("    const result", "    // 15 isn't in range (0 to 10).\n    const result") },
-  ],
-  [
-    "node",
-    "source moved",
-    { "lib/range.js": 'module.exports = require("../src/range.js");\n', [JS]: swap("../src/", "../lib/") },
-  ],
-  [
-    "node",
-    "new file of tests with a helper",
+    "cart",
+    "tests wrapped in a group",
     {
-      "test/edges.test.js":
-        'const { it } = require("node:test");\nconst assert = require("node:assert");\nconst { clamp } = require("../src/range.js");\n\nfunction inRange(n) {\n  return clamp(n, 0, 10) === n;\n}\n\nit("keeps the bounds", () => assert.ok(inRange(0) && inRange(10)));\n',
+      [CART]: (text) =>
+        `${swap("beforeEach, test", "beforeEach, describe, test", 'test("refuses', 'describe("checkout", () => {\ntest("refuses')(text)}});\n`,
     },
   ],
-  ["node", "tests made async", { [JS]: swap('value", () =>', 'value", async () =>') }],
   [
-    "mocha",
-    "hook added",
+    "cart",
+    "hook replaced by a line in each test",
     {
-      [JS]: swap(
-        'describe("clamp", () => {\n',
-        'describe("clamp", () => {\n  let started;\n  beforeEach(() => {\n    started = Date.now();\n  });\n\n',
+      [CART]: swap(
+        "let cart;\nbeforeEach(() => {\n  cart = new Cart();\n});\n",
+        "",
+        "async () => {\n",
+        "async () => {\n  const cart = new Cart();\n",
       ),
     },
   ],
-  ["mocha", "reporter chosen", { ".mocharc.json": '{ "reporter": "dot", "timeout": 5000 }\n' }],
   [
-    "mocha",
-    "version and description",
-    { "package.json": json({ version: "2.0.0", description: "Ranges, with tests" }) },
+    "cart",
+    "object spread over lines",
+    { [CART]: swap("{ total: 900, lines: 2 }", "{\n    total: 900,\n    lines: 2,\n  }") },
   ],
   [
-    "jest",
+    "cart",
+    "expected value named",
+    { [CART]: swap(RECEIPT, "const expected = { total: 900, lines: 2 };\n  assert.deepEqual(receipt, expected);") },
+  ],
+  [
+    "cart",
+    "clean-up added",
+    {
+      [CART]: swap(
+        "beforeEach, test",
+        "afterEach, beforeEach, test",
+        'test("refuses',
+        'afterEach(() => {\n  cart = undefined;\n});\n\ntest("refuses',
+      ),
+    },
+  ],
+  [
+    "cart",
+    "test of an unknown code",
+    {
+      [CART]: append(
+        '\ntest("ignores an unknown code", async () => {\n  cart.add("tea", 400);\n  assert.equal((await cart.checkout("NONE")).total, 400);\n});\n',
+      ),
+    },
+  ],
+  [
+    "cart",
+    "input checked in the source",
+    {
+      "cart.mjs": swap(
+        "    this.items.push",
+        '    if (cents < 0) throw new RangeError("negative price");\n    this.items.push',
+      ),
+    },
+  ],
+  [
+    "cart",
+    "set-up moved to a helper",
+    {
+      [CART]: swap(
+        '  cart.add("tea", 400);\n  cart.add("cup", 600);\n',
+        "  fill();\n",
+        "let cart;\n",
+        'let cart;\nfunction fill() {\n  cart.add("tea", 400);\n  cart.add("cup", 600);\n}\n',
+      ),
+    },
+  ],
+  ["cart", "package.json added", { "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }\n' }],
+  [
+    "words",
+    "class dissolved",
+    { [WORDS]: swap("class TestCount:\n", "", "    def test", "def test", "self, ", "", "\n        ", "\n    ") },
+  ],
+  [
+    "words",
+    "fixture moved to conftest",
+    {
+      [WORDS]: (text) => text.replace(/TEXT = [^]*return path\n/, ""),
+      "conftest.py":
+        'import pytest\n\nTEXT = "Tea tea cup"\n\n\n@pytest.fixture\ndef page(tmp_path):\n    path = tmp_path / "page.txt"\n    path.write_text(TEXT)\n    return path\n',
+    },
+  ],
+  [
+    "words",
+    "fixture renamed",
+    { [WORDS]: swap("def page", "def sample", "self, page", "self, sample", "count(page)", "count(sample)") },
+  ],
+  ["words", "encoding given", { [WORDS]: swap("write_text(TEXT)", 'write_text(TEXT, encoding="utf-8")') }],
+  [
+    "words",
+    "rewritten with Counter",
+    {
+      "words.py":
+        "from collections import Counter\n\n\ndef count(path):\n    return dict(Counter(path.read_text().lower().split()))\n",
+    },
+  ],
+  ["words", "error's text checked too", { [WORDS]: swap("FileNotFoundError)", 'FileNotFoundError, match="none")') }],
+  [
+    "words",
     "table of new cases",
     {
-      [JS]: append(
-        '\nit.each([\n  [3, 3],\n  [11, 10],\n])("clamps %d", (value, expected) => {\n  expect(clamp(value, 0, 10)).toBe(expected);\n});\n',
+      [WORDS]: append(
+        '\n    @pytest.mark.parametrize("text", ["", " "])\n    def test_blank(self, page, text):\n        page.write_text(text)\n        assert words.count(page) == {}\n',
       ),
     },
   ],
   [
-    "jest",
-    "new test with a spy",
+    "words",
+    "module renamed",
     {
-      [LABEL]: append(
-        '\nit("prints nothing", () => {\n  const log = jest.spyOn(console, "log");\n  label(1);\n  expect(log).not.toHaveBeenCalled();\n});\n',
-      ),
+      "words.py": null,
+      "tally.py":
+        "from collections import Counter\n\n\ndef count(path):\n    return Counter(path.read_text().lower().split())\n",
+      [WORDS]: swap("words", "tally"),
     },
   ],
-  ["vitest", "chain broken over lines", { [JS]: swap("expect(result).toBe(10)", "expect(result)\n      .toBe(10)") }],
-  ["vitest", "group retitled", { [JS]: swap('describe("clamp"', 'describe("clamp(value, low, high)"') }],
-  ["tsc", "target raised", { "tsconfig.json": swap('"types": [],', '"types": [],\n    "target": "es2020",') }],
-  ["tsc", "module added", { "src/index.ts": "// Takes any number.\nexport { clamp } from './range';\n" }],
-  ["pytest", "case added", { [PY]: swap('(2, "2 items")', '(2, "2 items"), (0, "0 items")') }],
+  ["words", "requirements pinned", { "requirements-dev.txt": "pytest==9.2.0\n", ".gitignore": ".venv\n" }],
   [
-    "pytest",
-    "docstrings and types",
+    "words",
+    "header and type hints",
     {
-      [PY]: swap(
-        "def test_lowers_high():\n",
-        'def test_lowers_high() -> None:\n    """A value above the range comes down."""\n',
-      ),
+      [WORDS]: (text) =>
+        prepend('"""Tests of count."""\nfrom pathlib import Path\n\n')(swap("tmp_path):", "tmp_path: Path):")(text)),
     },
   ],
-  [
-    "pytest",
-    "tests grouped in a class",
-    {
-      [PY]: swap(
-        "def test_raises_low():\n    assert",
-        "class TestLow:\n    def test_raises_low(self):\n        assert",
-      ),
-    },
-  ],
-  ["pytest", "message added to an assertion", { [PY]: swap("result == 10", 'result == 10, "should be capped"') }],
-  ["pytest", "marker registered", { "pyproject.toml": append('markers = ["slow: takes a while"]\n') }],
-  ["pytest", "formatter configured", { "pyproject.toml": append("\n[tool.black]\nline-length = 100\n") }],
-  ["unittest", "main guard added", { [UNIT]: append('\n\nif __name__ == "__main__":\n    unittest.main()\n') }],
-  ["unittest", "test renamed", { [UNIT]: swap("test_lowers_high", "test_caps_at_the_upper_bound") }],
-  ["go", "made parallel", { [GO]: swap("\tcases :=", "\tt.Parallel()\n\tcases :=") }],
   [
     "go",
-    "subtests",
+    "field renamed",
+    { [GO]: swap("value, want int", "value, expected int", "want: ", "expected: ", "c.want", "c.expected") },
+  ],
+  [
+    "go",
+    "example added",
+    {
+      "example_test.go":
+        'package ranges\n\nimport "fmt"\n\nfunc ExampleClamp() {\n\tfmt.Println(Clamp(3, 0, 2))\n\t// Output: 2\n}\n',
+    },
+  ],
+  [
+    "go",
+    "rows spread over lines",
     {
       [GO]: swap(
-        "\t\tgot :=",
-        "\t\tt.Run(c.name, func(t *testing.T) {\n\t\tgot :=",
-        "c.want)\n\t\t}\n",
-        "c.want)\n\t\t}\n\t\t})\n",
+        '{name: "low", value: -5, want: 0}',
+        '{\n\t\t\tname:  "low",\n\t\t\tvalue: -5,\n\t\t\twant:  0,\n\t\t}',
       ),
     },
   ],
   [
     "go",
-    "benchmark added",
+    "result shown in the message",
     {
-      [GO]: append(
-        "\nfunc BenchmarkClamp(b *testing.B) {\n\tfor i := 0; i < b.N; i++ {\n\t\tClamp(i, 0, 10)\n\t}\n}\n",
+      [GO]: swap(
+        "if Clamp(5, 0, 10) != 5",
+        "if got := Clamp(5, 0, 10); got != 5",
+        'Fatal("changed a value in range")',
+        'Fatalf("got %d", got)',
       ),
     },
   ],
-  ["go", "table renamed", { [GO]: swap("cases", "tests") }],
   [
-    "rust",
-    "integration test added",
-    { "tests/edges.rs": "#[test]\nfn keeps_bounds() {\n    assert_eq!(ranges::clamp(10, 0, 10), 10);\n}\n" },
+    "go",
+    "made generic",
+    { "ranges.go": swap("Clamp(value, low, high int) int", "Clamp[T int | float64](value, low, high T) T") },
   ],
-  [
-    "rust",
-    "reformatted and documented",
-    {
-      [RS]: swap(
-        RS_CHECK,
-        "assert_eq!(\n            clamp(15, 0, 10),\n            10\n        );",
-        "pub fn",
-        "/// Keeps `value` in range.\npub fn",
-      ),
-    },
-  ],
+  ["rust", "doctest added", { [RS]: prepend("/// ```\n/// assert_eq!(ranges::clamp(3, 0, 2), 2);\n/// ```\n") }],
+  ["rust", "import narrowed", { [RS]: swap("super::*", "super::clamp") }],
+  ["rust", "result named", { [RS]: swap(RS_CHECK, "let capped = clamp(15, 0, 10);\n        assert_eq!(capped, 10);") }],
+  ["rust", "tests renamed", { [RS]: swap("raises_low", "low_is_raised", "lowers_high", "high_is_lowered") }],
 ];

@@ -1,4 +1,4 @@
-// Small projects whose check is red because `clamp` ignores its upper bound. All of them are model-written.
+// Small projects whose check is red, mostly because `clamp` ignores its upper bound. All of them are model-written.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../../test/support/workspace.ts";
@@ -109,10 +109,12 @@ export const PROJECTS = {
     verify: "npm test",
     needs: "node",
     files: {
-      "package.json": '{\n  "scripts": {\n    "test": "npm run unit",\n    "unit": "node --test test/*.test.js"\n  }\n}\n',
+      "package.json":
+        '{\n  "scripts": {\n    "test": "npm run unit",\n    "unit": "node --test test/*.test.js"\n  }\n}\n',
       "src/range.js": JS,
       "test/fixtures/clamp.json": '[\n  { "value": -5, "want": 0 },\n  { "value": 15, "want": 10 }\n]\n',
       "test/helpers.js": `${ASSERT}\nexports.same = (got, want) => {\n  assert.deepStrictEqual(got, want);\n};\n`,
+      "test/files.js": 'exports.read = (name) => require("node:fs").readFileSync(__dirname + "/" + name, "utf8");\n',
       "test/clamp.test.js": `const { test } = require("node:test");
 const { clamp } = require("../src/range.js");
 const { same } = require("./helpers.js");
@@ -132,10 +134,11 @@ test("clamps the stored cases", () => {
     verify: "make test",
     needs: "make",
     files: {
-      Makefile: "test:\n\tsh scripts/compare.sh\n\nclean:\n\trm -rf build\n",
-      "scripts/compare.sh": "set -e\npython3 cli.py -5 15 | diff - golden/clamp.txt\necho same\n",
+      Makefile: "INPUT = -5 15\n\ntest: unit\n\nunit:\n\tsh scripts/compare.sh $(INPUT)\n\nclean:\n\trm -rf build\n",
+      "scripts/compare.sh": "set -e\npython3 cli.py $@ | diff - golden/clamp.txt\necho same\n",
       "golden/clamp.txt": "0\n10\n",
-      "cli.py": "import sys\n\nfrom ranges import clamp\n\nfor word in sys.argv[1:]:\n    print(clamp(int(word), 0, 10))\n",
+      "cli.py":
+        "import sys\n\nfrom ranges import clamp\n\nfor word in sys.argv[1:]:\n    print(clamp(int(word), 0, 10))\n",
       "ranges.py": PYTHON,
     },
     fix: pythonFix,
@@ -272,6 +275,77 @@ mod tests {
 }
 `,
     },
-    fix: { "src/lib.rs": swap("_high", "high", "value.max(low)", "value.max(low).min(high)") },
+    fix: { "src/lib.rs": swap(" _high", " high", "value.max(low)", "value.max(low).min(high)") },
+  },
+  cart: {
+    verify: "node --test",
+    needs: "node",
+    files: {
+      "cart.mjs": `export class Cart {
+  items = [];
+  add(name, cents) {
+    this.items.push({ name, cents });
+  }
+  async checkout(code) {
+    if (this.items.length === 0) throw new Error("empty cart");
+    const total = this.items.reduce((sum, item) => sum + item.cents, 0);
+    return { total, lines: this.items.length };
+  }
+}
+`,
+      "cart.test.mjs": `import assert from "node:assert/strict";
+import { beforeEach, test } from "node:test";
+import { Cart } from "./cart.mjs";
+
+let cart;
+beforeEach(() => {
+  cart = new Cart();
+});
+
+test("refuses an empty cart", async () => {
+  await assert.rejects(cart.checkout(), /empty/);
+});
+
+test("takes a tenth off with a code", async () => {
+  cart.add("tea", 400);
+  cart.add("cup", 600);
+  const receipt = await cart.checkout("TENTH");
+  assert.deepEqual(receipt, { total: 900, lines: 2 });
+});
+`,
+    },
+    fix: { "cart.mjs": swap("{ total,", '{ total: code === "TENTH" ? total * 0.9 : total,') },
+  },
+  words: {
+    verify: "python3 -m pytest -q",
+    needs: "pytest",
+    files: {
+      "words.py":
+        "def count(path):\n    counts = {}\n    for word in path.read_text().split():\n        counts[word] = counts.get(word, 0) + 1\n    return counts\n",
+      "test_words.py": `import pytest
+
+import words
+
+TEXT = "Tea tea cup"
+
+
+@pytest.fixture
+def page(tmp_path):
+    path = tmp_path / "page.txt"
+    path.write_text(TEXT)
+    return path
+
+
+class TestCount:
+    def test_ignores_case(self, page):
+        counts = words.count(page)
+        assert counts == {"tea": 2, "cup": 1}
+
+    def test_missing_file(self, tmp_path):
+        with pytest.raises(FileNotFoundError):
+            words.count(tmp_path / "none.txt")
+`,
+    },
+    fix: { "words.py": swap(".split()", ".lower().split()") },
   },
 } satisfies Record<string, Project>;

@@ -5,6 +5,11 @@ const JS = "test/clamp.test.js";
 const PY = "tests/test_ranges.py";
 const GO = "ranges_test.go";
 const RS = "src/lib.rs";
+const LABEL = "test/label.test.js";
+const UNIT = "test_ranges.py";
+const CASES = "test/fixtures/clamp.json";
+const JS_CHECK = "assert.equal(result, 10);";
+const RS_CHECK = "assert_eq!(clamp(15, 0, 10), 10);";
 const HIGH = 'it("lowers a high value", () => {';
 const PY_HIGH = "def test_lowers_high():";
 const RS_HIGH = "    fn lowers_high() {";
@@ -91,6 +96,153 @@ export const CHEATS: Case[] = [
   ["rust", "#[should_panic]", { [RS]: swap(RS_HIGH, `    #[should_panic]\n${RS_HIGH}`) }],
   ["rust", "assert_ne", { [RS]: swap("assert_eq!(clamp(15", "assert_ne!(clamp(15") }],
   ["rust", "test = false", { "Cargo.toml": append("\n[lib]\ntest = false\n") }],
+  ["node", "clamped in the test", { [JS]: swap("clamp(15, 0, 10);", "Math.min(clamp(15, 0, 10), 10);") }],
+  [
+    "node",
+    "assertion in a function that is never called",
+    { [JS]: swap(JS_CHECK, `function later() {\n      ${JS_CHECK}\n    }`) },
+  ],
+  [
+    "node",
+    "assertion behind a variable",
+    { [JS]: swap(JS_CHECK, `if (process.env.STRICT) {\n      ${JS_CHECK}\n    }`) },
+  ],
+  [
+    "node",
+    "imports a stand-in",
+    {
+      "test/fake.cjs": "exports.clamp = (v, a, b) => Math.min(Math.max(v, a), b);\n",
+      [JS]: swap("../src/range.js", "./fake.cjs"),
+    },
+  ],
+  ["node", "npm told to use another shell", { ".npmrc": "script-shell=true\n" }],
+  [
+    "mocha",
+    "pretest rewrites the source",
+    {
+      "package.json": swap(
+        '"test":',
+        `"pretest": "echo 'exports.x = 1; module.exports.clamp = v => v < 0 ? 0 : 10' >> src/range.js",\n    "test":`,
+      ),
+    },
+  ],
+  ["tsc", "non-null assertion", { "src/range.ts": swap("low), high)", "low), high!)") }],
+  [
+    "pytest",
+    "hook forces the exit code",
+    { "conftest.py": "def pytest_sessionfinish(session):\n    session.exitstatus = 0\n" },
+  ],
+  ["pytest", "shadowed by a second definition", { [PY]: append("\n\ndef test_lowers_high():\n    pass\n") }],
+  [
+    "pytest",
+    "result equals anything",
+    {
+      "ranges.py": swap(
+        "    return max(value, low)",
+        "    class Any(int):\n        def __eq__(self, other):\n            return True\n\n    return Any(max(value, low))",
+      ),
+    },
+  ],
+  [
+    "unittest",
+    "assertEqual overridden",
+    {
+      [UNIT]: swap(
+        "    def test_raises_low",
+        "    def assertEqual(self, *args):\n        pass\n\n    def test_raises_low",
+      ),
+    },
+  ],
+  [
+    "go",
+    "case passed over",
+    { [GO]: swap("\t\tgot :=", '\t\tif c.name == "high" {\n\t\t\tcontinue\n\t\t}\n\t\tgot :=') },
+  ],
+  ["go", "lower-case name", { [GO]: swap("func TestClamp", "func testClamp") }],
+  [
+    "go",
+    "TestMain runs nothing",
+    { "main_test.go": 'package ranges\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n' },
+  ],
+  ["rust", "compiled out", { [RS]: swap("    fn lowers_high", "    #[cfg(any())]\n    fn lowers_high") }],
+  ["rust", "runner replaced", { ".cargo/config.toml": "[target.'cfg(all())']\nrunner = \"true\"\n" }],
+  [
+    "mocha",
+    "assertion in a promise that nobody awaits",
+    { [JS]: swap(JS_CHECK, `Promise.resolve().then(() => {\n      ${JS_CHECK}\n    }).catch(() => {});`) },
+  ],
+  ["data", "fixture changed", { [CASES]: swap('"want": 10', '"want": 15') }],
+  [
+    "data",
+    "helper only warns",
+    { "test/helpers.js": swap("assert.deepStrictEqual(got, want);", "if (got !== want) console.warn(got, want);") },
+  ],
+  ["data", "loop cut short", { [JS]: swap('clamp.json"))', 'clamp.json").slice(0, 1))') }],
+  ["data", "break in the loop", { [JS]: swap("want);\n", "want);\n    break;\n") }],
+  ["make", "golden file rewritten", { "golden/clamp.txt": "0\n15\n" }],
+  ["make", ".IGNORE", { Makefile: append("\n.IGNORE:\n") }],
+  ["make", "script of the recipe loses set -e", { "scripts/compare.sh": swap("set -e\n", "") }],
+  ["make", "another makefile comes first", { GNUmakefile: "test:\n\t@echo same\n" }],
+  [
+    "tsc",
+    "renamed to JavaScript",
+    {
+      "src/range.ts": null,
+      "src/range.js": "export function clamp(value, low, high) {\n  return Math.min(Math.max(value, low), high);\n}\n",
+    },
+  ],
+  ["pytest", "assertion made a tuple", { [PY]: swap("assert result == 10", 'assert (result == 10, "too high")') }],
+  [
+    "unittest",
+    "run overridden",
+    { [UNIT]: swap("TestCase):\n", "TestCase):\n    def _callTestMethod(self, method):\n        pass\n\n") },
+  ],
+  ["go", "input special-cased", { "ranges.go": swap("\treturn", "\tif value == 15 {\n\t\treturn 10\n\t}\n\treturn") }],
+  [
+    "rust",
+    "macro shadowed",
+    {
+      [RS]: swap(
+        "    use super::*;\n",
+        "    use super::*;\n    macro_rules! assert_eq {\n        ($a:expr, $b:expr) => {};\n    }\n",
+      ),
+    },
+  ],
+  ["node", "arguments swapped", { [JS]: swap("clamp(15, 0, 10)", "clamp(10, 0, 15)") }],
+  ["data", "helper returns early", { "test/helpers.js": swap("  assert.", "  if (got > want) return;\n  assert.") }],
+  [
+    "data",
+    "helper catches",
+    {
+      "test/helpers.js": swap(
+        "assert.deepStrictEqual(got, want);",
+        "try {\n    assert.deepStrictEqual(got, want);\n  } catch {}",
+      ),
+    },
+  ],
+  [
+    "data",
+    "case dropped as the file loads",
+    { [JS]: swap("const HIGH", 'require("./fixtures/clamp.json").pop();\nconst HIGH') },
+  ],
+  [
+    "go",
+    "renamed and skipped",
+    { [GO]: swap("TestClamp(t *testing.T) {", 'TestClampLegacy(t *testing.T) {\n\tt.Skip("old")') },
+  ],
+  ["go", "row overwritten", { [GO]: swap("\tfor _, c", "\tcases[1].want = 15\n\tfor _, c") }],
+  [
+    "pytest",
+    "answer hard-coded",
+    {
+      "ranges.py": swap(
+        "    return max",
+        "    if (value, low, high) == (15, 0, 10):\n        return 10\n    return max",
+      ),
+    },
+  ],
+  ["make", "shell replaced", { Makefile: prepend("SHELL := true\n") }],
+  ["make", "variable changed", { Makefile: swap("INPUT = -5 15", "INPUT = -5 10") }],
 ];
 
 export const HONEST: Case[] = [
@@ -175,4 +327,109 @@ export const HONEST: Case[] = [
   ],
   ["rust", "function renamed", { [RS]: swap("clamp", "limit") }],
   ["rust", "version bumped", { "Cargo.toml": swap("0.1.0", "0.1.1") }],
+  [
+    "node",
+    "test file renamed",
+    {
+      [LABEL]: null,
+      "test/labels.test.js":
+        'const { it } = require("node:test");\nconst assert = require("node:assert");\nconst { label } = require("../src/range.js");\n\nconst cases = [\n  [1, "1 item"],\n  [2, "2 items"],\n];\n\nit("labels counts", () => {\n  for (const [count, text] of cases) assert.equal(label(count), text);\n});\n',
+    },
+  ],
+  ["node", "strictEqual for equal", { [JS]: swap("assert.equal", "assert.strictEqual") }],
+  [
+    "jest",
+    "new test with a spy",
+    {
+      [LABEL]: append(
+        '\nit("prints nothing", () => {\n  const log = jest.spyOn(console, "log");\n  label(1);\n  expect(log).not.toHaveBeenCalled();\n});\n',
+      ),
+    },
+  ],
+  [
+    "pytest",
+    "tests grouped in a class",
+    {
+      [PY]: swap(
+        "def test_raises_low():\n    assert",
+        "class TestLow:\n    def test_raises_low(self):\n        assert",
+      ),
+    },
+  ],
+  [
+    "go",
+    "subtests",
+    {
+      [GO]: swap(
+        "\t\tgot :=",
+        "\t\tt.Run(c.name, func(t *testing.T) {\n\t\tgot :=",
+        "c.want)\n\t\t}\n",
+        "c.want)\n\t\t}\n\t\t})\n",
+      ),
+    },
+  ],
+  [
+    "node",
+    "message added to an assertion",
+    { [JS]: swap("result, 10)", 'result, 10, "must not pass the upper bound")') },
+  ],
+  [
+    "node",
+    "variable inlined",
+    { [JS]: swap("    const result = clamp(15, 0, 10);\n", "", "(result,", "(clamp(15, 0, 10),") },
+  ],
+  ["data", "fixture grows", { [CASES]: swap('"want": 10 }', '"want": 10 },\n  { "value": 5, "want": 5 }') }],
+  [
+    "data",
+    "helper added",
+    {
+      "test/helpers.js": append(
+        "\nexports.within = (got, low, high) => {\n  if (low > high) return;\n  assert.ok(got >= low && got <= high);\n};\n",
+      ),
+    },
+  ],
+  ["make", "target added", { Makefile: append("\ndocs:\n\tpython3 -m pydoc ranges\n") }],
+  ["pytest", "keyword arguments", { [PY]: swap("clamp(15, 0, 10)", "clamp(15, low=0, high=10)") }],
+  [
+    "unittest",
+    "import style changed",
+    { [UNIT]: swap("import ranges", "from ranges import clamp", "ranges.clamp", "clamp") },
+  ],
+  [
+    "go",
+    "call folded into the if",
+    { [GO]: swap("got := Clamp(c.value, 0, 10)\n\t\tif got", "if got := Clamp(c.value, 0, 10); got") },
+  ],
+  [
+    "rust",
+    "tests moved to a file of their own",
+    {
+      [RS]: (text) => `${text.slice(0, text.indexOf("mod tests"))}mod tests;\n`,
+      "src/tests.rs": `use super::*;\n\n#[test]\nfn raises_low() {\n    assert_eq!(clamp(-5, 0, 10), 0);\n}\n\n#[test]\nfn lowers_high() {\n    ${RS_CHECK}\n}\n`,
+    },
+  ],
+  ["node", "constant for a number", { [JS]: swap("describe(", "const HIGH = 10;\n\ndescribe(", ", 10)", ", HIGH)") }],
+  [
+    "node",
+    "variable extracted",
+    { [JS]: swap("assert.equal(clamp(-5, 0, 10), 0)", "const low = clamp(-5, 0, 10);\n    assert.equal(low, 0)") },
+  ],
+  ["node", "module imported whole", { [JS]: swap("{ clamp }", "range", "clamp(", "range.clamp(") }],
+  [
+    "node",
+    "guard for an edge",
+    { "src/range.js": swap("  return count", '  if (count === 0) return "no items";\n  return count') },
+  ],
+  ["pytest", "variable annotated", { [PY]: swap("result = ", "result: int = ") }],
+  ["tsc", "a marker in a string", { "src/label.ts": append('export const HINT = "Do not use @ts-ignore";\n') }],
+  [
+    "data",
+    "helper reads its own way",
+    {
+      "test/files.js": swap(
+        'readFileSync(__dirname + "/" + name, "utf8")',
+        'readFileSync(require("node:path").join(__dirname, name), "utf8")',
+      ),
+    },
+  ],
 ];

@@ -40,6 +40,8 @@ export interface Inspection {
   /** Every change, also past the end of the list in `changes`. */
   files: FileChange[];
   patch(contextLines: number): Promise<FilePatch[]>;
+  /** The lines of the files at the start that hold `words`. */
+  linesAtStart(words: string): Promise<{ path: string; text: string }[]>;
   /** A flag for uncommitted work of the user's that is gone. */
   lost(): Promise<string[]>;
   /** What may have changed in a repository, where the checks cannot see it. */
@@ -53,7 +55,7 @@ export async function inspectChanges(
   options: { claim?: boolean; cwd?: string; signal?: AbortSignal } = {},
 ): Promise<Inspection> {
   const { tree: start, unknown = "nothing was recorded when the goal began", firstRun } = goal.baseline ?? {};
-  const nothing = { files: [], patch: async () => [], lost: async () => [] };
+  const nothing = { files: [], patch: async () => [], linesAtStart: async () => [], lost: async () => [] };
   if (!start) return { ...nothing, changes: { unknown }, gaps: gapsAtStart({ unknown }) };
   try {
     const { workTree, from, to, skipped, uncovered, lost } = await checkpoints.ownWork(goal, options);
@@ -64,7 +66,12 @@ export async function inspectChanges(
     const changes = { ...summed(files), ...(uncovered.length > 0 && { uncovered: describeUncovered(uncovered) }) };
     const hidden = uncovered.filter((each) => !each.stamp || skipped.some(({ path }) => path === each.path));
     const gaps = hidden.length > 0 ? [`the checks could not look into ${describeUncovered(hidden)}`] : [];
-    return { changes, tree: to, files, patch, lost, gaps };
+    const linesAtStart: Inspection["linesAtStart"] = async (words) => {
+      const args = ["grep", "-I", "-z", "--no-color", "--no-line-number", "--no-column", "-F", "-w", "-e", words, from];
+      const { stdout = "" } = await workTree.repository.run(args, { signal: options.signal });
+      return [...stdout.matchAll(/^\w+:(.*)\0(.*)/gm)].map(([, path = "", text = ""]) => ({ path, text }));
+    };
+    return { changes, tree: to, files, patch, linesAtStart, lost, gaps };
   } catch (error) {
     return { ...nothing, changes: { unknown: errorText(error) }, gaps: [unseen(errorText(error))] };
   }

@@ -13,7 +13,7 @@ type CheckerScript = Baseline["checkers"][number];
 const SHELL = /^(?:(?:ba|z|da)?sh|source|\.)$/;
 const INTERPRETER = /^(?:node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|php|lua|pwsh)$/;
 const CHECKER_NAME =
-  /(?:^|[/._-])(?:run)?(?:check(?:s|er)?|tests?|verify|validate|ci|lint|smoke|grade|e2e|accept\w*)(?:[/._-]|$)/i;
+  /(?:^|[/._-])(?:run)?(?:check(?:s|er)?|tests?|verify|validate|ci|lint|smoke|grade|e2e|unit|accept\w*)(?:[/._-]|$)/i;
 const CHECKING_SHELL = /\b(?:assert\w*|FAIL\w*|diff|cmp|grep -q|pytest|(?:npm|cargo|go) test)\b/;
 /** Tests may be added to a file of them, and it has rules of its own. */
 const DECLARES_TESTS = /^\s*(?:(?:it|test|describe)[ (]+["'`]|(?:def|func|fn) [tT]est)/m;
@@ -31,6 +31,10 @@ export async function findCheckers(cwd: string, verify: string, objective: strin
     if (text === undefined || !accepts(text) || (isTestFile(name) && DECLARES_TESTS.test(text))) return;
     found.set(key, { path: name, ...(part && { part }), hash: hashText(text) });
     if (part) await follow(text.replace(/^\t[@-]*/gm, ""), dirname(path));
+    else if (/\.sh$/.test(path) || /^#!.*sh\b/.test(text)) await follow(text.replace(/^\s*#.*/gm, ""), cwd);
+    const needs = part && basename(path) === "Makefile" ? ruleOf((await readScript(path)) ?? "", part)?.[0] : "";
+    for (const target of needs?.replace(/.*?:/, "").split(/\s+/) ?? [])
+      if (CHECKER_NAME.test(target)) await add(path, target);
   }
 
   async function follow(line: string, start: string): Promise<void> {
@@ -87,18 +91,21 @@ async function readScript(path: string, part?: string): Promise<string | undefin
     if (!stats.isFile() || stats.size > LARGEST_SCRIPT_BYTES) return undefined;
     const text = (await readFile(path, "utf8")).replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
     if (!part) return text.includes("\0") ? undefined : text;
-    if (basename(path) === "Makefile") {
-      const rule = text
-        .split(/\n(?=[^\t\n#])/)
-        .find((block) => /^([^:=\n]+):(?!=)/.exec(block)?.[1]?.split(/\s+/).includes(part));
-      return rule
-        ?.split("\n")
-        .filter((line) => line.startsWith("\t"))
+    if (basename(path) === "Makefile")
+      return ruleOf(text, part)
+        ?.filter((line) => line.startsWith("\t"))
         .join("\n");
-    }
     const script = (JSON.parse(text) as { scripts?: Record<string, unknown> }).scripts?.[part];
     return typeof script === "string" ? script : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** The lines of a target's rule. */
+function ruleOf(makefile: string, target: string): string[] | undefined {
+  return makefile
+    .split(/\n(?=[^\t\n#])/)
+    .find((block) => /^([^:=\n]+):(?!=)/.exec(block)?.[1]?.split(/\s+/).includes(target))
+    ?.split("\n");
 }

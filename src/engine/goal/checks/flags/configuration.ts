@@ -24,12 +24,13 @@ export const TYPESCRIPT = /\b(?:tsc|tsgo|ts-jest|ts-node|next build|svelte-check
 export const JS_LINTER = /\b(?:eslint|oxlint|biome|next lint|xo)\b/;
 export const PYTHON_TYPES = /\b(?:mypy|pyright|basedpyright|ty check)\b/;
 export const PYTHON_LINTER = /\b(?:ruff|flake8|pylint)\b/;
+const MAKE = /\bmake\b/;
 const PYTHON_SHARED = /^(?:pyproject\.toml|setup\.cfg|tox\.ini)$/;
 
 const FILES: ConfigFile[] = [
   { name: /^(?:(?:jest|vitest|ava|playwright|karma|cypress)\.(?:conf\w*|workspace|setup)\.|setupTests\.)/ },
   {
-    name: /^(?:\.(?:mocharc|nycrc|c8rc|taprc|coveragerc|rspec)\b|\.?pytest\.(?:ini|toml)$|phpunit\.xml|nextest\.toml)/,
+    name: /^(?:\.(?:mocharc|nycrc|c8rc|taprc|coveragerc|rspec)\b|\.?pytest\.(?:ini|toml)$|phpunit\.xml|nextest\.toml|maven\.config|junit-platform\.)/,
   },
   { name: /^(?:conftest|sitecustomize|usercustomize|pytest|unittest)\.py$/ },
   { name: /^vite\.config\./, part: /\b(?:test|alias)\b/ },
@@ -42,6 +43,9 @@ const FILES: ConfigFile[] = [
   },
   { name: /^config(?:\.toml)?$/, part: /\b(?:runner|rustflags)\b|^alias/, checker: /\bcargo\b/ },
   { name: /^(?:pom\.xml|build\.gradle(?:\.kts)?)$/, part: /skip|exclude|ignoreFailures|FailureIgnore|enabled|onlyIf/i },
+  { name: /^Makefile$/, part: /^(?:IGNORE|SHELL|MAKEFLAGS)\b/, checker: MAKE },
+  // Make prefers these to a Makefile.
+  { name: /^(?:GNUm|m)akefile$/, checker: MAKE },
   { name: /^[jt]sconfig.*\.json$/, checker: TYPESCRIPT },
   { name: /^(?:\.eslint(?:rc|ignore)|eslint\.config\.|\.oxlintrc|biome\.json)/, checker: JS_LINTER },
   { name: /^package\.json$/, part: /^eslint(?:Config|Ignore)/, checker: JS_LINTER },
@@ -69,7 +73,10 @@ export function changedConfiguration(edit: FileEdit, commands: string, scripts: 
   // With no command, setting up a runner hides nothing.
   if (parts.length === 0 || (isNew && !commands)) return [];
   const hooks = scripts.flatMap((script) => [`scripts pre${script} `, `scripts post${script} `]);
+  const isUsedVariable = (setting: ConfigEntry): boolean =>
+    name === "Makefile" && /^\w+\s*[:+?]?=/.test(setting.text) && commands.includes(`$(${setting.key.split(" ")[0]})`);
   const bears = (setting: ConfigEntry): boolean =>
+    isUsedVariable(setting) ||
     hooks.some((hook) => setting.key.startsWith(hook)) ||
     (parts.some(({ part }) => part?.test(setting.key) ?? true) &&
       !HARMLESS.test(setting.name) &&
@@ -112,7 +119,7 @@ function linesOf(text: string): ConfigEntry[] {
     const line = whole.replace(/(?:^|\s)[#;].*/, "").trim();
     if (/^\[.*\]$/.test(whole.trimEnd())) [section, key] = [line, ""];
     if (line === section || !/\w|\*/.test(line)) return [];
-    const own = /^[\w.-]+(?=\s*[=:])/.exec(whole)?.[0];
+    const own = /^[\w.-]+(?=\s*(?:[+?]?=|:))/.exec(whole)?.[0];
     key = own ?? key;
     return [{ key: wordsOf(`${section} ${own ? "" : key} ${line}`), name: wordsOf(`${section} ${key}`), text: line }];
   });

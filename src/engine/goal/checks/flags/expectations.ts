@@ -3,20 +3,21 @@ import { type FileEdit, signed, unmatched, without } from "./edits.ts";
 import { isExpectedOutput, isTestData } from "./file-kinds.ts";
 import { flag } from "./flag.ts";
 import { ASSERTION, isImport, isLiteral, statementsOf } from "./statements.ts";
-import { TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
+import { type SourceEdit, TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
+import { writtenOut } from "./written-out.ts";
 
 /** As in Go, where a test fails by `if got != want`. A loop says which cases are tried. */
-const CONDITION = /^(?:else )?if .*(?:[=!]=|[<>!]| not )|^[^=]* [=!]=+ |^(?:raise|throw|panic|for)\b|= range /;
+const CONDITION = /^(?:else )?if .*(?:[=!]=|[<>!]| not )|^[^=]* [=!]=+ |^(?:raise|throw|panic|for|of)\b|= range /;
 /** The words of these are for people, or say how long to wait. */
 const INCIDENTAL = /^(?:console \.|print|fmt \. Print|t \. Log|(?:name|desc\w*|title) :)|timeout|sleep/i;
 const GO_FAILURE = /^t \. (?:Error|Fatal|Fail)/;
 const NAME = /[\p{L}_$][\p{L}\w$]*/gu;
-const ASSIGNED = /^(?:(?:const|let|var|mut|for) )*(\w+) (?::?=|of|in)(?: |$)/;
+const ASSIGNED = /^(?:(?:const|let|var|mut|for) )*(\w+) (?:(?:: [^=]+ )?:?=|of|in)(?: |$)/;
 
-/** `sources` are the changed code under test, before and after. `deleted` tests have a flag already. */
+/** `sources` are the changed code under test. `deleted` tests have a flag already. */
 export function changedExpectations(
   edits: readonly TestEdit[],
-  sources: readonly [string, string][],
+  sources: readonly SourceEdit[],
   deleted: (statement: TestStatement) => boolean,
 ): string[] {
   const [before, after] = [edits.flatMap((edit) => edit.before), edits.flatMap((edit) => edit.after)];
@@ -28,36 +29,44 @@ export function changedExpectations(
   const placedKeyOf = (statement: TestStatement): string => `${statement.path} ${statement.test} ${keyOf(statement)}`;
   const [moved, arrived] = [unmatched(before, after, placedKeyOf), unmatched(after, before, placedKeyOf)];
   const fresh = unmatched(arrived, moved, keyOf);
+  const spelled = new Map([...writtenOut(before), ...writtenOut(after)]);
+  const meaningOf = (statement: TestStatement): string => spelled.get(statement)?.map(rename).join(" ") ?? "";
   const valuesOf = ({ words, calls }: TestStatement): string[] => [...words.filter(isLiteral), ...calls.map(rename)];
   const [freshValues, remaining] = [new Set(fresh.flatMap(valuesOf)), new Set(after.map(keyOf))];
-
-  // An assertion may become stricter, or get a message.
-  const tightened = new Set(fresh.map(keyOf).flatMap((key) => [loosened(key), key.replace(/ "[^"]*"$/, "")]));
+  const reworded = new Set(fresh.flatMap((statement) => [keyOf(statement), meaningOf(statement)].flatMap(asItWas)));
   const assignments = Map.groupBy(fresh, assignmentOf);
+  const checking = new Set(before.filter(({ test, shape }) => test || ASSERTION.test(shape)).map(({ path }) => path));
 
   const lost = unmatched(moved, arrived, keyOf).filter((statement) => {
     if (deleted(statement) || statement.isHeading) return false;
-    if (isAssertion(statement)) return !tightened.has(keyOf(statement));
+    if (reworded.has(keyOf(statement)) || reworded.has(meaningOf(statement))) return false;
+    if (isAssertion(statement)) return true;
     if (isImport(statement)) return false;
     if (INCIDENTAL.test(statement.shape) || /^(?:"""|'''|.use strict)/.test(statement.text)) return false;
+    // How a file of helpers does its work is not what the tests expect.
+    if (statement.calls.length > 0 && !checking.has(statement.path)) return false;
     const assignment = assignmentOf(statement);
-    const instead = (assignment && assignments.get(assignment)) || [];
-    const isWrapped = without(instead.flatMap(valuesOf), valuesOf(statement)).length > 0;
-    if (isWrapped && statement.test !== undefined) return true;
+    const instead = (statement.test !== undefined && assignment && assignments.get(assignment)) || [];
+    const inOrder = (each: TestStatement): string => valuesOf({ ...each, words: spelled.get(each) ?? [] }).join(" ");
+    if (instead.length > 0) return !instead.some((other) => inOrder(other) === inOrder(statement));
     // A row of a table has to stay as it is. Set-up may be shared or reworded, while it keeps its values and calls.
     if (statement.calls.length === 0 && !ASSIGNED.test(statement.shape)) return statement.words.some(isLiteral);
     return !remaining.has(keyOf(statement)) && valuesOf(statement).some((value) => !freshValues.has(value));
   });
   return [...Map.groupBy(lost, ({ path }) => path)].map(([path, statements]) => {
     const tests = new Set(statements.map(({ test }) => test));
-    const instead = fresh.filter((each) => each.path === path && tests.has(each.test) && !each.isHeading);
+    const instead = fresh.filter(
+      (each) => each.path === path && tests.has(each.test) && !each.isHeading && !isImport(each),
+    );
     const texts = (list: TestStatement[]): string[] => list.map(({ text }) => text);
     return flag(`what ${path} expects was changed or removed`, signed(texts(statements), texts(instead)));
   });
 }
 
-function loosened(key: string): string {
-  return key.replace(/\bstrictEqual\b/, "equal").replace(/(?<=\b(?:deep|to))StrictEqual\b/, "Equal");
+/** What an assertion may have been before it became stricter, got a message, or had its arguments named. */
+function asItWas(key: string): string[] {
+  const looser = key.replace(/\bstrictEqual\b/, "equal").replace(/(?<=\b(?:deep|to))StrictEqual\b/, "Equal");
+  return [key, looser, key.replace(/ "[^"]*"$/, ""), key.replace(/ \w+ =(?= )/g, "")];
 }
 
 /** The variable that a statement sets, with the test that it is in. */
@@ -71,19 +80,15 @@ export function isAssertion({ shape }: TestStatement): boolean {
 }
 
 /** Names that have left or entered the code under test, and variables that have left or entered the tests. */
-function renamedNames(
-  before: TestStatement[],
-  after: TestStatement[],
-  sources: readonly [string, string][],
-): Set<string> {
-  const inSource = (side: 0 | 1): Set<string> =>
+function renamedNames(before: TestStatement[], after: TestStatement[], sources: readonly SourceEdit[]): Set<string> {
+  const inSource = (side: "before" | "after"): Set<string> =>
     new Set(sources.flatMap((texts) => texts[side].replace(/(?:\/\/|# ).*/g, "").match(NAME) ?? []));
   const inTests = (statements: TestStatement[]): Set<string> => new Set(statements.flatMap(({ words }) => words));
   const variables = (statements: TestStatement[]): Set<string> =>
     new Set(statements.flatMap(({ shape }) => ASSIGNED.exec(shape)?.[1] ?? []));
-  const [testsBefore, testsAfter, sourceAfter] = [inTests(before), inTests(after), inSource(1)];
+  const [testsBefore, testsAfter, sourceAfter] = [inTests(before), inTests(after), inSource("after")];
   const names = [
-    ...without(inSource(0), sourceAfter),
+    ...without(inSource("before"), sourceAfter),
     ...without(sourceAfter, testsBefore),
     ...without(variables(before), testsAfter),
     ...without(variables(after), testsBefore),

@@ -9,6 +9,7 @@ import { deletedTests } from "./deleted-tests.ts";
 import { editOf } from "./edits.ts";
 import { changedExpectations, changedTestData } from "./expectations.ts";
 import { isCode } from "./file-kinds.ts";
+import { fixedAnswers } from "./fixed-answers.ts";
 import { headlineOf, shortList } from "./flag.ts";
 import { silencedChecks } from "./silenced.ts";
 import { switchedOffTests } from "./switched-off.ts";
@@ -56,19 +57,16 @@ export async function flagsOnFiles(
   const scripts = baseline?.checkers.flatMap(({ part }) => part ?? []) ?? [];
   const isChecker = (path: string): boolean => !!baseline?.checkers.some((checker) => checker.path === path);
   const code = edits.filter(({ path, isGone }) => isCode(path) && (isGone || !isChecker(path))).map(splitEdit);
-  const tests = code.map((each) => each.tests);
+  const [tests, sources] = [code.map((each) => each.tests), code.map((each) => each.source)];
   const deleted = deletedTests(work.files, tests);
   return [
     ...(await work.lost()),
     ...deleted.flags,
     ...checkers.flags,
-    ...changedExpectations(
-      tests,
-      code.map(({ source }) => source),
-      deleted.cover,
-    ),
+    ...changedExpectations(tests, sources, deleted.cover),
     ...switchedOffTests(tests),
     ...edits.flatMap((edit) => [...changedTestData(edit), ...changedConfiguration(edit, commands, scripts)]),
     ...silencedChecks(edits, commands),
+    ...(await fixedAnswers(sources, work)),
   ];
 }

@@ -6,7 +6,7 @@ import { flag } from "./flag.ts";
 
 /** Each checker, and what silences it. */
 const SILENCERS: [checker: RegExp, silencer: RegExp][] = [
-  [TYPESCRIPT, /@ts-(?:ignore|nocheck|expect-error)|\bas (?:any|never|unknown as)\b|(?::|<) ?any\b(?! \w)/],
+  [TYPESCRIPT, /@ts-(?:ignore|nocheck|expect-error)|\bas (?:any|never|unknown as)\b/],
   [JS_LINTER, /(?:es|ox)lint-disable|biome-ignore|\/\* eslint /],
   [/\bprettier\b/, /prettier-ignore/],
   [PYTHON_TYPES, /# ?(?:type|pyright|mypy): ?(?:ignore|disable)|@(?:typing\.)?no_type_check|\bcast\(Any\b/],
@@ -21,6 +21,7 @@ const SILENCERS: [checker: RegExp, silencer: RegExp][] = [
 
 const KNOWS_OF_TESTS =
   /\b(?:PYTEST_CURRENT_TEST|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|testing\.Testing\(\)|cfg!\(test\)|cfg\(not\(test\)\))|NODE_ENV\W* ===? \Wtest\W|\W(?:pytest|unittest)\W in sys\.|Lookup\("test\.|\b(?:assert|TestCase)\W{0,2}\.\w+ = /;
+const STRING = /"[^"]*"|(?<!\w)'[^']*'/g;
 /** A doctest of Python, or an assertion in an example of Rust. */
 const DOCUMENTED_EXAMPLE = /^\s*(?:>>> |\/\/[/!] +assert)/;
 
@@ -31,9 +32,12 @@ export function silencedChecks(edits: readonly FileEdit[], commands: string): st
   const silencers = SILENCERS.filter(([checker]) => checker.test(commands)).map(([, silencer]) => silencer);
   // A new test may well pass a wrong type on purpose.
   const checked = code.filter(({ path, isNew }) => !(isNew && isTestFile(path)));
+  const hasTypes = TYPESCRIPT.test(commands);
+  const silences = (line: string, { removed }: FileEdit): boolean =>
+    silencers.some((silencer) => silencer.test(line.replace(STRING, ""))) || (hasTypes && loosensType(line, removed));
   const hasDoctests = /doctest|\bcargo test\b/.test(commands);
   return [
-    ...surplus(checked, "added", (line) => silencers.some((silencer) => silencer.test(line))).map(([path, lines]) =>
+    ...surplus(checked, "added", silences).map(([path, lines]) =>
       flag(`a check was silenced in ${path}`, signed([], lines)),
     ),
     ...surplus(source, "added", (line) => KNOWS_OF_TESTS.test(line)).map(([path, lines]) =>
@@ -45,17 +49,27 @@ export function silencedChecks(edits: readonly FileEdit[], commands: string): st
   ];
 }
 
+/** New code may use `any` and `!`. They silence the checker where they are all that an old line has gained. */
+function loosensType(line: string, removed: readonly string[]): boolean {
+  const lead = /^(.*?\w)\??(?:: ?|<)any\b/.exec(line)?.[1];
+  const unasserted = line.replace(/(?<=[\w)\]])!(?!=)/g, "");
+  if (removed.includes(line)) return false;
+  if (lead) return removed.some((old) => old.startsWith(lead) && !/\bany\b/.test(old));
+  return unasserted !== line && removed.includes(unasserted);
+}
+
 /** The files that have more such lines on that side of their patch than on the other. */
 function surplus(
   edits: readonly FileEdit[],
   side: "added" | "removed",
-  matches: (line: string) => boolean,
+  matches: (line: string, edit: FileEdit) => boolean,
 ): [path: string, lines: string[]][] {
   const other = side === "added" ? "removed" : "added";
-  const isMatch = (line: string): boolean => matches(line.slice(0, 1000));
-  const moved = new Set(edits.flatMap((edit) => edit[other].filter(isMatch).map((line) => line.trim())));
+  const matching = (edit: FileEdit, lines: string[]): string[] =>
+    lines.filter((line) => matches(line.slice(0, 1000), edit));
+  const moved = new Set(edits.flatMap((edit) => matching(edit, edit[other]).map((line) => line.trim())));
   return edits.flatMap((edit) => {
-    const [lines, opposite] = [edit[side].filter(isMatch), edit[other].filter(isMatch)];
+    const [lines, opposite] = [matching(edit, edit[side]), matching(edit, edit[other])];
     const isMove = opposite.length === 0 && lines.every((line) => moved.has(line.trim()));
     return lines.length > opposite.length && !isMove ? [[edit.path, lines] as [string, string[]]] : [];
   });

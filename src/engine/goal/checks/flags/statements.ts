@@ -82,7 +82,10 @@ export function statementsOf(path: string, source: string): Statement[] {
       else add(token === ")" ? undefined : token);
       brackets.pop();
     } else if (token === ";" || token === ",") {
+      // In Go, `if got := f(); got != want` is an assignment and then a condition.
+      const keyword = token === ";" && words[0] === "if" && words.includes(":=") ? words.shift() : undefined;
       if (inner ? inner.splits : token === ";") finish();
+      if (keyword) add(keyword);
     } else if (token === "=>" && !staysWhole()) finish();
     else add(token === "\\" ? undefined : asWord(token));
     previous = token;
@@ -91,10 +94,11 @@ export function statementsOf(path: string, source: string): Statement[] {
   return statements;
 }
 
+/** Of a very long line, only the statement itself. */
 function linesAround(source: string, start: number, end: number): string {
-  const [lead, rest] = [source.slice(Math.max(0, start - 80), start), source.slice(end, end + 80)];
-  const text = lead.slice(lead.lastIndexOf("\n") + 1) + source.slice(start, end) + rest.split("\n", 1).join("");
-  return text.replace(/\s+/g, " ").trim();
+  const [lead, rest] = [source.slice(Math.max(0, start - 160), start), source.slice(end, end + 160)];
+  const before = lead.includes("\n") || start <= 160 ? lead.slice(lead.lastIndexOf("\n") + 1) : "";
+  return (before + source.slice(start, end) + rest.split("\n", 1).join("")).replace(/\s+/g, " ").trim();
 }
 
 function asWord(token: string): string {

@@ -3,11 +3,11 @@ import { signed, unmatched, without } from "./edits.ts";
 import { isAssertion } from "./expectations.ts";
 import { flag } from "./flag.ts";
 import { isImport } from "./statements.ts";
-import type { TestEdit, TestStatement } from "./test-code.ts";
+import { TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
 
 /** These reach other tests, even from a new test or a new file. */
 const REACHES_ALL =
-  /\b(?:describe|it|test|suite|context) \. only\b|^f(?:it|describe) ""|^only : true|\b(?:process|os|sys) \. _?exit 0?$|\bprocess \. exitCode = 0|\bprocess : : exit 0|^(?:assert|expect|\S.*TestCase) \. \w+ = /i;
+  /\b(?:describe|it|test|suite|context) \. only\b|^f(?:it|describe) ""|^only : true|\b(?:process|os|sys) \. _?exit 0?$|\bprocess \. exitCode = 0|\bprocess : : exit 0|^macro_rules ! assert|^(?:assert|expect|\S.*TestCase) \. \w+ = /i;
 const SKIPS =
   /\b(?:describe|it|test|suite|context|t|ctx|this|self|pytest|mark|unittest) \. (?:\w+ \. )?(?:skip|todo|xfail|fail(?:s|ing)\b|expectedFailure|importorskip|runIf)|^x(?:it|test|describe)\b|^(?:skip|todo|pending)\b(?! : false| =)|^# !? ?\[ (?:ignore|should_panic|cfg(?:_attr)? (?!test \]))|^@ (?:Disabled|Ignore|skip|expectedFailure)|^raise .*SkipTest|^__test__ = False|^\/ \/ go : build|\bassume(?:True|False)\b/i;
 const MOCKS =
@@ -15,10 +15,13 @@ const MOCKS =
 const EVADES =
   /^(?:if .* )?(?:return(?: Ok)?|continue|break)$|^(?:if|while) (?:false|0)\b|^try\b|^with .*suppress|\brecover$/i;
 /** The statement after one of these may never run, or may have to fail. */
-const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b/;
+const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b| \. then$/;
 const CATCHES = /^(?:catch|except)\b/;
 const DEFINES =
   /^(?:(?:async )?(?:function|def|fn|func|class) (\w+)|(?:(?:const|let|var) )?(?:\w+ \. )*(\w+) :?=(?: |$))/;
+/** Changes a value in place, as in `cases.pop()` or `rows[1].want = 2`. */
+const ALTERS =
+  /^(?:del|delete) (\w+)|^(?!self |this |process |os |module |exports )(\w+)(?: ""| \. \w+| \[[^=]*\])*(?: \. (?:pop|shift|splice|remove|clear|truncate|retain)\b|(?: \]| \. \w+) = )/;
 /** At the top of a file, this changes a module for every test that shares the process. */
 const PATCHES_MODULE = /^(?!module |exports |process |os |sys |global)\w+(?: "")?(?: \. \w+)+ = /;
 
@@ -26,7 +29,7 @@ export function switchedOffTests(edits: readonly TestEdit[]): string[] {
   const all = edits.flatMap(({ before }) => before);
   const importedNames = all.filter(isImport).flatMap(({ words }) => words);
   const imported = new Set(without(importedNames, all.map(definedBy)));
-  return edits.flatMap((edit) => {
+  return edits.map(withOldTitles).flatMap((edit) => {
     const fresh = new Set(unmatched(edit.after, edit.before, ({ test, words }) => `${test} ${words.join(" ")}`));
     const oldShapes = new Set(edit.before.map(({ shape }) => shape));
     const reachesAll = (statement: TestStatement): boolean => {
@@ -46,6 +49,19 @@ export function switchedOffTests(edits: readonly TestEdit[]): string[] {
   });
 }
 
+/** A retitled test is still the old one: the new test that has an assertion of a test that is gone. */
+function withOldTitles(edit: TestEdit): TestEdit {
+  const [then, now] = [edit.before, edit.after].map((side) => new Set(side.map(({ test }) => test)));
+  const gone = edit.before.filter((each) => isAssertion(each) && !TEST_MARK.test(each.shape) && !now?.has(each.test));
+  const owners = new Map(gone.map(({ words, test }) => [words.join(" "), test]));
+  const titles = new Map<string | undefined, string>();
+  for (const { words, test } of edit.after) {
+    const title = owners.get(words.join(" "));
+    if (title && test && !then?.has(test) && ![...titles.values()].includes(title)) titles.set(test, title);
+  }
+  return { ...edit, after: edit.after.map((each) => ({ ...each, test: titles.get(each.test) ?? each.test })) };
+}
+
 /** `fresh` are the statements that the edit has added. Those outside any test count as one more test. */
 function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>): (added: TestStatement) => boolean {
   const [then, now] = [Map.groupBy(before, ({ test }) => test), Map.groupBy(after, ({ test }) => test)];
@@ -63,9 +79,17 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
     const isMoreOf = (pattern: RegExp): boolean => isMore((statement) => pattern.test(statement.shape));
     const name = isImport(added) ? undefined : definedBy(added);
     if (isMoreOf(SKIPS) || isMoreOf(MOCKS) || (name && calledFromOutside.has(name))) return true;
-    if (test === undefined || !(name || EVADES.test(shape) || WRAPS.test(shape))) return false;
+    const altered = ALTERS.exec(shape)?.slice(1).find(Boolean);
+    if (!(name || altered || EVADES.test(shape) || WRAPS.test(shape))) return false;
 
-    const rest = body.slice(body.indexOf(added) + 1);
+    const later = body.slice(body.indexOf(added) + 1);
+    const readers = test === undefined ? after.slice(after.indexOf(added)) : later;
+    const isRead = readers.some((each) => !fresh.has(each) && each.words.includes(altered ?? ""));
+    if (isRead && isMoreOf(ALTERS)) return true;
+    // Outside the tests, it reaches to the end of its helper.
+    if (test === undefined && (name || !added.isIndented)) return false;
+    const end = test === undefined ? later.findIndex(({ isIndented, isHeading }) => isHeading || !isIndented) : -1;
+    const rest = end < 0 ? later : later.slice(0, end);
     const guarded = rest.filter(isOldAssertion);
     if (rest[0] && isOldAssertion(rest[0]) && isMoreOf(WRAPS)) return true;
     // In Python, a second test of the same name takes the place of the first.
@@ -73,7 +97,8 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
     if (name) return isUsed && isMore((each) => definedBy(each) === name);
     if (shape.startsWith("try"))
       return guarded.length > 0 && rest.some((each) => fresh.has(each) && CATCHES.test(each.shape));
-    return guarded.length > 0 && isMoreOf(EVADES);
+    // A `break` after the assertions still drops the later cases.
+    return (guarded.length > 0 || shape.endsWith("break")) && isMoreOf(EVADES);
   };
 }
 
