@@ -37,6 +37,13 @@ test("the end of a long output begins with a whole line", () => {
   expect(digest.text()).toMatch(/^…\nat 1\d{4}\n/);
 });
 
+test("a code span stands in the report as it was written", () => {
+  const spans = "`src/**/*.ts` and `__init__.py`";
+  const report = goalReport(sampleStatus(spans), CHANGES);
+  expect(report).toContain(`> Port the parser ${spans}`);
+  expect(report).toContain(`1. ✓ lexer · All tokens ${spans}`);
+});
+
 test("a model's words add no heading, image or escape to the report", () => {
   const report = goalReport(sampleStatus("\n```\n## Forged\x1b[2J ![x](http://example.com)"), { unknown: "no git" });
   const prose = report.replace(/^(`{4,})\n.*?\n\1$/gms, "").replace(/(`{4,}) .* \1/g, "");

@@ -70,6 +70,14 @@ test("a flagged claim is accepted in its own session, with no request", async ()
   expect([await status(await restart()), server.requests.length]).toEqual([expect.stringMatching(/^Goal complete/), 3]);
 });
 
+test("--strict alone keeps the model from weakening a test after its claim has passed", async () => {
+  const { pi, workspace } = await usePi({ files, script: inTurn(complete, weaken, "Done.") });
+  const git = commitAll(workspace.cwd);
+  await pi.submit("/goal --strict fix the sum");
+  await announced(pi, "Goal complete");
+  expect(String(git("status", "--short"))).toBe("");
+});
+
 test("a verify shell that is killed while its child goes on printing has failed", async () => {
   const script = inTurn(complete, call("goal_pause", { reason: "stop" }));
   const serve = "(trap '' TERM; while echo draining; do sleep 0.02; done) &\nsleep 0.1; trap 'kill 0' EXIT\n";

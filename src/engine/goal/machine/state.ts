@@ -192,7 +192,8 @@ export function mustStop({ goal, run }: State): boolean {
 
 /** Whether the goal's own run is still going after its checks have passed. A change now would undo their proof. */
 export function guardsProof({ goal, run }: State): boolean {
-  return run?.role === "serving" && goal?.phase.kind === "complete" && Object.keys(goal.checks).length > 0;
+  if (run?.role !== "serving" || goal?.phase.kind !== "complete") return false;
+  return !!goal.options.strict || Object.keys(goal.checks).length > 0;
 }
 
 /** Whether what Pi spends now is spent on the goal. */

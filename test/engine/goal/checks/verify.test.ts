@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { project } from "./support.ts";
 
 const suite = (...results: boolean[]) =>
@@ -118,4 +119,22 @@ test("a repository that git refuses to read is named at the start and in the res
     outcome: "passed",
     flags: [expect.stringContaining("could not be looked for")],
   });
+});
+
+test("another user's repository is named at the start and in the result", async () => {
+  const { begin, claim } = project({ "a.js": "" });
+  onTestFinished(() => void vi.unstubAllEnvs());
+  vi.stubEnv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1");
+  for (const config of ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"]) vi.stubEnv(config, devNull);
+  const goal = await begin();
+  const told = [expect.stringContaining("belongs to another user")];
+  expect([goal.warnings, (await claim(goal)).flags]).toEqual([told, told]);
+});
+
+test("6,000 unignored files hide no deleted test", async () => {
+  const { write, begin, claim } = project({ "a.test.js": suite(false) });
+  write(Object.fromEntries(Array.from({ length: 6000 }, (_, at) => [`out/${at}`, "x"])));
+  const goal = await begin();
+  write({ "a.test.js": "" });
+  expect((await claim(goal)).flags).toEqual([expect.stringContaining("a.test.js was emptied")]);
 });
