@@ -23,7 +23,7 @@ export interface Amendment {
   write: () => string | undefined;
 }
 
-const History = Type.Object({
+const Authorship = Type.Object({
   /** The user's and the suite's versions, which have taken the place of those at the start. */
   adopted: Type.Record(Type.String(), Type.String()),
   /** The files that differ from their originals. `told` is a change that the goal has paused for. */
@@ -34,7 +34,7 @@ const History = Type.Object({
   /** Still set after Pi was killed in a tool call, whose changes must not pass for the user's. */
   inToolCall: Type.Boolean(),
 });
-type History = Static<typeof History>;
+type Authorship = Static<typeof Authorship>;
 
 type Protected = Pick<Goal, "id" | "baseline">;
 
@@ -49,7 +49,7 @@ export class Protection {
   /** So that a file is read again only when it has been written. */
   readonly #hashes = new Map<string, { stamp: string; hash: string }>();
   /** By goal. It stands in for the file while the disk fails. */
-  readonly #unsaved = new Map<string, History>();
+  readonly #unsaved = new Map<string, Authorship>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(cwd: string, store: GoalStore) {
@@ -76,25 +76,25 @@ export class Protection {
   /** The original gets the same edit, so any other change to the file still shows, and keeps its author. */
   amend(goal: Protected, { name, edit, write }: Amendment): Promise<string | undefined> {
     return this.#inTurn(async () => {
-      const history = structuredClone(this.#read(goal));
-      const original = originals(goal, history)[name];
+      const authorship = structuredClone(this.#read(goal));
+      const original = originals(goal, authorship)[name];
       if (!original) return write();
       const before = await this.#hash(name);
       const problem = write();
       if (problem) return problem;
-      const [after, change] = [await this.#hash(name), history.changed[name]];
+      const [after, change] = [await this.#hash(name), authorship.changed[name]];
       if (change?.hash === before) change.hash = after;
       try {
         const copy = this.#copyOf(goal, name, original);
         const bytes = edit(readFileSync(copy));
         const hash = hashText(bytes);
         saveFile(this.#copyOf(goal, name, hash), bytes, statSync(copy).mode);
-        history.adopted[name] = hash;
+        authorship.adopted[name] = hash;
       } catch {
         // Without a copy, only a file that had no other change is known to be as it should.
-        if (before === original) history.adopted[name] = after;
+        if (before === original) authorship.adopted[name] = after;
       }
-      this.#save(goal, history);
+      this.#save(goal, authorship);
       return undefined;
     });
   }
@@ -102,10 +102,10 @@ export class Protection {
   /** Resolves with a line for each file that was put back, and for each that was left as it is. */
   mend(goal: Protected, author: Author): Promise<{ restored: string[]; left: string[] }> {
     return this.#inTurn(async () => {
-      const history = await this.#look(goal, author, false);
-      const hashes = originals(goal, history);
+      const authorship = await this.#look(goal, author, false);
+      const hashes = originals(goal, authorship);
       const [restored, left]: [string[], string[]] = [[], []];
-      for (const [name, { hash, by }] of Object.entries(history.changed)) {
+      for (const [name, { hash, by }] of Object.entries(authorship.changed)) {
         const change = `${name} was ${hash === GONE ? "deleted" : "changed"}`;
         const original = this.#copyOf(goal, name, hashes[name] ?? GONE);
         const isWhole = (await hashFile(original)) === hashes[name];
@@ -113,40 +113,40 @@ export class Protection {
           if (by !== "model") throw new Error("outside the model's tool calls");
           if (!isWhole) throw new Error("and there is no copy of it");
           const replaced = await this.#restore(goal, name, hash, original);
-          delete history.changed[name];
+          delete authorship.changed[name];
           restored.push(`${change}, and has been put back${replaced ? `. The replaced version is ${replaced}` : ""}`);
         } catch (error) {
-          history.changed[name] = { hash, by: "told" };
+          authorship.changed[name] = { hash, by: "told" };
           left.push(`${change} ${errorText(error)}${isWhole ? `. The original is ${original}` : ""}`);
         }
       }
-      this.#save(goal, history);
+      this.#save(goal, authorship);
       return { restored, left };
     });
   }
 
-  async #look(goal: Protected, given: Author, inToolCall: boolean): Promise<History> {
+  async #look(goal: Protected, given: Author, inToolCall: boolean): Promise<Authorship> {
     const before = this.#read(goal);
     const author = given === "user" && before.inToolCall ? "unknown" : given;
-    const history: History = { adopted: { ...before.adopted }, changed: {}, inToolCall };
+    const authorship: Authorship = { adopted: { ...before.adopted }, changed: {}, inToolCall };
     await inBatches(Object.entries(originals(goal, before)), async ([name, original]) => {
       const [hash, earlier] = [await this.#hash(name), before.changed[name]];
       if (hash === original) return;
       const stands = author === "user" && earlier?.by === "told";
-      if (hash === earlier?.hash && !stands) history.changed[name] = earlier;
+      if (hash === earlier?.hash && !stands) authorship.changed[name] = earlier;
       else if (author === "user") {
-        history.adopted[name] = hash;
+        authorship.adopted[name] = hash;
         await this.#copy(goal, name, hash).catch(() => {});
       }
       // What the model wrote over somebody else's change may still hold that change.
       else
-        history.changed[name] = {
+        authorship.changed[name] = {
           hash,
           by: author === "model" && (earlier?.by ?? "model") === "model" ? "model" : "unknown",
         };
     });
-    if (JSON.stringify(history) !== JSON.stringify(before)) this.#save(goal, history);
-    return history;
+    if (JSON.stringify(authorship) !== JSON.stringify(before)) this.#save(goal, authorship);
+    return authorship;
   }
 
   /** Resolves with where the replaced version is kept, unless the file was gone. */
@@ -196,23 +196,23 @@ export class Protection {
     return hash;
   }
 
-  #read(goal: Protected): History {
+  #read(goal: Protected): Authorship {
     try {
-      const history: unknown =
+      const authorship: unknown =
         this.#unsaved.get(goal.id) ?? JSON.parse(readFileSync(this.#file(goal, "history.json"), "utf8"));
-      if (Check(History, history)) return history;
+      if (Check(Authorship, authorship)) return authorship;
     } catch {}
     // Version 0.2 kept none, so nobody knows who made the changes so far.
     return { adopted: {}, changed: {}, inToolCall: true };
   }
 
-  #save(goal: Protected, history: History): void {
+  #save(goal: Protected, authorship: Authorship): void {
     try {
       this.#store.folder(goal.id).file("");
-      saveFile(this.#file(goal, "history.json"), JSON.stringify(history));
+      saveFile(this.#file(goal, "history.json"), JSON.stringify(authorship));
       this.#unsaved.delete(goal.id);
     } catch {
-      this.#unsaved.set(goal.id, history);
+      this.#unsaved.set(goal.id, authorship);
     }
   }
 
@@ -222,7 +222,7 @@ export class Protection {
 }
 
 /** Where patterns overlap, the earliest record counts. */
-function originals({ baseline }: Protected, { adopted }: History): Hashes {
+function originals({ baseline }: Protected, { adopted }: Authorship): Hashes {
   const recorded = (baseline?.protected ?? []).toReversed().flatMap(({ files }) => Object.entries(files));
   const current = recorded.map(([name, hash]) => [name, Object.hasOwn(adopted, name) ? adopted[name] : hash]);
   return Object.fromEntries(current.filter(([, hash]) => hash !== GONE)) as Hashes;
