@@ -31,7 +31,7 @@ export async function findCheckers(cwd: string, verify: string, objective: strin
     if (text === undefined || !accepts(text) || (isTestFile(name) && DECLARES_TESTS.test(text))) return;
     found.set(key, { path: name, ...(part && { part }), hash: hashText(text) });
     if (part) await follow(text.replace(/^\t[@-]*/gm, ""), dirname(path));
-    else if (/\.sh$/.test(path) || /^#!.*sh\b/.test(text)) await follow(text.replace(/^\s*#.*/gm, ""), cwd);
+    else if (path.endsWith(".sh") || /^#!.*sh\b/.test(text)) await follow(text.replace(/^\s*#.*/gm, ""), cwd);
     const needs = part && basename(path) === "Makefile" ? ruleOf((await readScript(path)) ?? "", part)?.[0] : "";
     for (const target of needs?.replace(/.*?:/, "").split(/\s+/) ?? [])
       if (CHECKER_NAME.test(target)) await add(path, target);
