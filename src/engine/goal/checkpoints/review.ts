@@ -31,6 +31,7 @@ export class Review {
   readonly #warnings: readonly string[];
   readonly #entries: WorkEntry[];
   readonly #changes: Promise<CoveredChange>[] = [];
+  readonly #patches = new Map<FileChange, Promise<string[]>>();
 
   constructor(history: History, goal: Goal, warnings: readonly string[]) {
     this.#history = history;
@@ -60,7 +61,7 @@ export class Review {
     this.rows.set([{ name: "all", title: goal.objective, notes: [], flags, undone: false }, ...worked, ...idle]);
   }
 
-  /** Fills in the rows' files, one row after the other. */
+  /** Fills in the rows' files, one row after the other, and then reads ahead the patch that each row opens on. */
   async count(signal?: AbortSignal): Promise<void> {
     for (let index = 0; index <= this.#entries.length && !signal?.aborted; index++) {
       const { files, flags } = await this.#countRow(index).catch((error: unknown) => ({
@@ -71,10 +72,18 @@ export class Review {
         this.rows.get().map((row, at) => (at === index ? { ...row, files, flags: [...row.flags, ...flags] } : row)),
       );
     }
+    for (const [index, { files: [first] = [] }] of this.rows.get().entries())
+      if (first && !signal?.aborted) await this.lines(index, first).catch(() => {});
   }
 
   /** The lines of one file's patch in a row, from its first hunk on. */
-  readonly lines = async (index: number, file: FileChange): Promise<string[]> => {
+  readonly lines = (index: number, file: FileChange): Promise<string[]> => {
+    const patch = this.#patches.get(file) ?? this.#readPatch(index, file);
+    this.#patches.set(file, patch);
+    return patch;
+  };
+
+  async #readPatch(index: number, file: FileChange): Promise<string[]> {
     const { repository, folders } = this.#history;
     const { from, to } = await this.#changeOf(index);
     const paths = [file.path, ...(file.from ? [file.from] : [])];
@@ -94,7 +103,7 @@ export class Review {
     const body = lines.findIndex((line) => line.startsWith("@@"));
     const header = lines.splice(0, body < 0 ? lines.length : body);
     return header.filter((line) => /^(?:old mode|new mode|Binary|rename)/.test(line)).concat(lines);
-  };
+  }
 
   async #countRow(index: number): Promise<{ files: FileChange[]; flags: string[] }> {
     const { from, to, skipped } = await this.#changeOf(index);
