@@ -37,6 +37,8 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
   const ask = async (format: string) => (await tmux("display-message", "-p", format)).trim();
   const pid = Number(await ask("#{pane_pid}"));
 
+  let closed = false;
+
   const terminal = {
     pid,
     socket,
@@ -55,6 +57,11 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
     cursor: async () => (await ask("#{cursor_x} #{cursor_y}")).split(" ").map(Number),
     alive: async () => (await ask("#{pane_dead}")) === "0",
     title: () => ask("#{pane_title}"),
+    /** Closes the terminal, as a user closes its window. */
+    async close() {
+      closed = true;
+      await tmux("kill-server");
+    },
     /** Waits until the screen shows `expected`, and returns the screen. */
     see: (expected: string | RegExp) => watch(expected, true),
     /** Waits until the screen no longer shows `expected`. */
@@ -72,6 +79,7 @@ export async function startTerminal(workspace: Workspace, options: TerminalOptio
   }
 
   workspace.onClose(async () => {
+    if (closed) return;
     if (await terminal.alive()) process.kill(pid, "SIGKILL");
     await tmux("kill-server");
   });

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { complete } from "../../integration/goal/support.ts";
 import { useRepository, write } from "../../integration/goal/background/support.ts";
@@ -14,7 +13,7 @@ test("a goal outlives its terminal, and another Pi counts it, shows its latest a
   const [evening, other] = await Promise.all([startTerminal(workspace), startTerminal(workspace, { columns: 30 })]);
   await evening.submit("/goal --background fix the parser");
   await evening.see("on the branch goal/fix-the-parser");
-  execFileSync("tmux", ["-S", evening.socket, "kill-server"]);
+  await evening.close();
   await until(() => !isAlive(evening.pid));
 
   await other.see("goals: 1 running");

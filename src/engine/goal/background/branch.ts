@@ -2,7 +2,15 @@
 import { join, relative } from "node:path";
 import { clip, oneLine } from "../../../base/text/plain.ts";
 import type { Repository } from "../../shared/git/repository.ts";
-import { coveredChange, mergeChange, type PathChange, pathChanges, treeOf, withPaths } from "../../shared/git/trees.ts";
+import {
+  coveredChange,
+  mergeChange,
+  NOBODY,
+  type PathChange,
+  pathChanges,
+  treeOf,
+  withPaths,
+} from "../../shared/git/trees.ts";
 import { WorkTree } from "../../shared/git/work-tree.ts";
 import { commitSteps } from "../checkpoints/branch.ts";
 import { wholeChange } from "../checkpoints/entries.ts";
@@ -12,16 +20,10 @@ import type { GoalWorktree } from "../schema.ts";
 import { readSetup, writeSetup } from "./setup.ts";
 
 const LONGEST_SUBJECT = 72;
-const STAND_IN = Object.fromEntries(
-  ["AUTHOR", "COMMITTER"].flatMap((role) => [
-    [`GIT_${role}_NAME`, "pi-sidekicks"],
-    [`GIT_${role}_EMAIL`, ""],
-  ]),
-);
 
 /**
  * Commits the work up to the last checkpoint, with a commit for each step. Once the branch has a commit of the model's
- * or the user's, or has been merged, it is only added to.
+ * or the user's, or has been merged, its commits stay.
  */
 export async function commitWork(history: History, goal: Goal, { branch, root }: GoalWorktree): Promise<void> {
   const { repository, folder, last } = history;
@@ -32,11 +34,10 @@ export async function commitWork(history: History, goal: Goal, { branch, root }:
   const tip = await git("rev-parse", "--verify", ref);
   const start = history.checkpoints[0]?.files.head ?? tip;
   const work = await pathChanges(repository, await wholeChange(history));
-  const holders =
-    tip === setup.committed &&
-    (await git("for-each-ref", "--format=%(refname)", "--contains", tip, "refs/heads", "refs/remotes"));
+  const isOnlyHolder = async (commit: string): Promise<boolean> =>
+    (await git("for-each-ref", "--format=%(refname)", "--contains", commit, "refs/heads", "refs/remotes")) === ref;
   const hasAuthor = (await repository.run(["var", "GIT_COMMITTER_IDENT"])).kind === "done";
-  const rewrites = hasAuthor && (tip === start || holders === ref);
+  const rewrites = hasAuthor && (tip === start || (tip === setup.committed && (await isOnlyHolder(tip))));
 
   /** Adds a commit with these paths as they are now, unless `parent` has them so. */
   const addTo = async (parent: string, subject: string, takes: (change: PathChange) => boolean): Promise<string> => {
@@ -44,15 +45,16 @@ export async function commitWork(history: History, goal: Goal, { branch, root }:
     const changes = (await pathChanges(repository, { from, to: last.files.tree })).filter(takes);
     if (changes.length === 0) return parent;
     const tree = await withPaths(repository, from, changes, "to");
-    const options = { input: `${subject}\n`, env: hasAuthor ? {} : STAND_IN };
+    const options = { input: `${subject}\n`, env: hasAuthor ? {} : NOBODY };
     return (await repository.output(["commit-tree", "-p", parent, tree], options)).trim();
   };
   let commit = start;
   if (!rewrites) {
+    const kept = (await withoutUntracked(history, `${start}..${tip}`, work, isOnlyHolder)) ?? tip;
     const own = new Set(
-      [...work, ...(await pathChanges(repository, { from: start, to: tip }))].map(({ path }) => path),
+      [...work, ...(await pathChanges(repository, { from: start, to: kept }))].map(({ path }) => path),
     );
-    commit = await addTo(tip, clip(oneLine(goal.objective), LONGEST_SUBJECT), ({ path }) => own.has(path));
+    commit = await addTo(kept, clip(oneLine(goal.objective), LONGEST_SUBJECT), ({ path }) => own.has(path));
   } else if (work.length > 0) commit = (await commitSteps(history, goal)).commit;
   const taskFile = goal.taskFile && relative(root, join(history.folders.cwd, goal.taskFile.path));
   if (taskFile && commit !== start)
@@ -61,11 +63,45 @@ export async function commitWork(history: History, goal: Goal, { branch, root }:
       "Tick the finished tasks",
       ({ path, kind }) => path === taskFile && kind === "changed",
     );
-  if ((await treeOf(repository, commit)) === (await treeOf(repository, tip))) return;
+  if (rewrites ? (await treeOf(repository, commit)) === (await treeOf(repository, tip)) : commit === tip) return;
   await git("update-ref", "-m", "goal: commit its work", ref, commit, tip);
   writeSetup(folder, { ...setup, committed: rewrites ? commit : undefined });
   const current = (await repository.run(["symbolic-ref", "--quiet", "HEAD"])).stdout?.trim();
   if (current === ref) await repository.output(["reset", "--quiet"], { filters: "clean" });
+}
+
+/**
+ * Makes the commits of `range` again without the user's untracked files that the goal left alone, which `git add -A`
+ * takes along. Resolves with the new tip, unless none has such a file or the commits are no longer the goal's alone.
+ */
+async function withoutUntracked(
+  { repository, checkpoints }: History,
+  range: string,
+  work: readonly PathChange[],
+  isOwn: (commit: string) => Promise<boolean>,
+): Promise<string | undefined> {
+  const { head, tree = "" } = checkpoints[0]?.files ?? {};
+  const changed = new Set(work.map(({ path }) => path));
+  const untracked = (await pathChanges(repository, { from: await treeOf(repository, head), to: tree })).filter(
+    ({ path, kind }) => kind === "added" && !changed.has(path),
+  );
+  if (untracked.length === 0) return undefined;
+  const remade = new Map<string, string>();
+  const commits = (await repository.output(["rev-list", "--reverse", "--topo-order", range])).match(/\w+/g) ?? [];
+  for (const commit of commits) {
+    const text = await repository.output(["cat-file", "commit", commit]);
+    const clean = await withPaths(repository, await treeOf(repository, commit), untracked, "from");
+    const input = text
+      .replace(/^tree \w+/, `tree ${clean}`)
+      .replace(/^parent (\w+)$/gm, (_line, parent: string) => `parent ${remade.get(parent) ?? parent}`);
+    if (input === text) continue;
+    if (!(await isOwn(commit))) return undefined;
+    // A signature would no longer fit.
+    const unsigned = input.replace(/^gpgsig.*\n(?: .*\n)*/m, "");
+    const made = await repository.output(["hash-object", "-t", "commit", "-w", "--stdin"], { input: unsigned });
+    remade.set(commit, made.trim());
+  }
+  return remade.get(commits.at(-1) ?? "");
 }
 
 /** Whether all that has changed in the worktree has been applied to the checkout, or merged there. */

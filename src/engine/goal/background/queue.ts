@@ -4,7 +4,7 @@ import { queueFolder } from "../../../base/project.ts";
 import { GoalStore } from "../storage/goal-store.ts";
 import { workerOf } from "./worker.ts";
 
-interface Place {
+interface QueueEntry {
   number: number;
   goalId: string;
   file: string;
@@ -37,7 +37,7 @@ export class GoalQueue {
     return own < 0 ? places.length : own;
   }
 
-  #places(): Place[] {
+  #places(): QueueEntry[] {
     const places = (existsSync(this.#folder) ? readdirSync(this.#folder) : []).flatMap((name) => {
       const [, number, goalId] = /^(\d+)\.(goal_\w+)$/.exec(name) ?? [];
       const file = join(this.#folder, name);

@@ -29,7 +29,19 @@ export function isBackground(folder: GoalFolder): boolean {
 }
 
 export function workerOf(folder: GoalFolder): Holder | undefined {
-  return lockHolder(workerFolder(folder), SUBJECT);
+  const look = (): Holder | undefined => lockHolder(workerFolder(folder), SUBJECT);
+  // One worker may appoint the next, and exit, in the middle of a look.
+  return look() ?? look();
+}
+
+/** The Pi that runs the goal, or is about to. */
+export function runnerOf(folder: GoalFolder): Holder | undefined {
+  return workerOf(folder) ?? folder.runner();
+}
+
+/** Whether a worker has yet to take up its goal. Until then, the record's phase says nothing. */
+export function awaitsWorker(folder: GoalFolder): boolean {
+  return workerOf(folder) !== undefined && workerState(folder)?.stage !== "working" && !folder.runner();
 }
 
 /** Keeps other Pis from starting a worker. */

@@ -1,5 +1,5 @@
 // A background goal's own git worktree: <agent folder>/sidekicks/worktrees/<goal>/<the checkout's name>.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { CHECKOUT_FILE } from "../../../base/project.ts";
 import { openRepository, type Repository } from "../../shared/git/repository.ts";
@@ -14,6 +14,12 @@ export async function repositoryAt(cwd: string): Promise<Repository> {
   const opened = await openRepository(cwd);
   if (opened.kind === "failed") throw new Error(opened.reason);
   return opened.repository;
+}
+
+/** The top of the repository that `cwd` lies in, or else `cwd`. */
+export async function topOf(cwd: string): Promise<string> {
+  const opened = await openRepository(cwd);
+  return opened.kind === "open" ? opened.repository.root : cwd;
 }
 
 /** Resolves with the paths that the checkout has and the worktree lacks. No goal may have worked in it yet. */
@@ -45,6 +51,13 @@ export async function makeWorktree(worktree: GoalWorktree, source: WorktreeSourc
     ...left.filter((path) => path.endsWith("/")),
   ];
   return missing.sort((a, b) => a.split("/").length - b.split("/").length).slice(0, MOST_MISSING);
+}
+
+/** Drops from `missing` what --setup has made. An empty folder is what git leaves of a submodule. */
+export function stillMissing(worktree: GoalWorktree): GoalWorktree {
+  const isThere = (path: string): boolean =>
+    existsSync(path) && (!statSync(path).isDirectory() || readdirSync(path).length > 0);
+  return { ...worktree, missing: worktree.missing.filter((path) => !isThere(join(worktree.root, path))) };
 }
 
 /** Without its `.git` file, git would take a repository further up for the goal's. */

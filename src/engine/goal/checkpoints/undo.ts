@@ -2,7 +2,7 @@
 import { someOf } from "../../../base/text/format.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
 import type { Snapshot, Uncovered } from "../../shared/git/snapshot.ts";
-import { changedPaths, type CoveredChange, mergeChange, reversed } from "../../shared/git/trees.ts";
+import { changedPaths, type CoveredChange, coveredChange, mergeChange, reversed } from "../../shared/git/trees.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { labelOf, standingUndos, wholeChange, type WorkEntry, workEntries } from "./entries.ts";
 import type { History } from "./history.ts";
@@ -53,7 +53,7 @@ export async function applyTo(
   const change = await wholeChange(history);
   const there = await history.movedTo(cwd);
   const now = await there.workTree.capture();
-  const { tree, conflicts } = await mergeChange(there.repository, change, now.tree);
+  const { tree, conflicts } = await mergeChange(there.repository, change, await withoutApplied(history, now.tree));
   if (conflicts.length > 0) throw new Error(`your own edits are in the way, in ${someOf(conflicts)}`);
   const { files, write } = await draft(there, { by: "apply" }, now, tree);
   try {
@@ -63,6 +63,15 @@ export async function applyTo(
     await back.record(back.idleCause);
     throw error;
   }
+}
+
+/** `tree` without the work that was applied before the goal went on, which its later work may have changed again. */
+async function withoutApplied({ checkpoints, repository }: History, tree: string): Promise<string> {
+  const applied = checkpoints.findLast(({ by }) => by === "apply");
+  const base = applied && checkpoints.findLast((each) => each.base && each.index < applied.index)?.base;
+  if (!base || checkpoints.at(-1)?.cwd === applied.cwd) return tree;
+  const merged = await mergeChange(repository, reversed(await coveredChange(repository, base, applied.files)), tree);
+  return merged.conflicts.length > 0 ? tree : merged.tree;
 }
 
 /** Takes the changes that led to `checkpoints` out of the files as they are now, the latest first. */

@@ -25,3 +25,13 @@ export function takeNews({ store, project }: Lookout, sessionFile?: string): str
   );
   return `Goals: ${parts.join(", ")}, ${dollars(cost)}. /goals`;
 }
+
+/** A warning for each other goal that runs in `cwd`. Two goals in one folder each take the other's edits for their own. */
+export function goalsInFolder({ store, project }: Lookout, cwd: string, ownId: string | undefined): string[] {
+  return store.news(project).flatMap(({ goalId, folder }) => {
+    const other = goalId === ownId ? undefined : recordedStatus(folder);
+    return other && "goal" in other && other.running && other.cwd === cwd
+      ? `Goal ${other.id} is ${other.state}, in this same folder. Each will see the other's changes.`
+      : [];
+  });
+}

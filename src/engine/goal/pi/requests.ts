@@ -11,10 +11,11 @@ import { clip, oneLine, withoutEscapes } from "../../../base/text/plain.ts";
 import { confirmLoss } from "../../../host/screen/confirm.ts";
 import { refuse, say, showText } from "../../../host/screen/output.ts";
 import { findGoal, isNamedBy } from "../listing/find-goal.ts";
-import { recordedStatus } from "../report/recorded-status.ts";
+import { goalsInFolder } from "../listing/news.ts";
 import { defaultOptions } from "../runtime/goal-storage.ts";
 import { learnOfUndos } from "./checkpoints.ts";
 import { backgroundObstacle } from "./background/follow.ts";
+import { SETUP_TOO_LATE } from "./background/launch.ts";
 import { flagsInForce, moveToBackground, startInBackground } from "./background/start.ts";
 import type { Connection } from "./connection.ts";
 import { awaitOutcome } from "./headless.ts";
@@ -22,7 +23,7 @@ import { showPanel, showReport } from "./panel.ts";
 import { reviewOwnGoal } from "./review/review.ts";
 
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
-type Refusal = { reason: string; keep?: string } | void;
+export type Refusal = { reason: string; keep?: string } | void;
 
 /** A Pi without a screen stays open until the goal stops. `order` is given if `args` are not what the user typed. */
 export async function runGoalCommand(connection: Connection, args: string, order?: GoalOrder): Promise<void> {
@@ -77,7 +78,7 @@ async function perform(connection: Connection, request: Request, line: string, b
     case "pause":
       return say(ctx, `The goal is already ${describeState(headline(goal))}.`);
     case "resume":
-      if (request.flags.setup) return { reason: "--setup runs only before a goal's first step." };
+      if (request.flags.setup) return { reason: SETUP_TOO_LATE };
       if (request.flags.background) return moveToBackground(connection, goal, request.flags, line);
       return resume(connection, goal, request.flags);
     case "handoff":
@@ -95,20 +96,6 @@ function noGoal({ runtime: { host } }: Connection, wish: string): string {
   const verb = wish !== "log" && status.actions.includes("resume") ? "resume" : "log";
   const latest = `This project's latest is "${clip(oneLine(status.goal.objective), 60)}" (${clip(describeState(status), 80)})`;
   return `${wish === "status" ? none : "This session has no goal."} ${latest}: /goals ${verb} ${status.id}`;
-}
-
-/** Two goals in one folder each take the other's edits for their own. */
-function warnOfOtherGoals({ runtime: { host, goal }, suite }: Connection): void {
-  for (const { folder } of host.store.news(host.project)) {
-    const other = recordedStatus(folder);
-    if (!other || "problem" in other || !other.running || other.goal.id === goal?.id || other.cwd !== host.cwd)
-      continue;
-    say(
-      suite.session.ctx,
-      `Goal ${other.id} is ${other.state}, in this same folder. Each will see the other's changes.`,
-      "warning",
-    );
-  }
 }
 
 /** Why this Pi must leave the session's goal alone. What it wrote would cut off what the other Pi has written. */
@@ -177,8 +164,7 @@ async function start(
   const prepared = await scope.wait(runtime.host.proof.prepareStart(draft, flags));
   if ("reason" in prepared) return prepared;
   const { options, baseline } = prepared;
-  sayNotices(prepared.warnings);
-  warnOfOtherGoals(connection);
+  sayNotices([...prepared.warnings, ...goalsInFolder(runtime.host, runtime.host.cwd, runtime.goal?.id)]);
   const name = pi.getSessionName();
   if (!name || name.startsWith("goal: ")) session.entries.name(sessionName(objective, 1));
   runtime.begin("start", { ...draft, options, baseline });

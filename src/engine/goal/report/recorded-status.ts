@@ -13,12 +13,13 @@ export interface RecordedStatus extends GoalStatus, Omit<GoalRecord, "goal" | "t
 
 /** The status of a goal as the store has it. */
 export function recordedStatus(folder: GoalFolder): RecordedStatus | { problem: string } | undefined {
-  // In this order, a worker that ends meanwhile has written all that it had to.
+  // In this order, a Pi that stops meanwhile has written all that it had to.
   const worker = workerOf(folder);
+  const runner = folder.runner();
   const record = folder.read();
   if (!record || "problem" in record) return record;
   const { totals, cleared, activity } = record;
-  const owner = record.goal.phase.kind === "complete" ? undefined : folder.owner();
+  const owner = record.goal.phase.kind === "complete" ? undefined : runner;
   const running = Boolean(worker ?? owner);
   const lost = !running && isLive(record.goal) && (failedStart(folder) ?? interruption("its Pi has ended"));
   const goal = lost ? { ...record.goal, phase: lost } : record.goal;
@@ -36,7 +37,7 @@ export function recordedStatus(folder: GoalFolder): RecordedStatus | { problem: 
     if (stage === "queued") return { ...status, state: "queued", reason: "", mood: "idle", actions: [] };
     const step = status.progress.now?.text;
     const doing = stage === "working" ? [step, activity ?? action] : [action ?? "starting"];
-    const reason = isLive(goal) ? doing.filter(Boolean).join(" · ") : "finishing";
+    const reason = isLive(goal) || owner || stage !== "working" ? doing.filter(Boolean).join(" · ") : "finishing";
     return { ...status, state: "running", reason, mood: "busy", actions: [] };
   }
   if (goal.phase.kind === "complete" && isBackground(folder) && new Inbox(folder).unread().length > 0)

@@ -152,7 +152,8 @@ async function handOff(job: Job): Promise<void> {
       name: sessionName(goal.objective, goal.sessionIndex + 1),
     };
   };
-  const result = await host.handOff(next, (what) => job.report({ type: "handoff-waits", what }), job.signal);
+  const onWait = (what: string | undefined): void => job.report({ type: "handoff-waits", what });
+  const result = await host.store.folder(job.goal().id).duringHandoff(() => host.handOff(next, onWait, job.signal));
   if (result.kind === "refused") job.report({ type: "handoff-refused", reason: result.reason });
   if (result.kind !== "failed") return;
   const reason = asReason(`the next session did not open: ${result.reason}`);

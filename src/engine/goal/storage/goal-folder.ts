@@ -16,6 +16,7 @@ import { applyEntry } from "./restore.ts";
 
 const VERSION = 1;
 const OWNER = "owner";
+const HANDOFF = "handoff";
 
 const Summary = Type.Object({
   cwd: Type.String(),
@@ -125,6 +126,20 @@ export class GoalFolder {
 
   own(): Lock {
     return takeLock(this.file(""), OWNER);
+  }
+
+  /** The owner, or the Pi that has the goal between two sessions, neither of which owns it then. */
+  runner(): Holder | undefined {
+    return lockHolder(this.path, HANDOFF) ?? this.owner();
+  }
+
+  /** Makes this Pi the runner until `handOff` has ended. A disk that fails blocks nothing. */
+  duringHandoff<T>(handOff: () => Promise<T>): Promise<T> {
+    let lock: Lock | undefined;
+    try {
+      lock = takeLock(this.path, HANDOFF);
+    } catch {}
+    return handOff().finally(() => lock?.ok && lock.release());
   }
 
   remove(): void {

@@ -23,10 +23,13 @@ export interface PathChange extends TreeChange {
 }
 
 const SUBMODULE = "160000";
-const NOBODY = ["AUTHOR", "COMMITTER"].flatMap((role) => [
-  [`GIT_${role}_NAME`, "pi-sidekicks"],
-  [`GIT_${role}_EMAIL`, ""],
-]);
+/** The environment for a commit that has no author. */
+export const NOBODY = Object.fromEntries(
+  ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "pi-sidekicks"],
+    [`GIT_${role}_EMAIL`, ""],
+  ]),
+);
 
 export async function treeOf(repository: Repository, commit: string | undefined): Promise<string> {
   const args = commit ? ["rev-parse", `${commit}^{tree}`] : ["mktree"];
@@ -114,7 +117,7 @@ export async function mergeChange(
   if (from === to || to === onto) return { tree: onto, conflicts: [] };
   // Before git 2.40, merge-tree takes its base only from the history of two commits.
   const commit = async (...args: string[]): Promise<string> =>
-    (await repository.output(["commit-tree", "-m", "merge", ...args], { env: Object.fromEntries(NOBODY) })).trim();
+    (await repository.output(["commit-tree", "-m", "merge", ...args], { env: NOBODY })).trim();
   const base = await commit(from);
   const sides = await Promise.all([onto, to].map((tree) => commit("-p", base, tree)));
   const options = ["--write-tree", "-z", "--name-only", "--no-messages"];

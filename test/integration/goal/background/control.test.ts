@@ -94,6 +94,8 @@ test("a running goal goes to the background and is taken over again, with its ca
   const [id] = goals.ids();
   const worker = goals.pid(id)!;
   expect([goals.status(id).cwd, goals.status(id).goal.options.limits.cost]).toEqual([workspace.cwd, 7]);
+  const printed = await goals.run(`/goals open ${id}`);
+  expect([printed.stdout, goals.pid(id)]).toEqual([expect.stringContaining(goals.status(id).sessionFile), worker]);
   await pi.prompt(`/goals open ${id}`);
   await goals.when(id, ({ state }) => state === "complete");
   expect([isAlive(worker), pi.errors()]).toEqual([false, []]);
@@ -110,7 +112,7 @@ test("the machine is kept awake while a goal works, and a flagged goal can be ac
   const { workspace, git, goals } = await useRepository({
     files,
     goal: { keepAwake: true },
-    script: inTurn(bash("rm a.test.js"), complete, "Done."),
+    script: inTurn(bash("rm a.test.js"), complete, complete, "Done."),
   });
   writeFiles(workspace.home, { "bin/caffeinate": "#!/bin/sh\necho on >> ~/awake; cat; echo off >> ~/awake\n" });
   chmodSync(join(workspace.home, "bin/caffeinate"), 0o755);

@@ -14,7 +14,7 @@ test("a goal starts from what the user sees, in the same sub-folder, and its wor
   const files = {
     "app/a.txt": "a\n",
     "app/b.txt": "b\n",
-    ".gitignore": ".env\nnode_modules\nAGENTS.md\n",
+    ".gitignore": ".env\nnode_modules\ndist\nAGENTS.md\n",
     ".worktreeinclude": "\uFEFF.env\r\n",
   };
   const { workspace, git, server, goals } = await useRepository({ files });
@@ -25,6 +25,7 @@ test("a goal starts from what the user sees, in the same sub-folder, and its wor
     "new.test.js": "new\n",
     ".env": "SECRET=1\n",
     "node_modules/x.js": "",
+    "dist/x.js": "",
     "AGENTS.md": "Use tabs.",
   });
   const config = read(workspace.cwd, ".git/config");
@@ -36,7 +37,7 @@ test("a goal starts from what the user sees, in the same sub-folder, and its wor
     "Done.",
   );
   const id = await goals.start(
-    `--setup "mkdir node_modules" --verify "test -d node_modules" --first-verify fix the parser`,
+    `--setup "mkdir node_modules; touch node_modules/x.js" --verify "test -d node_modules" --first-verify fix the parser`,
     [],
     app,
   );
@@ -51,7 +52,7 @@ test("a goal starts from what the user sees, in the same sub-folder, and its wor
     "goal/fix-the-parser",
   ]);
   expect(server.requests[0].system).toContain("Use tabs.");
-  expect(server.requests[0].last.text).toMatch(/<missing>\napp\/node_modules\/\n/);
+  expect(server.requests[0].last.text).toContain("<missing>\napp/dist/\n</missing>");
   expect(server.requests[1].last.text).toContain("uncommitted\nnew\nSECRET=1\n");
   expect(server.requests[2].last.text).toContain("That is the user's checkout");
   expect(goals.status(id).goal.baseline.firstRun.passed).toBe(true);
@@ -156,4 +157,45 @@ test("outside git a goal works in place, with the exchange before it, and pi -c 
   expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
   await runPi(workspace, ["-c", "-p", "Hi"]);
   expect(workspace.server.requests.at(-1)!.raw).not.toContain("<objective>");
+});
+
+test("a paused goal is reviewed, undone in part and applied, hears of that, and is applied again", async () => {
+  const done = (id: number) => call("goal_plan", { steps: [{ id, status: "done", note: "written" }] });
+  const { workspace, git, server, goals } = await useRepository({
+    script: inTurn(
+      ...[write("a.txt", "first\n"), done(1), write("b.txt"), done(2), call("goal_pause", { reason: "which?" })],
+      ...[write("a.txt", "second\n"), done(3), complete, "Done."],
+    ),
+  });
+  const id = await goals.start("1. Write a 2. Write b 3. Write a again");
+  await goals.stopped(id);
+  const { stdout } = await goals.run(...["diff last 2", "undo last 2", "apply last"].map((line) => `/goals ${line}`));
+  expect([stdout.includes("+from the goal"), git("status", "--porcelain")]).toEqual([true, " M a.txt\n"]);
+  writeFiles(workspace.cwd, { "mine.txt": "mine\n" });
+
+  expect((await goals.run(`/goals resume ${id}`, `/goals wait ${id}`)).code).toBe(0);
+  expect(server.requests[5].last.text).toMatch(/und(id|one)/);
+  const again = await goals.run(`/goals apply ${id}`, `/goals branch ${id} mine`, `/goals remove ${id}`);
+  expect([again.code, read(workspace.cwd, "a.txt"), git("status", "--porcelain")], again.stderr).toEqual([
+    0,
+    "second\n",
+    " M a.txt\n?? mine.txt\n",
+  ]);
+  for (const branch of ["mine", git("branch", "--list", "goal/*").trim()])
+    expect(git("log", "--format=%s", "--name-only", `main..${branch}`)).toBe(
+      "Write a again\n\na.txt\nWrite a\n\na.txt\n",
+    );
+});
+
+test("the user's untracked files stay off the branch when the model commits everything", async () => {
+  const commit = (name: string) => bash(`echo 1 > ${name}.txt; git add -A; git commit -qm ${name} --author "M <m@x>"`);
+  const { workspace, git, goals } = await useRepository({
+    script: inTurn(commit("one"), commit("two"), complete, "Done."),
+  });
+  writeFiles(workspace.cwd, { "notes.txt": "private\n" });
+  const { cwd } = await goals.stopped(await goals.start("port it"));
+  expect(git("log", "--format=%an %s", "--name-only", "main..goal/port-it")).toBe(
+    "M two\n\ntwo.txt\nM one\n\none.txt\n",
+  );
+  expect(gitIn(cwd)("status", "--porcelain")).toBe("?? notes.txt\n");
 });

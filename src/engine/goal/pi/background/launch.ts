@@ -10,7 +10,7 @@ import { say } from "../../../../host/screen/output.ts";
 import { GoalQueue } from "../../background/queue.ts";
 import { type BackgroundSetup, readSetup } from "../../background/setup.ts";
 import { appointWorker, recordStop, reserveWorker, setWorkerState, workerLog } from "../../background/worker.ts";
-import { isIntact, repositoryAt } from "../../background/worktree.ts";
+import { isIntact, topOf } from "../../background/worktree.ts";
 import { raiseCommand, spentBudget } from "../../budget.ts";
 import { asReason, NOTHING } from "../../goal.ts";
 import type { Flags } from "../../input/flags.ts";
@@ -23,7 +23,9 @@ import type { Connection } from "../connection.ts";
 export const WORK = "--work";
 export const FROM_GOAL_SHELL = "This Pi was started from a goal's shell, and only the user may do that.";
 
-type Standing = Pick<GoalRecord, "goal" | "cwd" | "totals">;
+export const SETUP_TOO_LATE = "--setup runs only before a goal's first step.";
+
+type StoppedGoal = Pick<GoalRecord, "goal" | "cwd" | "totals" | "sessionFile">;
 
 /** Apart from the user's sessions, so that `pi -c` never opens the goal's. */
 export function sessionsFolder(folder: GoalFolder): string {
@@ -46,11 +48,12 @@ export async function restart(
 export async function restartObstacle(
   { suite, runtime }: Connection,
   setup: BackgroundSetup | undefined,
-  { goal, cwd, totals }: Standing,
+  { goal, cwd, totals, sessionFile }: StoppedGoal,
   flags: Flags,
 ): Promise<string | undefined> {
   if (isInGoalShell()) return FROM_GOAL_SHELL;
   const id = runtime.host.store.folder(goal.id).shortId;
+  if (flags.setup && sessionFile) return SETUP_TOO_LATE;
   const limits = { ...goal.options.limits, ...flags.limits };
   const spent = spentBudget(limits, totals);
   const raise = raiseCommand(limits, totals).replace("/goal resume", `/goals resume ${id}`);
@@ -65,7 +68,7 @@ export async function restartObstacle(
 /** Why a worker in the goal's folder would not be the one that the user started. */
 export async function placeObstacle(
   setup: BackgroundSetup,
-  { goal, cwd }: Omit<Standing, "totals">,
+  { goal, cwd }: Pick<StoppedGoal, "goal" | "cwd">,
   id: string,
 ): Promise<string | undefined> {
   const { worktree } = goal;
@@ -73,14 +76,7 @@ export async function placeObstacle(
   if (worktree && !setup.source && !isIntact(worktree))
     return `its worktree is gone: ${worktree.root}. What it committed is on the branch ${worktree.branch}.`;
   if (!existsSync(folder)) return `its folder is gone: ${folder}`;
-  const roots = worktree
-    ? [worktree.root, worktree.checkout]
-    : [
-        await repositoryAt(cwd).then(
-          ({ root }) => root,
-          () => cwd,
-        ),
-      ];
+  const roots = worktree ? [worktree.root, worktree.checkout] : [await topOf(cwd)];
   const differences = await launchDifferences(setup.launch, folder, roots);
   return (
     differences &&
@@ -100,11 +96,12 @@ export async function startWorker(
     const [record, setup] = [folder.read(), readSetup(folder)];
     if (!record || "problem" in record || !setup) return `The record of goal ${folder.shortId} cannot be read.`;
     const { goal, project, totals } = record;
-    if (folder.owner() || goal.phase.kind === "complete") return `Goal ${folder.shortId} has gone on meanwhile.`;
+    if (folder.runner() || goal.phase.kind === "complete") return `Goal ${folder.shortId} has gone on meanwhile.`;
     // A tool may have outlived a worker that was killed.
     if (existsSync(workerLog(folder))) await endMarkedProcesses(goal.id);
     folder.write({
       ...record,
+      updatedAt: host.now(),
       changes: undefined,
       goal: { ...goal, phase: { kind: "working" }, stoppedAt: undefined },
     });

@@ -44,8 +44,8 @@ export function followInbox({ suite: { pi, session }, runtime }: Connection): vo
       open = goalId && inbox ? { goalId, inbox, close: inbox.watch(look) } : undefined;
     }
     if (type === "run-began" || type === "turn") deliver();
-    // The file system may not report, and a message may have come before the wait.
-    if (type === "tick" || type === "request" || type === "settled") queueMicrotask(look);
+    // The file system may not report, and something may have come before the wait, or between two sessions.
+    if (["tick", "request", "settled", "arrived"].includes(type)) queueMicrotask(look);
   });
   scope.onEnd(() => open?.close());
   pi.on("message_end", ({ message }) => {

@@ -12,20 +12,20 @@ import { launchObstacle, recordLaunch } from "../../../../host/process/launch.ts
 import { NO_MODEL, showText } from "../../../../host/screen/output.ts";
 import { type BackgroundSetup, readSetup, type WorktreeSource, writeSetup } from "../../background/setup.ts";
 import { isBackground } from "../../background/worker.ts";
-import { repositoryAt } from "../../background/worktree.ts";
+import { repositoryAt, topOf } from "../../background/worktree.ts";
 import { createBranch, defaultBranchName } from "../../checkpoints/branch.ts";
 import { keepObjects } from "../../checkpoints/refs.ts";
 import { gapsAtStart } from "../../checks/baseline.ts";
 import type { Baseline } from "../../evidence.ts";
 import { type Goal, isLive, isUnfinished, NOTHING } from "../../goal.ts";
 import { type Flags, mergeFlags } from "../../input/flags.ts";
+import { goalsInFolder } from "../../listing/news.ts";
 import { lastExchange } from "../../prompts/exchange.ts";
 import type { GoalOptions, GoalWorktree } from "../../schema.ts";
 import { withQuotes } from "../../user-words.ts";
 import type { Connection } from "../connection.ts";
+import type { Refusal } from "../requests.ts";
 import { FROM_GOAL_SHELL, restartObstacle, sessionsFolder, startWorker } from "./launch.ts";
-
-type Refusal = { reason: string } | void;
 
 interface TypedStart {
   flags: Flags;
@@ -54,6 +54,8 @@ export async function startInBackground(
   const { scope, clock } = suite.session;
   const setup = await scope.wait(recordSetup(connection, line));
   if ("reason" in setup) return setup;
+  const { dailyCap } = runtime.facts();
+  if (dailyCap) return cannot(dailyCap);
   const folder = host.store.folder(draft.id);
   // The worker prepares the goal again in its own folder, and runs the first verify there.
   const prepared = await scope.wait(host.proof.prepareStart(draft, { ...typed, firstVerify: false }));
@@ -68,7 +70,7 @@ export async function startInBackground(
     const goal = { ...draft, options, words, worktree, startedElsewhere: true };
     writeSetup(folder, { ...setup, source });
     folder.write({ cwd, project: host.project, updatedAt: clock.now(), goal, totals: NOTHING });
-    sayNotices([...prepared.warnings, ...(notice ? [notice] : [])]);
+    sayNotices([...prepared.warnings, ...(notice ? [notice] : []), ...goalsInFolder(host, cwd, goal.id)]);
     const reason = await startWorker(connection, folder);
     return reason ? { reason } : await announce(connection, goal, options);
   } catch (error) {
@@ -136,11 +138,7 @@ async function recordSetup(
   if (obstacle) return cannot(obstacle);
   const model = host.model();
   if (!model) return { reason: NO_MODEL };
-  const top = await repositoryAt(host.cwd).then(
-    ({ root }) => root,
-    () => host.cwd,
-  );
-  const launch = await recordLaunch(suite, top);
+  const launch = await recordLaunch(suite, await topOf(host.cwd));
   return "why" in launch ? cannot(launch.why) : { origin: host.cwd, line, model, launch };
 }
 
@@ -179,8 +177,8 @@ async function planWorktree(
   const isOuter = (path: string): boolean =>
     isWithin(dirname(path), dirname(checkout)) && !isWithin(dirname(path), root);
   const source = { tree, copies: [...new Set(copies)], outerInstructions: instructions.filter(isOuter) };
-  await keepObjects(repository, host.store.folder(goal.id), [tree]);
   const branch = await createBranch(repository, defaultBranchName(goal.objective), commit);
+  await keepObjects(repository, host.store.folder(goal.id), [tree]);
   return { worktree: { root, checkout, branch, missing: [] }, source, cwd: join(root, inside) };
 }
 

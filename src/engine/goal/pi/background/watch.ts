@@ -23,6 +23,8 @@ export class BackgroundWatch {
   /** What stopped earlier belongs to the notice at start-up. */
   readonly #since: number;
   #known = new Map<string, Counted | undefined>();
+  /** When each goal's last stop that was told of was recorded. */
+  readonly #told = new Map<string, number>();
   #footer: string | undefined;
   #cancel = (): void => {};
 
@@ -55,7 +57,9 @@ export class BackgroundWatch {
     if (!status || "problem" in status || status.running || status.cleared) return undefined;
     if (status.sessionFile && status.sessionFile === this.#suite.session.ctx.sessionManager.getSessionFile())
       return undefined;
-    if (isAlive(was) || (!this.#known.has(id) && status.updatedAt > this.#since)) this.#tell(status);
+    // A goal may start and stop between two looks.
+    if (isAlive(was) || status.updatedAt > (this.#told.get(id) ?? this.#since)) this.#tell(status);
+    this.#told.set(id, status.updatedAt);
     return groupOf(status) === "done" ? "complete" : "needs you";
   }
 

@@ -11,13 +11,14 @@ import { Inbox } from "../../background/inbox.ts";
 import { GoalQueue } from "../../background/queue.ts";
 import { type BackgroundSetup, readSetup, writeSetup } from "../../background/setup.ts";
 import { becomeWorker, recordStop, setWorkerState } from "../../background/worker.ts";
-import { makeWorktree } from "../../background/worktree.ts";
+import { makeWorktree, stillMissing } from "../../background/worktree.ts";
 import { asReason, type Goal, isLive, isUnfinished, questionOf, sessionName } from "../../goal.ts";
 import { type Flags, mergeFlags, readGoalFlags } from "../../input/flags.ts";
 import { outcomeOf } from "../../report/outcome.ts";
 import { recordedStatus } from "../../report/recorded-status.ts";
 import type { GoalFolder, GoalRecord } from "../../storage/goal-folder.ts";
 import { quote } from "../../user-words.ts";
+import { learnOfUndos } from "../checkpoints.ts";
 import type { Connection } from "../connection.ts";
 import { resume } from "../requests.ts";
 import { runOnStop } from "../stops.ts";
@@ -31,33 +32,38 @@ const SETUP_LOG_LINES = 2000;
 /** `typed` holds the flags of a resume. */
 export async function work(connection: Connection, goalId: string, typed: string): Promise<void> {
   const { suite, runtime } = connection;
-  const { scope, clock } = suite.session;
+  const { ctx, scope } = suite.session;
   const folder = runtime.host.store.folder(goalId);
-  if (!becomeWorker(folder)) return refuse(suite.session.ctx, "That is for the Pi that --background starts.");
+  if (!becomeWorker(folder)) return refuse(ctx, "That is for the Pi that --background starts.");
   let letSleep = (): void => {};
   try {
     const [record, setup] = [folder.read(), readSetup(folder)];
     if (!record || "problem" in record || !setup) throw new Error("its record cannot be read");
     if (setup.source) return await moveIntoWorktree(folder, record, setup, typed);
-    const queue = new GoalQueue(getAgentDir());
-    const { maxRunning, keepAwake: staysAwake } = runtime.host.settings;
-    const waits = (): boolean => queue.aheadOf(goalId) >= maxRunning;
-    if (waits()) setWorkerState(folder, { stage: "queued" });
-    while (waits()) await scope.wait(scope.sleep(QUEUE_POLL_MS));
-    if (staysAwake) letSleep = keepAwake();
+    // Also in the queue, or the machine could fall asleep between two goals.
+    if (runtime.host.settings.keepAwake) letSleep = keepAwake();
+    await waitForTurn(connection, goalId);
+    const { dailyCap } = runtime.facts();
+    if (dailyCap) return await giveUp(connection, folder, "budget", dailyCap);
     keepTools(suite, setup.launch);
     const flags = flagsOf(typed);
     if (runtime.goal?.id !== goalId) await begin(connection, record.goal, mergeFlags(flagsOf(setup.line), flags));
     else if (isUnfinished(runtime.goal)) await goOn(connection, runtime.goal, flags);
-    else return recordStop(folder, runtime.goal.phase, clock.now());
+    else return recordStop(folder, runtime.goal.phase, runtime.host.now());
+    await workUntilStopped(connection, folder);
   } catch (error) {
-    letSleep();
     scope.signal.throwIfAborted();
-    recordStop(folder, { kind: "paused", cause: "error", reason: asReason(errorText(error)) }, clock.now());
-    say(suite.session.ctx, errorText(error));
-    return tellOfFailure(connection, folder);
+    await giveUp(connection, folder, "error", errorText(error));
+  } finally {
+    letSleep();
   }
-  await workUntilStopped(connection, folder).finally(letSleep);
+}
+
+async function waitForTurn({ runtime: { host } }: Connection, goalId: string): Promise<void> {
+  const queue = new GoalQueue(getAgentDir());
+  const waits = (): boolean => queue.aheadOf(goalId) >= host.settings.maxRunning;
+  if (waits()) setWorkerState(host.store.folder(goalId), { stage: "queued" });
+  while (waits()) await host.scope.wait(host.scope.sleep(QUEUE_POLL_MS));
 }
 
 async function moveIntoWorktree(
@@ -91,7 +97,12 @@ async function begin(connection: Connection, recorded: Goal, typed: Flags): Prom
   setWorkerState(folder, { stage: "preparing", action: "running its first checks" });
   // The items of the objective become steps at each beginning.
   const plan = recorded.baseline ? recorded.plan.filter((step) => step.task) : recorded.plan;
-  const draft = { ...recorded, plan, baseline: undefined };
+  const draft = {
+    ...recorded,
+    plan,
+    worktree: recorded.worktree && stillMissing(recorded.worktree),
+    baseline: undefined,
+  };
   const prepared = await scope.wait(
     runtime.host.proof.prepareStart(draft, draft.taskFile ? { ...typed, plan: true } : typed),
   );
@@ -117,11 +128,13 @@ async function runSetup({ suite }: Connection, folder: GoalFolder, command: stri
 async function goOn(connection: Connection, goal: Goal, flags: Flags): Promise<void> {
   const { runtime } = connection;
   const folder = runtime.host.store.folder(goal.id);
+  runtime.refresh();
+  learnOfUndos(connection);
   const question = questionOf(goal.phase);
   // After a handoff, an answer would mean nothing without its question.
   if (question && new Inbox(folder).unread().length > 0)
     runtime.dispatch({ type: "exchange-read", quotes: [quote("question", question)] });
-  const refusal = await resume(connection, goal, flags);
+  const refusal = await resume(connection, runtime.goal ?? goal, flags);
   if (refusal || !isLive(runtime.goal)) throw new Error(refusal?.reason ?? "another Pi has taken the goal");
   setWorkerState(folder, { stage: "working" });
 }
@@ -135,7 +148,15 @@ async function workUntilStopped(connection: Connection, folder: GoalFolder): Pro
   await workUntilStopped(last, folder);
 }
 
-async function tellOfFailure({ suite, runtime }: Connection, folder: GoalFolder): Promise<void> {
+/** Stops a goal that this worker has not taken up. */
+async function giveUp(
+  { suite, runtime }: Connection,
+  folder: GoalFolder,
+  cause: "error" | "budget",
+  reason: string,
+): Promise<void> {
+  recordStop(folder, { kind: "paused", cause, reason: asReason(reason) }, runtime.host.now());
+  say(suite.session.ctx, reason);
   const status = recordedStatus(folder);
   const { onStop } = runtime.host.settings;
   if (onStop && status && "goal" in status)

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { SessionManager } from "@earendil-works/pi-coding-agent";
 import { isInGoalShell } from "../../../../host/process/goal-mark.ts";
 import { launchObstacle } from "../../../../host/process/launch.ts";
-import { say } from "../../../../host/screen/output.ts";
+import { say, showText } from "../../../../host/screen/output.ts";
 import { isBackground, workerOf } from "../../background/worker.ts";
 import { isLive, NOTHING } from "../../goal.ts";
 import { parseArguments } from "../../input/arguments.ts";
@@ -18,9 +18,14 @@ import { bringToStop } from "./stop.ts";
 
 /** Each resolves with why it did nothing, if so. */
 export async function openGoal(connection: Connection, found: FoundGoal): Promise<string | void> {
-  if (workerOf(found.folder)) return takeOver(connection, found);
+  const { ctx } = connection.suite.session;
+  const { id, sessionFile } = found.status;
+  if (!ctx.hasUI && sessionFile && existsSync(sessionFile))
+    await showText(ctx, `The session of goal ${id} is ${sessionFile}\nTo open it: pi "/goals open ${id}"`);
+  // A Pi without a screen would take the goal along when it exits.
+  if (workerOf(found.folder)) return ctx.hasUI || !sessionFile ? takeOver(connection, found) : undefined;
   if (!isHere(connection, found)) return switchTo(connection, found);
-  say(connection.suite.session.ctx, `Goal ${found.status.id} is this session's.`);
+  say(ctx, `Goal ${id} is this session's.`);
 }
 
 export async function resumeGoal(connection: Connection, found: FoundGoal, flags: string): Promise<string | void> {

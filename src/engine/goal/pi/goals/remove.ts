@@ -23,7 +23,7 @@ export async function removeGoal(connection: Connection, found: FoundGoal, flag:
   const refusal = worktree && (await keepsWorktree(connection, found, worktree, force));
   if (refusal) return refusal;
   // It may have been resumed while the question stood.
-  if (folder.owner() || (isBackground(folder) && !reserveWorker(folder).ok)) return `Goal ${id} is running again.`;
+  if (folder.runner() || (isBackground(folder) && !reserveWorker(folder).ok)) return `Goal ${id} is running again.`;
   if (isBackground(folder)) await endMarkedProcesses(goal.id);
   // The goal's own folder may be gone, and so may the repository.
   for (const cwd of new Set([status.cwd, status.project])) {

@@ -1,7 +1,7 @@
 // /goals say.
 import { say } from "../../../../host/screen/output.ts";
 import { Inbox } from "../../background/inbox.ts";
-import { isBackground } from "../../background/worker.ts";
+import { awaitsWorker, isBackground } from "../../background/worker.ts";
 import { isLive, isUnfinished, questionOf } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { type RecordedStatus, recordedStatus } from "../../report/recorded-status.ts";
@@ -26,7 +26,7 @@ export async function sayToGoal(connection: Connection, found: FoundGoal, text: 
   const name = inbox.send(text, clock.now());
   let status = recordedStatus(folder);
   // A worker on its way out may have looked at the inbox for the last time.
-  while (status && "goal" in status && status.running && !isLive(status.goal)) {
+  while (status && "goal" in status && status.running && !isLive(status.goal) && !awaitsWorker(folder)) {
     await scope.wait(scope.sleep(POLL_MS));
     status = recordedStatus(folder);
   }

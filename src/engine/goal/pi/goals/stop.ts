@@ -2,8 +2,8 @@
 import { endMarkedProcesses } from "../../../../host/process/goal-mark.ts";
 import { say } from "../../../../host/screen/output.ts";
 import { Inbox } from "../../background/inbox.ts";
-import { isBackground, recordStop, workerOf } from "../../background/worker.ts";
-import { isLive } from "../../goal.ts";
+import { awaitsWorker, isBackground, recordStop, runnerOf } from "../../background/worker.ts";
+import { isLive, isUnfinished } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { recordedStatus } from "../../report/recorded-status.ts";
 import { describeState } from "../../report/status.ts";
@@ -25,21 +25,23 @@ export async function stopGoal(connection: Connection, found: FoundGoal): Promis
 export async function bringToStop({ suite }: Connection, { folder, status }: FoundGoal): Promise<string | undefined> {
   const { scope, clock } = suite.session;
   const inbox = new Inbox(folder);
-  const owner = folder.owner();
-  const runs = (): boolean => Boolean(folder.owner() ?? workerOf(folder));
-  if (owner) inbox.askToStop(owner.pid);
+  const asked = runnerOf(folder);
+  const runs = (): boolean => runnerOf(folder) !== undefined;
   // A worker that has yet to take up its goal has nothing to put in order.
-  const isEnding = owner ?? !isLive(status.goal);
-  for (const deadline = clock.now() + ORDERLY_MS; isEnding && runs() && clock.now() < deadline;)
-    await scope.wait(scope.sleep(POLL_MS));
-  if (owner) inbox.takeStop(owner.pid);
+  const isEarly = awaitsWorker(folder);
+  if (asked && !isEarly) {
+    inbox.askToStop(asked.pid);
+    for (const deadline = clock.now() + ORDERLY_MS; runs() && clock.now() < deadline;)
+      await scope.wait(scope.sleep(POLL_MS));
+    inbox.takeStop(asked.pid);
+  }
   if (isBackground(folder)) await scope.wait(endMarkedProcesses(status.goal.id));
   // A process shows no environment for a moment before it is gone.
   for (let tries = 0; runs() && tries < 20; tries++) await scope.wait(scope.sleep(POLL_MS));
-  const left = folder.owner() ?? workerOf(folder);
+  const left = runnerOf(folder);
   if (left) return `Goal ${status.id} has not stopped: ${left.label} does not answer.`;
   const record = folder.read();
-  if (status.running && record && "goal" in record && isLive(record.goal))
+  if (asked && record && "goal" in record && (isLive(record.goal) || (isEarly && isUnfinished(record.goal))))
     recordStop(folder, { kind: "paused", cause: "user", reason: "you stopped it" }, clock.now());
   return undefined;
 }

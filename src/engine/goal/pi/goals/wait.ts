@@ -12,7 +12,8 @@ const POLL_MS = 500;
 export async function waitForGoals({ suite, runtime: { host } }: Connection, id: string): Promise<string | void> {
   const { ctx, scope } = suite.session;
   if (ctx.hasUI) return `That is for scripts, as in pi -p "/goals wait all". This Pi tells you when a goal stops.`;
-  const found = id.toLowerCase() === "all" ? host.store.news(host.project).toReversed() : [findGoal(host, id)];
+  const isAll = id.toLowerCase() === "all";
+  const found = isAll ? host.store.news(host.project).toReversed() : [findGoal(host, id)];
   let code = 0;
   for (const each of found) {
     if ("problem" in each) return each.problem;
@@ -27,6 +28,8 @@ export async function waitForGoals({ suite, runtime: { host } }: Connection, id:
       ? headlessEnding(status, status.changes ?? { unknown: "it had no orderly stop" })
       : "Goal removed";
     await showText(ctx, ending.replace("Goal", `Goal ${each.folder.shortId}`));
+    // Otherwise one night's failure would be the exit code of every later night.
+    if (isAll) host.store.markSeen(host.project, each.folder);
   }
   if (found.length === 0) await showText(ctx, "This project has no goal to wait for.");
   process.exitCode = code;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { someOf } from "../../../../base/text/format.ts";
 import { clip, errorText, oneLine } from "../../../../base/text/plain.ts";
+import { runnerOf } from "../../background/worker.ts";
 import { readCheckpoints } from "../../checkpoints/checkpoint.ts";
 import { entriesNamed, titleOf, type WorkEntry, workEntries } from "../../checkpoints/entries.ts";
 import type { History } from "../../checkpoints/history.ts";
@@ -29,7 +30,7 @@ export async function withHistory<T>(
     async (history) => {
       // A goal that has just stopped may still have a tool at work.
       const isServing = runtime.goal?.id === status.goal.id && runtime.state.run?.role === "serving";
-      const running = isServing || folder.owner() !== undefined;
+      const running = isServing || runnerOf(folder) !== undefined;
       if (running && purpose === "write") throw new Error("the goal is running. Pause it first");
       if (!running && !isGone && history.last?.running) await history.record(history.idleCause);
       return use(history);
