@@ -18,11 +18,12 @@ interface Props {
   selected?: string;
   opensDiff: boolean;
   canRedo: boolean;
+  canApply?: boolean;
   onVerify?: () => void;
   onClose: (choice?: ReviewChoice) => void;
 }
 
-const KEYS = { undo: "u", redo: "r", branch: "b", report: "l" } as const;
+const KEYS = { undo: "u", redo: "r", apply: "a", branch: "b", report: "l" } as const;
 
 export function GoalReview(props: Props): ReactNode {
   const rows = useStore(props.rows);
@@ -46,12 +47,14 @@ export function GoalReview(props: Props): ReactNode {
 }
 
 function StepList(props: Props & { initial: number; onOpen: (index: number) => void }): ReactNode {
-  const { canRedo, onVerify, onClose } = props;
+  const { canRedo, canApply, onVerify, onClose } = props;
   const host = useHost();
   const hint = useHints();
   const rows = useStore(props.rows);
   const verified = useStore(props.verified);
-  const actions = (Object.keys(KEYS) as ReviewChoice["action"][]).filter((action) => action !== "redo" || canRedo);
+  const actions = (Object.keys(KEYS) as ReviewChoice["action"][]).filter(
+    (action) => (action !== "redo" || canRedo) && (action !== "apply" || canApply),
+  );
   const hints: Hint[] = verified?.stop
     ? [hint.cancel("stop")]
     : [

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { complete } from "../../integration/goal/support.ts";
-import { useRepository, write } from "../../integration/goal/background/support.ts";
+import { read, useRepository, write } from "../../integration/goal/background/support.ts";
 import { isAlive } from "../../support/background.ts";
 import { inTurn } from "../../support/model-server.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
@@ -23,4 +23,10 @@ test("a goal outlives its terminal, and another Pi counts it, shows its latest a
   morning.resolve();
   await other.see("goals: 1 complete");
   expect((await other.screen()).replace(/\s+/g, " ")).toContain(`/goals apply ${goals.ids()[0]}`);
+
+  await other.submit("/goals diff last");
+  await other.see("a apply");
+  await other.press("a");
+  await other.lose("goals: 1 complete");
+  expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
 });

@@ -23,7 +23,7 @@ import { showPanel, showReport } from "./panel.ts";
 import { reviewOwnGoal } from "./review/review.ts";
 
 /** Why a command did nothing. The editor gets `keep` back, or else the typed line if it held more than a subcommand. */
-export type Refusal = { reason: string; keep?: string } | void;
+type Refusal = { reason: string; keep?: string } | void;
 
 /** A Pi without a screen stays open until the goal stops. `order` is given if `args` are not what the user typed. */
 export async function runGoalCommand(connection: Connection, args: string, order?: GoalOrder): Promise<void> {

@@ -35,6 +35,9 @@ export function goalReport(
     `Started ${dateTime(goal.startedAt)}${stopped}. Used: ${describeSpend(status)}.`,
     ...(goal.phase.kind === "paused" && status.actions.includes("resume") ? [`To go on: ${code(resumeCommand)}`] : []),
     ...(status.actions.includes("accept") ? [`To accept it: ${code(acceptCommand(goal))}`] : []),
+    ...(goal.worktree
+      ? [`Its branch is ${code(goal.worktree.branch)}. To take the work: ${code(`/goals apply ${shortId(goal)}`)}`]
+      : []),
     ...(goal.undone?.work.length ? [`**${inline(undoNotice(goal))}**`] : []),
     ...section(
       "Warnings",
@@ -74,6 +77,7 @@ export function headlessEnding(status: GoalStatus, changes: Changes): string {
   return [
     `Goal ${describeState(status)}`,
     `Used: ${describeSpend(status)}`,
+    ...(goal.worktree ? [`Branch: ${goal.worktree.branch}`] : []),
     ...modelLines(goal),
     ...warningLines(status),
     ...(steps.length > 0 ? [`Steps: ${stepCount(goal)}`, ...indented(steps)] : []),

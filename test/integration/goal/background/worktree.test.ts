@@ -51,6 +51,7 @@ test("a goal starts from what the user sees, in the same sub-folder, and its wor
     true,
     "goal/fix-the-parser",
   ]);
+  expect(waited.stdout).toContain(`Branch: ${branch}`);
   expect(server.requests[0].system).toContain("Use tabs.");
   expect(server.requests[0].last.text).toContain("<missing>\napp/dist/\n</missing>");
   expect(server.requests[1].last.text).toContain("uncommitted\nnew\nSECRET=1\n");
@@ -163,8 +164,15 @@ test("a paused goal is reviewed, undone in part and applied, hears of that, and 
   const done = (id: number) => call("goal_plan", { steps: [{ id, status: "done", note: "written" }] });
   const { workspace, git, server, goals } = await useRepository({
     script: inTurn(
-      ...[write("a.txt", "first\n"), done(1), write("b.txt"), done(2), call("goal_pause", { reason: "which?" })],
-      ...[write("a.txt", "second\n"), done(3), complete, "Done."],
+      write("a.txt", "first\n"),
+      done(1),
+      write("b.txt"),
+      done(2),
+      call("goal_pause", { reason: "which?" }),
+      write("a.txt", "second\n"),
+      done(3),
+      complete,
+      "Done.",
     ),
   });
   const id = await goals.start("1. Write a 2. Write b 3. Write a again");

@@ -24,7 +24,6 @@ import { lastExchange } from "../../prompts/exchange.ts";
 import type { GoalOptions, GoalWorktree } from "../../schema.ts";
 import { withQuotes } from "../../user-words.ts";
 import type { Connection } from "../connection.ts";
-import type { Refusal } from "../requests.ts";
 import { FROM_GOAL_SHELL, restartObstacle, sessionsFolder, startWorker } from "./launch.ts";
 
 interface TypedStart {
@@ -48,7 +47,7 @@ export async function startInBackground(
   connection: Connection,
   draft: Goal,
   { flags: typed, line, sayNotices }: TypedStart,
-): Promise<Refusal> {
+): Promise<{ reason: string } | void> {
   const { suite, runtime } = connection;
   const { host } = runtime;
   const { scope, clock } = suite.session;
@@ -84,7 +83,7 @@ export async function moveToBackground(
   { id }: Goal,
   flags: Flags,
   line: string,
-): Promise<Refusal> {
+): Promise<{ reason: string } | void> {
   const { suite, runtime } = connection;
   const { host } = runtime;
   const { ctx, scope, clock, coordinator } = suite.session;

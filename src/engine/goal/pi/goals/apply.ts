@@ -28,6 +28,7 @@ export async function applyGoal({ suite, runtime }: Connection, { folder, status
     );
     const finished = withUndos(goal, checkpointsOrNone(folder)).plan.filter((step) => step.status === "done");
     await scope.wait(setTicks(runtime, goal, target, finished, true));
+    runtime.host.store.markSeen(status.project, folder);
     const done =
       files.length > 0
         ? `Goal ${id} is applied: ${counted(files.length, "file")} changed in ${worktree.checkout}. /goals undo ${id} all takes it out again.`

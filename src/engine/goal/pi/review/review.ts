@@ -10,6 +10,7 @@ import { findGoal, type FoundGoal } from "../../listing/find-goal.ts";
 import { undoNotice } from "../../report/report.ts";
 import { unclaimedWarnings } from "../checkpoints.ts";
 import type { Connection } from "../connection.ts";
+import { applyGoal } from "../goals/apply.ts";
 import { showLog } from "../goals/record.ts";
 import { open } from "../open-view.ts";
 import { makeBranch, shellWord } from "./branch.ts";
@@ -33,6 +34,7 @@ export interface VerifyState {
 const ACTIONS = {
   undo: undoWork,
   redo: redoWork,
+  apply: applyGoal,
   branch: (connection: Connection, found: FoundGoal) => makeBranch(connection, found, ""),
   report: showLog,
 };
@@ -120,6 +122,7 @@ async function openReview(
     selected,
     opensDiff: opensDiff && word !== "",
     canRedo: standingUndos(history.checkpoints).length > 0,
+    canApply: goal.worktree !== undefined && !found.status.running,
     onVerify: command ? () => scope.task(() => verify(command)) : undefined,
     onClose,
   })).finally(() => closed.abort());
