@@ -11,6 +11,7 @@ const BENCHMARKS = [
   "goal-changes",
   "goal-checks",
   "goals",
+  "background",
   "task-files",
   "scout",
   "scout-routing",

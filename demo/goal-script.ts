@@ -1,4 +1,4 @@
-// How the demo's main model works through the steps of its three goals.
+// How the demo's main model works through the steps of its goals.
 import { call, type Reply } from "../test/support/model-server.ts";
 
 export const BUG = "return discounted(sum, coupon);";
@@ -59,8 +59,18 @@ const TASKS_RUN: Reply[] = [
   call("update_goal", { status: "complete" }),
 ];
 
+const BACKGROUND_RUN: Reply[] = [
+  call("bash", { command: "git status --short" }),
+  {
+    text: "This worktree has the uncommitted work too, so I can see what has changed, and will write it down.",
+    ...call("write", { path: "CHANGELOG.md", content: "# Changelog\n\n- A coupon applies once.\n" }),
+  },
+  { text: "The changelog is there, so I claim the goal.", ...call("update_goal", { status: "complete" }) },
+];
+
 /** `calls` counts the tool calls since `prompt`. */
 export function goalReply(prompt: string, calls: number): Reply | string {
+  if (prompt.includes("<worktree>")) return BACKGROUND_RUN[calls] ?? "The changelog is written.";
   if (prompt.includes("Finding 1:")) return FIX_RUN[calls] ?? "The first finding has its test.";
   if (prompt.includes("open tasks in TODO.md")) return TASKS_RUN[calls] ?? "Both tasks are done.";
   return (prompt.startsWith("Work") ? FIRST_RUN : SECOND_RUN)[calls] ?? "The coupon now applies once.";

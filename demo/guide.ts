@@ -4,7 +4,7 @@ import { wrapTextWithAnsi } from "@earendil-works/pi-tui";
 import { LINES } from "./lines.ts";
 
 const STEPS = Object.values(LINES);
-const ALSO = "Also: /sidekicks  /scout  /goal  /goal log  /oracle  /btw Why cents?  /quit";
+const ALSO = "Also: /sidekicks  /scout  /goal  /goals  /goal log  /oracle  /btw Why cents?  /quit";
 
 export default function guide(pi: ExtensionAPI): void {
   let next = 0;

@@ -9,4 +9,6 @@ export const LINES = {
   fix: "/oracle --fix 1",
   recheck: "/oracle --recheck",
   tasks: "/goal --tasks TODO.md",
+  background: '/goal --background --max-cost 1 --verify "node --test" Write a changelog',
+  apply: "/goals apply last",
 };

@@ -1,6 +1,6 @@
 // Types the demo's lines into a real Pi. Each step checks the screen, and what reached the model or the disk.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type PiTerminal, startTerminal, type TerminalOptions } from "../test/support/pi-terminal.ts";
 import { until } from "../test/support/until.ts";
@@ -92,6 +92,21 @@ export async function playTour(
   await finish("Both tasks are done.");
   assert(!readFileSync(join(workspace.cwd, "TODO.md"), "utf8").includes("[ ]"), "A task was not ticked.");
   await scene("tasks", "goal: the steps come from TODO.md, which is ticked as they are done");
+
+  // `npm run test:hosts` names an older Pi, which may not be able to start another.
+  if (!process.env.SIDEKICKS_PI_CLI) {
+    const changelog = join(workspace.cwd, "CHANGELOG.md");
+    await pi.submit(LINES.background);
+    await pi.see(/goals: 1 (running|complete)/);
+    await scene("background", "goal: in a detached Pi and a worktree of its own, while this Pi is free");
+    await pi.see("goals: 1 complete");
+    assert(!existsSync(changelog), "The background goal wrote in the checkout.");
+    await visit("/goals", "esc close", "goals", "goal: the morning's list");
+    await pi.submit(LINES.apply);
+    await pi.see("is applied");
+    assert(existsSync(changelog), "The goal's work was not applied.");
+    await scene("apply", "goal: its work, merged into your files");
+  }
 
   await visit("/sidekicks", "No problems found", "sidekicks", "All four at a glance");
 }

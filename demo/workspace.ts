@@ -1,4 +1,5 @@
 import { cpSync } from "node:fs";
+import { backgroundGoals, goalSettings } from "../test/support/background.ts";
 import { commitAll } from "../test/support/git.ts";
 import { createWorkspace, type Workspace, type WorkspaceOptions } from "../test/support/workspace.ts";
 import { demoScript } from "./model.ts";
@@ -16,6 +17,7 @@ export async function createDemoWorkspace(
       defaultTools: ["+codemode"],
       modelRoles: { roles: { utility: { model: "scripted/small" } } },
       scout: { modules: { localGate: false } },
+      ...goalSettings(),
       ...settings,
     },
     agentFiles: { "pi-escalate.json": JSON.stringify({ model: "scripted/oracle", reasoningLevel: "high" }) },
@@ -23,5 +25,7 @@ export async function createDemoWorkspace(
   });
   cpSync(new URL("project", import.meta.url), workspace.cwd, { recursive: true });
   commitAll(workspace.cwd);
+  // Those that still run end with the demo.
+  backgroundGoals(workspace);
   return workspace;
 }
