@@ -1,6 +1,14 @@
-import { chmodSync, existsSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmodSync, existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { GoalQueue } from "../../../../src/engine/goal/background/queue.ts";
+import { appointWorker, setWorkerState, workerOf } from "../../../../src/engine/goal/background/worker.ts";
+import { newGoal, NOTHING } from "../../../../src/engine/goal/goal.ts";
+import { recordedStatus } from "../../../../src/engine/goal/report/recorded-status.ts";
+import { GoalStore } from "../../../../src/engine/goal/storage/goal-store.ts";
+import { useWorkspace } from "../../../support/harness.ts";
 import { call, forever, inTurn } from "../../../support/model-server.ts";
 import { runPi, startRpc } from "../../../support/pi-process.ts";
 import { until } from "../../../support/until.ts";
@@ -90,3 +98,31 @@ test.each(["--background", ""])("a slow handoff is no stop to wait or stop: /goa
   await Promise.all([stopping, run]);
   expect([goals.status(id).reason, goals.status(id).goal.sessionIndex]).toEqual(["you stopped it", 2]);
 });
+
+test.runIf(process.platform === "linux")(
+  "neither a zombie nor a worker from before a reboot keeps its slot",
+  async () => {
+    const { agentDir, cwd } = await useWorkspace();
+    // `sleep` never waits for the child that it inherits.
+    const parent = spawn("sh", ["-c", "sleep 300 & echo $!; exec sleep 300"]);
+    onTestFinished(() => void parent.kill());
+    const child = Number(await once(parent.stdout, "data"));
+    const queue = new GoalQueue(agentDir);
+    const [zombie, rebooted, last] = [child, parent.pid!, parent.pid!].map((pid, index) => {
+      const goal = newGoal("port it", { limits: NOTHING, retry: false }, index);
+      const folder = new GoalStore(agentDir).folder(goal.id);
+      folder.write({ goal, totals: NOTHING, cwd, project: cwd, updatedAt: 0 });
+      setWorkerState(folder, { stage: "working" });
+      appointWorker(folder, pid);
+      queue.join(goal.id, 0);
+      return { id: goal.id, folder };
+    });
+    const before = queue.aheadOf(last.id);
+    await until(() => read(`/proc/${parent.pid}/comm`) === "sleep\n");
+    process.kill(child, "SIGKILL");
+    utimesSync(workerOf(rebooted.folder)!.file, 0, 0);
+    await until(() => /^State:\s+Z/m.test(read(`/proc/${child}/status`)));
+    expect([before, queue.aheadOf(last.id)]).toEqual([2, 0]);
+    for (const { folder } of [zombie, rebooted]) expect(recordedStatus(folder)).toMatchObject({ state: "interrupted" });
+  },
+);
