@@ -4,7 +4,7 @@ import { playTour } from "../demo/tour.ts";
 import { createDemoWorkspace } from "../demo/workspace.ts";
 import { terminalSvg } from "./terminal-svg.ts";
 
-const PICTURES = ["goal", "goal-log", "follow-up", "qq", "scout", "sidekicks"];
+const PICTURES = ["goals", "goal-log", "follow-up", "qq", "scout", "goal"];
 const size = { columns: 84, rows: 30 };
 
 const workspace = await createDemoWorkspace();
