@@ -36,7 +36,7 @@ export function GoalsPanel({ store, selected: initial, onClose }: Props): ReactN
   const selected = matches[index];
   const details = selected
     ? wrap(
-        `${selected.id} · ${selected.activity ? selected.state : selected.detail} · ${selected.cwd}`,
+        `${selected.id} · ${selected.activity ? selected.state : selected.detail} · ${selected.branch ?? selected.cwd}`,
         body.columns,
       ).slice(0, 2)
     : [];

@@ -19,6 +19,8 @@ export interface GoalRow {
   detail: string;
   /** What a running goal is busy with. */
   activity?: string;
+  /** Of a worktree in this project, where it says more than the path. */
+  branch?: string;
   mood: GoalStatus["mood"];
   flagged: boolean;
   objective: string;
@@ -100,6 +102,7 @@ export class GoalList {
       mood,
       flagged,
       cwd,
+      branch: here ? goal.worktree?.branch : undefined,
       heading: here ? group.replace(/./, (first) => first.toUpperCase()) : `Other projects: ${group}`,
       state: shortState(status),
       detail: describeState(status) + (flagged ? ", with warnings" : ""),
