@@ -5,6 +5,7 @@ export const LINES = {
   followUp: "/oracle --continue Which of the two should go?",
   qq: "/qq Why count in cents?",
   goal: '/goal --verify "node --test" 1. Fix the bug 2. Add a test 3. Update the README',
+  steps: "/goals diff last",
   review: "/oracle --diff",
   fix: "/oracle --fix 1",
   recheck: "/oracle --recheck",

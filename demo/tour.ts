@@ -76,6 +76,25 @@ export async function playTour(
 
   await visit("/goal log", /esc (close|back)/, "goal-log", "goal: the report, with each step and the changed files");
 
+  const newTest = join(workspace.cwd, "test/no-coupon.js");
+  await pi.submit(LINES.steps);
+  await pi.see(/3\. Update the README +\+1 -1/);
+  await scene("steps", "goal: the review, with each step's note and line counts");
+  await pi.press("Down", "Down", "Enter");
+  await pi.see('+test("without a coupon');
+  await scene("step-diff", "goal: the diff of one step");
+  await pi.press("u");
+  await pi.see("Undo step 2?");
+  await pi.press("Down", "Enter");
+  await pi.see(/2\. Add a test +undone/);
+  assert(!existsSync(newTest), "The step was not undone.");
+  await scene("undo", "goal: the middle step is taken out, and the other two stay");
+  await pi.press("r");
+  await pi.see(/2\. Add a test +\+\d/);
+  assert(existsSync(newTest), "The step was not put back.");
+  await pi.press("Escape");
+  await pi.lose("enter diff");
+
   await pi.submit(LINES.review);
   await pi.see("The fix is right.");
   assert(workspace.server.to("oracle").at(-1)?.raw.includes("without a coupon"), "The diff lacks the new file.");
