@@ -9,6 +9,7 @@ const BENCHMARKS = [
   "qq",
   "goal",
   "goal-changes",
+  "checkpoints",
   "goal-checks",
   "goals",
   "background",
