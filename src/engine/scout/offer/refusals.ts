@@ -2,13 +2,21 @@
 import { ends } from "../decide/excerpt.ts";
 import type { SkillCard } from "../search/catalogue.ts";
 
-/** To the end of its sentence, or to where it turns to what is wanted. "I don't use it yet" refuses nothing. */
+const USING = String.raw`(?:us|load|read|invok|apply|follow)(?:e|ing)?\b`;
+const A_SKILL = String.raw`(?:\S+ ){1,3}skills?\b`;
+/** "Don't skip it" and "never push without it" ask for a skill. */
+const NOT_NEGATED = String.raw`(?<!(?:\bnot|n['’]t|\bdont|\bnever)\b[^.!?,;\n]{0,80})`;
+const OPENING = [
+  `(?:do not|don['’]?t|never|no need to) ${USING}`,
+  `(?:without|stop|avoid)${NOT_NEGATED} ${USING}`,
+  `(?:without|skip|ignore|no need for)${NOT_NEGATED}(?= (?:the )?${A_SKILL})`,
+  `not the(?= ${A_SKILL})`,
+].join("|");
+/** The end of the sentence, or of the list of what is refused. */
+const END = String.raw`[.!?;:](?:\s|$)|[。，\n]|, (?!(?:the|n?or|and) |\w+-\w)| (?:but|instead|and use|when|while|if|because|in|with|for) |$`;
+/** "I don't use it yet" and "why did you ignore it?" refuse nothing. */
 const REFUSAL = new RegExp(
-  [
-    String.raw`(?:(?<!\b(?:i|we|they|you) )\b(?:do not|don['’]?t|never|stop|without|avoid|no need to) (?:us|load|read|invok|apply|follow)(?:e|ing)?\b`,
-    String.raw`|\b(?:without|skip|ignore|not|no need for)(?= (?:the )?(?:\S+ ){1,3}skills?\b)|不要用|不要使用|别用)`,
-    String.raw`.*?(?=[.!?;:](?:\s|$)|[。，\n]|, (?:use|just)\b|\b(?:but|instead|and use)\b|$)`,
-  ].join(""),
+  String.raw`(?:\b(?<!\b(?:i|we|they|you) )(?:${OPENING})|不要用|不要使用|别用).*?(?=${END})`,
   "gi",
 );
 const PROMPT_CHARS = 4000;

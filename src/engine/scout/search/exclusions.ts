@@ -10,6 +10,8 @@ const OPENING = [
 const EXCLUSION = new RegExp(String.raw`(?:${OPENING})([^]*?)(?:(?<!\be\.g|\bi\.e|\bvs)[.!](?=\s|$)|。|$)`, "gi");
 /** An exclusion often goes on to name the skill to use instead. */
 const REDIRECTION = /\([^()]*\)|(?:[;—→]| - )[^]*/g;
+/** A capital inside a sentence marks a product. */
+const PRODUCT = /(?<=[\p{L},] )\p{Lu}\p{Ll}+/gu;
 const BETWEEN_SUBJECTS = /[,，、或]|\b(?:n?or|and)\b/i;
 
 export function splitDescription(description: string): { uses: string; exclusions: string } {
@@ -24,13 +26,18 @@ export function isRuledOut(
   const subjects = [...description.matchAll(EXCLUSION)].flatMap(([, list = ""]) =>
     list.replace(REDIRECTION, " ").split(BETWEEN_SUBJECTS),
   );
-  // A name mostly begins with its subject.
-  if (subjects.length === 0 || words.includes(terms(name)[0] ?? "")) return false;
-  const own = new Set(terms(`${name} ${splitDescription(description).uses}`));
-  return subjects
-    .map((subject) => terms(subject))
-    .some(
-      (subject) =>
-        subject.every((term) => words.includes(term)) && subject.some((term) => !own.has(term) && !isEveryday(term)),
+  if (subjects.length === 0) return false;
+  const { uses } = splitDescription(description);
+  const own = new Set(terms(`${name} ${uses}`));
+  // A name mostly begins with its subject. Against a product that is ruled out, only another product counts.
+  const [ownSubject = ""] = terms(name);
+  const isOwnProduct = terms(uses.match(PRODUCT)?.join(" ") ?? "").includes(ownSubject);
+  return subjects.some((subject) => {
+    if (words.includes(ownSubject) && (isOwnProduct || !/\p{Lu}/u.test(subject))) return false;
+    // In lower case, "SQLite" is one term, which a prompt has however it is typed.
+    const ruledOut = terms(subject.toLowerCase());
+    return (
+      ruledOut.every((term) => words.includes(term)) && ruledOut.some((term) => !own.has(term) && !isEveryday(term))
     );
+  });
 }
