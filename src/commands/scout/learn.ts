@@ -30,6 +30,7 @@ import { LEARN_FLAGS } from "./learn-flags.ts";
 
 /** A second run beside the first would pay for the same skills. */
 const learning = new WeakSet<Scout>();
+const ALREADY_LEARNING = "Scout is already learning. Escape stops it.";
 
 export async function runLearn(suite: Suite, scout: Scout, args: string): Promise<void> {
   const { session } = suite;
@@ -38,6 +39,7 @@ export async function runLearn(suite: Suite, scout: Scout, args: string): Promis
   if (line.kind === "invalid") return decline(line.problem);
   if (line.text) return decline(`/scout learn takes only the flags ${Object.keys(LEARN_FLAGS).join(", ")}.`);
   if (scout.skills.plan().kind !== "route") return decline(`Examples would not be used. Scout is ${scout.state}.`);
+  if (learning.has(scout)) return decline(ALREADY_LEARNING);
   const typed = valuesOf(line, "--language");
   const unknown = typed.find((language) => !languageNamed(language));
   if (unknown)
@@ -55,12 +57,13 @@ export async function runLearn(suite: Suite, scout: Scout, args: string): Promis
   const { tokens, cost } = estimateSpend(batches, model);
   const price = cost > 0 ? `about ${dollars(cost)} (${count(tokens)} tokens)` : `about ${count(tokens)} tokens`;
   const job = `example prompts for ${skillCount(lacking.length)}, in ${listed(languages)}`;
-  const terms = `With ${modelId(model)}, that costs ${price}.`;
+  const hint = languages.length === 1 && typed.length === 0 ? " --language adds another language." : "";
+  const terms = `With ${modelId(model)}, that costs ${price}.${hint}`;
   if (valuesOf(line, "--yes").length === 0) {
     if (!session.ctx.hasUI) return decline(`This writes ${job}. ${terms} Add --yes to go ahead.`);
     if (!(await session.scope.wait(confirmLoss(session.ctx, `Write ${job}?`, terms, session.scope.signal)))) return;
   } else say(session.ctx, `Writing ${job}. ${terms}`);
-  if (learning.has(scout)) return decline("Scout is already learning. Escape stops it.");
+  if (learning.has(scout)) return decline(ALREADY_LEARNING);
   learning.add(scout);
   const work = learn(suite, scout, { batches, model, store }).finally(() => learning.delete(scout));
   // The TUI holds the user's prompts back until a command returns.

@@ -49,6 +49,18 @@ test("a second run pays only for a changed skill, and then for the language that
   expect(status(pi)).toBe("✓ scout: pdf-forms (local)");
 });
 
+test("a second run is refused while one is under way, and a reload ends it and keeps what is done", async () => {
+  const { pi, server } = await useLearner(inTurn(writeExamples, { text: "", until: new Promise(() => {}) }), 40);
+  void pi.submit(`${LEARN} --yes`);
+  await expect.poll(() => server.requests).toHaveLength(2);
+  await pi.submit(LEARN);
+  expect([pi.confirm.asked, pi.notices.at(-1)]).toEqual([[], expect.stringContaining("already learning")]);
+  await pi.session.reload();
+  await expect.poll(() => server.requests[1].aborted).toBe(true);
+  await pi.send("/sidekicks");
+  expect([server.requests.length, pi.notices.at(-1)]).toEqual([2, expect.stringContaining("English for 20 skills")]);
+});
+
 test.each([
   ["an error", { status: 401 }, "credentials"],
   ["prose", "I would rather not.", "did not answer with the examples"],
