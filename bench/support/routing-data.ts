@@ -48,7 +48,8 @@ export function readPrompts(file: string): string[] {
 }
 
 export function shuffled(skills: Skill[], seed = ""): Skill[] {
-  return skills.toSorted((a, b) => hash(seed + a.name) - hash(seed + b.name));
+  const places = new Map(skills.map((skill) => [skill, hash(seed + skill.name)]));
+  return skills.toSorted((a, b) => places.get(a)! - places.get(b)!);
 }
 
 export function hash(text: string): number {

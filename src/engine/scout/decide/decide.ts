@@ -87,9 +87,9 @@ export async function decide(
     isPassedOver,
     closeness,
   });
+  const isInOtherScript = catalogue?.isInOtherScript(turn.prompt) === true;
   // Where the script is the same, the names in the system prompt serve the main model, at no further cost.
-  const wholeList =
-    foreignSkills.length > all.length / 2 && (!namesFit(all) || catalogue?.isInOtherScript(turn.prompt) === true);
+  const wholeList = foreignSkills.length > all.length / 2 && (!namesFit(all) || isInOtherScript);
   const matches = ranking?.best.map((match, rank) => ({
     ...pickOf(match, turn),
     ration: rank === 0 && ranking.confident ? RATION.standOut : RATION.other,
@@ -99,7 +99,9 @@ export async function decide(
     const why = foreign ? "The prompt is in another language than the skills." : "";
     return { by: "local search", why, ...local };
   }
-  if (settings.modules.localGate && ranking?.confident && !foreign && !roles) {
+  // A ranking by examples alone is too often wrong to overrule a model, or to narrow its choice.
+  const trusted = foreign || isInOtherScript ? undefined : ranking;
+  if (settings.modules.localGate && trusted?.confident && !roles) {
     return { by: "local gate", why: "", ...local };
   }
 
@@ -107,7 +109,7 @@ export async function decide(
     prompt: ends(turn.prompt, PROMPT_CHARS),
     previous: ends(turn.earlier.at(-1) ?? "", PREVIOUS_CHARS),
     skills: catalogue && {
-      ...candidates(all, foreign ? undefined : ranking, foreignSkills),
+      ...candidates(all, trusted, foreignSkills),
       most: settings.maxSelectedSkills,
     },
     roles,

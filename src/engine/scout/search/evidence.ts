@@ -1,6 +1,6 @@
 // How much a prompt says for a skill. Some skill leads every ranking, so the rank alone says nothing.
 import { pairs, type TermIndex } from "./term-index.ts";
-import { isEveryday, terms } from "./words.ts";
+import { isCharacter, isEveryday, terms } from "./words.ts";
 
 export interface PromptTerms {
   /** In order, with repeats. */
@@ -39,7 +39,7 @@ export function evidenceFor(
   const distinct = [...new Set(words)];
   const partsOf = (wanted: readonly string[]) => wanted.flatMap((term) => index.part(term, skill.position) ?? []);
   const shared = partsOf(distinct);
-  const ownWords = shared.filter(({ isInBodyAlone }) => !isInBodyAlone).length;
+  const ownWords = shared.filter(({ term, isInBodyAlone }) => !isInBodyAlone && !isCharacter(term)).length;
   const isTelling = (word: string): boolean =>
     ownWords >= Math.max(MANY_WORDS, distinct.length / 2) || !isEveryday(word);
   const weightOf = (word: string): number =>

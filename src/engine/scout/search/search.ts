@@ -13,6 +13,8 @@ export interface SearchContext<T> {
   /** Whether the model has been offered the skill, and has not read it. */
   isPassedOver?: (skill: T) => boolean;
   closeness?: Closeness;
+  /** In the place of `FLOOR`, for the benchmark that fits it. */
+  floor?: number;
 }
 
 export interface Match<T> {
@@ -41,8 +43,11 @@ export interface Ranking<T> {
   shortlist(size: number): T[];
 }
 
-/** The `strength` that some match needs for a prompt to get picks. Examples give chance more words to match. */
-const FLOOR = { withoutExamples: 0.42, withExamples: 0.48 };
+/**
+ * The `strength` that some match needs for a prompt to get picks. Examples give chance more words to match.
+ * The benchmark `scout-routing` fits both.
+ */
+const FLOOR = { withoutExamples: 0.46, withExamples: 0.52 };
 /** Chance has less to match in a small catalogue, whose floor is this low. It rises with the logarithm of the size. */
 const SMALL_CATALOGUE = { skills: 30, floor: 0.34 };
 /** The share of the floor that the matches beside that one need. */
@@ -121,9 +126,8 @@ export class SkillIndex<T extends { name: string; description: string }> {
   }
 
   #worthOffering(positions: readonly number[], words: readonly string[], context: SearchContext<T>): Match<T>[] {
-    const { earlier = [], isPassedOver, closeness } = context;
+    const { earlier = [], isPassedOver, closeness, floor = this.#floor } = context;
     const prompt = { words, usedBefore: this.#termsOf(earlier.slice(-EARLIER_PROMPTS)) };
-    const floor = this.#floor;
     const matches = positions.flatMap((position) => {
       const skill = this.#skills[position]!;
       const byWords = evidenceFor(prompt, { name: skill.name, position }, this.#index);
