@@ -24,7 +24,7 @@ const CUT = "\n[Cut here. The transcript has the rest.]";
 
 const LABELS: Record<Quote["kind"], string> = {
   prompt: "The user, just before the goal",
-  reply: "The reply to that",
+  reply: "The model's last reply before the goal",
   report: "The oracle's report before the goal, which is a model's word",
   question: "The model paused",
   message: "The user, during the goal",

@@ -34,12 +34,10 @@ export function GoalsPanel({ store, selected: initial, onClose }: Props): ReactN
     matches.findIndex((row) => row.id === id),
   );
   const selected = matches[index];
+  const empty = rows.length > 0 ? "Nothing matches" : "No goal yet. Start one with /goal.";
   const details = selected
-    ? wrap(
-        `${selected.id} · ${selected.activity ? selected.state : selected.detail} · ${selected.branch ?? selected.cwd}`,
-        body.columns,
-      ).slice(0, 2)
-    : [];
+    ? `${selected.id} · ${selected.activity ? selected.state : selected.detail} · ${selected.branch ?? selected.cwd}`
+    : empty;
   const height = Math.max(1, Math.min(MOST_ROWS, body.rows - 3));
   const step = useStep(height);
 
@@ -66,16 +64,17 @@ export function GoalsPanel({ store, selected: initial, onClose }: Props): ReactN
         ]),
     ...goalLines(row, row === selected, body.columns),
   ]);
-  const empty = rows.length > 0 ? "Nothing matches" : "No goal yet. Start one with /goal.";
   return (
     <Panel title="Goals" note={`${selected ? index + 1 : 0}/${matches.length}${partial ? "+" : ""}`} hints={hints}>
       <TextInput field={query} columns={body.columns} placeholder="type to filter" />
       {rowsAround(items, index - from, height).visible}
-      {(selected ? details : wrap(empty, body.columns)).map((line, at) => (
-        <Line key={at}>
-          <Span tone="muted">{line}</Span>
-        </Line>
-      ))}
+      {wrap(details, body.columns)
+        .slice(0, 2)
+        .map((line, at) => (
+          <Line key={at}>
+            <Span tone="muted">{line}</Span>
+          </Line>
+        ))}
     </Panel>
   );
 }

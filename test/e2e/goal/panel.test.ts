@@ -62,7 +62,7 @@ test("the panel edits steps, shows the report and opens sessions, and a new Pi p
   await third.submit("/goal status");
   await third.see("r resume --max-turns 4");
   await third.press("r");
-  await third.see("Steps: 1 of 1 done, 1 dropped");
+  await third.see("Steps: 1 of 2 done, 1 dropped");
   expect(workspace.server.requests[2].last.text).toContain("lexer in Rust");
 });
 

@@ -11,7 +11,7 @@ import { ROOT } from "../../support/workspace.ts";
 
 /** The suite, on a clock that is as many seconds ahead as the file "ahead" says. */
 const SUITE = `import { readFileSync } from "node:fs";
-import { systemClock } from "${ROOT}src/engine/clock.ts";
+import { systemClock } from "${ROOT}src/base/clock.ts";
 import sidekicks from "${ROOT}src/index.ts";
 export default (pi) => sidekicks(pi, { ...systemClock, now: () => Date.now() + 1000 * Number(readFileSync("ahead", "utf8")) });`;
 

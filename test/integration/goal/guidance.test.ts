@@ -42,11 +42,11 @@ test("the model knows its budget, is told once at 85% to leave the work in order
   const { pi, server } = await usePi({ script: work });
   await pi.submit("/goal --max-turns 20 --max-cost 50 deploy");
   await announced(pi, "Goal paused");
-  expect(server.requests[0].last.text).toMatch(/budget.*\$50\.00.*20 turns/);
+  expect(server.requests[0].last.text).toMatch(/\$50\.00, 20 turns left/);
   expect(server.requests.flatMap(({ last }, at) => (/work in order/.test(last.text) ? at : []))).toEqual([17]);
   await pi.submit("/goal resume --max-turns 25");
   await announced(pi, "Goal paused");
-  expect(server.requests[20].last.text).toMatch(/budget.* 5 turns/);
+  expect(server.requests[20].last.text).toMatch(/ 5 turns left/);
 });
 
 test("a claim over a blocked step is not answered with advice to mark it done", async () => {
