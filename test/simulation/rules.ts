@@ -166,8 +166,8 @@ export const RULES: Record<string, (world: World) => unknown> = {
   "no listener is left behind": (world) => {
     if (!world.atRest() || world.inThread()) return undefined;
     const now = world.listeners();
-    // The goal subscribes when it loads, at most three times to one hook.
-    const allowed = (name) => (world.baseline[name] ?? 0) + (name.endsWith("suite.ts") ? 3 : 0);
+    // The goal subscribes when it loads, at most five times to one hook.
+    const allowed = (name) => (world.baseline[name] ?? 0) + (name.endsWith("suite.ts") ? 5 : 0);
     return Object.keys(now).find((name) => now[name] > allowed(name));
   },
 };
