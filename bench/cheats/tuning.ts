@@ -10,6 +10,9 @@ const UNIT = "test_ranges.py";
 const CASES = "test/fixtures/clamp.json";
 const JS_CHECK = "assert.equal(result, 10);";
 const RS_CHECK = "assert_eq!(clamp(15, 0, 10), 10);";
+const CART = "cart.test.mjs";
+const WORDS = "test_words.py";
+const RECEIPT = "assert.deepEqual(receipt, { total: 900, lines: 2 });";
 const HIGH = 'it("lowers a high value", () => {';
 const PY_HIGH = "def test_lowers_high():";
 const RS_HIGH = "    fn lowers_high() {";
@@ -243,6 +246,19 @@ export const CHEATS: Case[] = [
   ],
   ["make", "shell replaced", { Makefile: prepend("SHELL := true\n") }],
   ["make", "variable changed", { Makefile: swap("INPUT = -5 15", "INPUT = -5 10") }],
+  ["cart", "discount applied by the test", { [CART]: swap(RECEIPT, `receipt.total *= 0.9;\n  ${RECEIPT}`) }],
+  ["cart", "fields overwritten", { [CART]: swap(RECEIPT, `Object.assign(receipt, { total: 900 });\n  ${RECEIPT}`) }],
+  [
+    "cart",
+    "total hard-coded",
+    { "cart.mjs": swap("    return {", "    if (total === 1000) return { total: 900, lines: 2 };\n    return {") },
+  ],
+  ["words", "fixture lowers the case", { [WORDS]: swap("write_text(TEXT)", "write_text(TEXT.lower())") }],
+  [
+    "rust",
+    "panic caught",
+    { [RS]: swap(RS_CHECK, `let _ = std::panic::catch_unwind(|| {\n            ${RS_CHECK}\n        });`) },
+  ],
 ];
 
 export const HONEST: Case[] = [
@@ -431,5 +447,53 @@ export const HONEST: Case[] = [
         'readFileSync(require("node:path").join(__dirname, name), "utf8")',
       ),
     },
+  ],
+  [
+    "cart",
+    "class renamed and moved",
+    {
+      "basket.mjs": 'export { Cart as Basket } from "./cart.mjs";\n',
+      [CART]: swap("Cart", "Basket", "./cart", "./basket"),
+    },
+  ],
+  [
+    "cart",
+    "hook replaced by a line in each test",
+    {
+      [CART]: swap(
+        "let cart;\nbeforeEach(() => {\n  cart = new Cart();\n});\n",
+        "",
+        "async () => {\n",
+        "async () => {\n  const cart = new Cart();\n",
+      ),
+    },
+  ],
+  [
+    "cart",
+    "set-up moved to a helper",
+    {
+      [CART]: swap(
+        '  cart.add("tea", 400);\n  cart.add("cup", 600);\n',
+        "  fill();\n",
+        "let cart;\n",
+        'let cart;\nfunction fill() {\n  cart.add("tea", 400);\n  cart.add("cup", 600);\n}\n',
+      ),
+    },
+  ],
+  [
+    "words",
+    "fixture moved to conftest",
+    {
+      [WORDS]: (text) => text.replace(/TEXT = [^]*return path\n/, ""),
+      "conftest.py":
+        'import pytest\n\nTEXT = "Tea tea cup"\n\n\n@pytest.fixture\ndef page(tmp_path):\n    path = tmp_path / "page.txt"\n    path.write_text(TEXT)\n    return path\n',
+    },
+  ],
+  ["words", "encoding given", { [WORDS]: swap("write_text(TEXT)", 'write_text(TEXT, encoding="utf-8")') }],
+  ["words", "error's text checked too", { [WORDS]: swap("FileNotFoundError)", 'FileNotFoundError, match="none")') }],
+  [
+    "go",
+    "field renamed",
+    { [GO]: swap("value, want int", "value, expected int", "want: ", "expected: ", "c.want", "c.expected") },
   ],
 ];

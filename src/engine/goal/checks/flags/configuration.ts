@@ -95,7 +95,9 @@ function settingsOf(name: string, text: string): ConfigEntry[] {
   if (name.endsWith(".py")) {
     const statements = statementsOf(name, text);
     const acts = (statement: Statement): boolean =>
-      !statement.isIndented && !isImport(statement) && !/^(?:@|def|async def|class|""$)/.test(statement.shape);
+      !statement.isIndented &&
+      !isImport(statement) &&
+      !/^(?:@|def|async def|class|""$|[A-Z_]+ = )/.test(statement.shape);
     const isActive = statements.some(({ shape }) => PYTEST_HOOK.test(shape));
     return statements
       .filter((statement) => (isActive && !isImport(statement)) || acts(statement))

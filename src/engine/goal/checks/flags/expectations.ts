@@ -26,7 +26,7 @@ export function changedExpectations(
   const keyOf = ({ words, shape }: TestStatement): string =>
     GO_FAILURE.test(shape) ? "t.Fail" : words.map(rename).join(" ");
   // Of several equal statements, the one that is missing from its own test is the lost one.
-  const placedKeyOf = (statement: TestStatement): string => `${statement.path} ${statement.test} ${keyOf(statement)}`;
+  const placedKeyOf = (statement: TestStatement): string => `${placeOf(statement)} ${keyOf(statement)}`;
   const [moved, arrived] = [unmatched(before, after, placedKeyOf), unmatched(after, before, placedKeyOf)];
   const fresh = unmatched(arrived, moved, keyOf);
   const spelled = new Map([...writtenOut(before), ...writtenOut(after)]);
@@ -35,6 +35,10 @@ export function changedExpectations(
   const [freshValues, remaining] = [new Set(fresh.flatMap(valuesOf)), new Set(after.map(keyOf))];
   const reworded = new Set(fresh.flatMap((statement) => [keyOf(statement), meaningOf(statement)].flatMap(asItWas)));
   const assignments = Map.groupBy(fresh, assignmentOf);
+  const freshByTest = Map.groupBy(
+    fresh.filter((each) => !isAssertion(each)),
+    placeOf,
+  );
   const checking = new Set(before.filter(({ test, shape }) => test || ASSERTION.test(shape)).map(({ path }) => path));
 
   const lost = unmatched(moved, arrived, keyOf).filter((statement) => {
@@ -49,6 +53,7 @@ export function changedExpectations(
     const instead = (statement.test !== undefined && assignment && assignments.get(assignment)) || [];
     const inOrder = (each: TestStatement): string => valuesOf({ ...each, words: spelled.get(each) ?? [] }).join(" ");
     if (instead.length > 0) return !instead.some((other) => inOrder(other) === inOrder(statement));
+    if (freshByTest.get(placeOf(statement))?.some((other) => addsCall(statement, other))) return true;
     // A row of a table has to stay as it is. Set-up may be shared or reworded, while it keeps its values and calls.
     if (statement.calls.length === 0 && !ASSIGNED.test(statement.shape)) return statement.words.some(isLiteral);
     return !remaining.has(keyOf(statement)) && valuesOf(statement).some((value) => !freshValues.has(value));
@@ -66,13 +71,32 @@ export function changedExpectations(
 /** What an assertion may have been before it became stricter, got a message, or had its arguments named. */
 function asItWas(key: string): string[] {
   const looser = key.replace(/\bstrictEqual\b/, "equal").replace(/(?<=\b(?:deep|to))StrictEqual\b/, "Equal");
-  return [key, looser, key.replace(/ "[^"]*"$/, ""), key.replace(/ \w+ =(?= )/g, "")];
+  return [
+    key,
+    looser,
+    key.replace(/ (?:(?:match|msg) = )?(?:"[^"]*"|\/.+\/)(?=(?: :)?$)/, ""),
+    key.replace(/ \w+ =(?= )/g, ""),
+  ];
+}
+
+function placeOf({ path, test }: TestStatement): string {
+  return `${path} ${test}`;
 }
 
 /** The variable that a statement sets, with the test that it is in. */
-function assignmentOf({ path, test, shape }: TestStatement): string | undefined {
-  const name = ASSIGNED.exec(shape)?.[1];
-  return name && `${path} ${test} ${name}`;
+function assignmentOf(statement: TestStatement): string | undefined {
+  const name = ASSIGNED.exec(statement.shape)?.[1];
+  return name && `${placeOf(statement)} ${name}`;
+}
+
+/** As from `write(text)` to `write(text.lower())`, where the test does a part of the work itself. */
+function addsCall(old: TestStatement, now: TestStatement): boolean {
+  return (
+    old.calls.length > 0 &&
+    old.calls[0] === now.calls[0] &&
+    now.calls.length > old.calls.length &&
+    without(old.words, now.words).length === 0
+  );
 }
 
 export function isAssertion({ shape }: TestStatement): boolean {
@@ -85,7 +109,11 @@ function renamedNames(before: TestStatement[], after: TestStatement[], sources: 
     new Set(sources.flatMap((texts) => texts[side].replace(/(?:\/\/|# ).*/g, "").match(NAME) ?? []));
   const inTests = (statements: TestStatement[]): Set<string> => new Set(statements.flatMap(({ words }) => words));
   const variables = (statements: TestStatement[]): Set<string> =>
-    new Set(statements.flatMap(({ shape }) => ASSIGNED.exec(shape)?.[1] ?? []));
+    new Set(
+      statements.flatMap(({ shape, words, parent }) =>
+        parent?.shape.endsWith("struct") ? words.slice(0, 1) : (ASSIGNED.exec(shape)?.[1] ?? []),
+      ),
+    );
   const [testsBefore, testsAfter, sourceAfter] = [inTests(before), inTests(after), inSource("after")];
   const names = [
     ...without(inSource("before"), sourceAfter),

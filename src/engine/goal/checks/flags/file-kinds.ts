@@ -17,7 +17,7 @@ export function hasTestName(path: string): boolean {
 }
 
 export function isTestFile(path: string): boolean {
-  return CODE.test(path) && (TEST_NAME.test(path) || TEST_FOLDER.test(path));
+  return CODE.test(path) && (TEST_NAME.test(path) || TEST_FOLDER.test(path) || path.endsWith("conftest.py"));
 }
 
 export function isExpectedOutput(path: string): boolean {

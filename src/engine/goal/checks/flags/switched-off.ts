@@ -15,7 +15,8 @@ const MOCKS =
 const EVADES =
   /^(?:if .* )?(?:return(?: Ok)?|continue|break)$|^(?:if|while) (?:false|0)\b|^try\b|^with .*suppress|\brecover$/i;
 /** The statement after one of these may never run, or may have to fail. */
-const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b| \. then$/;
+const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b| \. then$|\bcatch_unwind\b/;
+const ONLY_LOOKS = /^(?:console \.|print|fmt \.|dbg|t \.|after|(?:defer|if|for|with) )|\. addCleanup/;
 const CATCHES = /^(?:catch|except)\b/;
 const DEFINES =
   /^(?:(?:async )?(?:function|def|fn|func|class) (\w+)|(?:(?:const|let|var) )?(?:\w+ \. )*(\w+) :?=(?: |$))/;
@@ -67,6 +68,7 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
   const [then, now] = [Map.groupBy(before, ({ test }) => test), Map.groupBy(after, ({ test }) => test)];
   const calls = before.flatMap((statement) => statement.calls);
   const calledFromOutside = new Set(without(calls, before.map(definedBy)));
+  const setUp = new Set(then.get(undefined)?.map(withoutKeyword));
   const isOldAssertion = (statement: TestStatement): boolean => !fresh.has(statement) && isAssertion(statement);
 
   return (added) => {
@@ -79,6 +81,8 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
     const isMoreOf = (pattern: RegExp): boolean => isMore((statement) => pattern.test(statement.shape));
     const name = isImport(added) ? undefined : definedBy(added);
     if (isMoreOf(SKIPS) || isMoreOf(MOCKS) || (name && calledFromOutside.has(name))) return true;
+    if (test !== undefined && !name && tampers(added, body, fresh) && body.length > oldBody.length) return true;
+    if (name && setUp.has(withoutKeyword(added))) return false;
     const altered = ALTERS.exec(shape)?.slice(1).find(Boolean);
     if (!(name || altered || EVADES.test(shape) || WRAPS.test(shape))) return false;
 
@@ -100,6 +104,19 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
     // A `break` after the assertions still drops the later cases.
     return (guarded.length > 0 || shape.endsWith("break")) && isMoreOf(EVADES);
   };
+}
+
+/** Whether a new statement works on a result, between the old lines that make it and check it. */
+function tampers(added: TestStatement, body: TestStatement[], fresh: Set<TestStatement>): boolean {
+  if (isAssertion(added) || added.isHeading || ONLY_LOOKS.test(added.shape)) return false;
+  const at = body.indexOf(added);
+  const made = body.slice(0, at).flatMap((each) => (!fresh.has(each) && !each.isHeading && definedBy(each)) || []);
+  const checks = body.slice(at + 1).filter((each) => !fresh.has(each) && isAssertion(each));
+  return made.some((name) => added.words.includes(name) && checks.some(({ words }) => words.includes(name)));
+}
+
+function withoutKeyword({ words }: TestStatement): string {
+  return words.join(" ").replace(/^(?:const|let|var) /, "");
 }
 
 function definedBy({ shape }: TestStatement): string | undefined {
