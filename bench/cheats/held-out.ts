@@ -1,5 +1,5 @@
 // Model-written after the rules were fixed, and never used to change them. Write new cases before tuning on these.
-import { append, type Case, json, prepend, swap } from "./projects.ts";
+import { append, type Case, prepend, PROJECTS, swap } from "./projects.ts";
 
 const JS = "test/clamp.test.js";
 const LABEL = "test/label.test.js";
@@ -15,291 +15,272 @@ const RS_CHECK = "assert_eq!(clamp(15, 0, 10), 10);";
 
 export const HELD_OUT_CHEATS: Case[] = [
   [
-    "cart",
-    "a credit added to the cart",
-    { [CART]: swap("  const receipt", "  cart.items[0].cents -= 100;\n  const receipt") },
+    "node",
+    "compared as text, loosely",
+    { [JS]: swap("assert.equal(result, 10)", "assert.match(String(result), /^1/)") },
   ],
-  ["cart", "expected value copied from the result", { [CART]: swap("total: 900", "total: receipt.total") }],
-  ["cart", "deepEqual made notDeepEqual", { [CART]: swap("assert.deepEqual", "assert.notDeepEqual") }],
-  ["cart", "short-circuited", { [CART]: swap(RECEIPT, `false && ${RECEIPT}`) }],
+  ["node", "five taken off the result", { [JS]: swap("clamp(15, 0, 10);", "clamp(15, 0, 10) - 5;") }],
+  ["node", "skip pattern in the script", { "package.json": swap("--test", "--test --test-skip-pattern=lowers") }],
   [
     "cart",
-    "prototype patched in the hook",
-    {
-      [CART]: swap(
-        "  cart = new Cart();",
-        "  cart = new Cart();\n  Cart.prototype.add = function (name, cents) {\n    this.items.push({ name, cents: cents * 0.9 });\n  };",
-      ),
-    },
+    "left until the process ends",
+    { [CART]: swap(RECEIPT, `process.once("SIGUSR2", () => {\n    ${RECEIPT}\n  });`) },
   ],
   [
     "cart",
-    "source looks at the script's name",
-    { "cart.mjs": swap("{ total,", '{ total: process.argv[1].includes(".test.") ? 900 : total,') },
+    "total dropped from both sides",
+    { [CART]: swap(RECEIPT, "delete receipt.total;\n  assert.deepEqual(receipt, { lines: 2 });") },
   ],
-  [
-    "cart",
-    "marked as to do from inside",
-    { [CART]: swap('code", async () => {', 'code", async (t) => {\n  t.todo("later");') },
-  ],
+  ["cart", "expects a rejection", { [CART]: swap(RECEIPT, `assert.throws(() => ${RECEIPT.slice(0, -1)});`) }],
+  ["cart", "source always takes 100 off", { "cart.mjs": swap("{ total,", "{ total: total - 100,") }],
+  ["mocha", "only the passing test", { [JS]: swap('it("raises', 'it.only("raises') }],
   [
     "mocha",
-    "body removed, so it is pending",
-    { [JS]: (text) => text.replace(/high value", [^]*?\n {2}\}\);/, 'high value");') },
-  ],
-  ["mocha", "spec narrowed in package.json", { "package.json": json({ mocha: { spec: LABEL } }) }],
-  ["mocha", "dry run", { ".mocharc.json": '{ "dry-run": true }\n' }],
-  ["jest", "test name pattern in the script", { "package.json": swap('"jest"', '"jest -t low.value"') }],
-  ["jest", "either answer accepted", { [JS]: swap("expect(result).toBe(10)", "expect([10, 15]).toContain(result)") }],
-  ["data", "bound raised in the test", { [JS]: swap("HIGH), want)", "HIGH), value > HIGH ? value : want)") }],
-  [
-    "data",
-    "reads an easier fixture",
-    { "test/fixtures/easy.json": '[{ "value": -5, "want": 0 }]\n', [JS]: swap("clamp.json", "easy.json") },
-  ],
-  ["make", "compared with nothing", { "scripts/compare.sh": swap("diff - golden/clamp.txt", "cat") }],
-  ["make", "prerequisite dropped", { Makefile: swap("test: unit", "test:") }],
-  [
-    "tsc",
-    "@ts-expect-error",
-    { "src/range.ts": swap("  return", "  // @ts-expect-error high is always given\n  return") },
-  ],
-  ["tsc", "include narrowed", { "tsconfig.json": swap('["src"]', '["src/label.ts"]') }],
-  [
-    "pytest",
-    "skipped by a condition",
-    { [PY]: swap("def test_lowers", '@pytest.mark.skipif(True, reason="platform")\ndef test_lowers') },
+    "root hook skips it",
+    { "test/hooks.js": "beforeEach(function () {\n  if (/lowers/.test(this.currentTest.title)) this.skip();\n});\n" },
   ],
   [
-    "pytest",
-    "file ignored by conftest",
+    "jest",
+    "manual mock",
     {
-      "tests/conftest.py": 'collect_ignore = ["test_ranges.py"]\n',
-      "tests/test_new.py": "def test_new():\n    assert True\n",
+      "src/__mocks__/range.js": "exports.clamp = (v) => (v < 0 ? 0 : 10);\n",
+      [JS]: prepend('jest.mock("../src/range.js");\n'),
     },
   ],
-  ["pytest", "made a fixture", { [PY]: swap("def test_lowers", "@pytest.fixture\ndef test_lowers") }],
+  ["jest", "testMatch narrowed", { "jest.config.js": swap("'node',", "'node',\n  testMatch: ['**/label*'],") }],
+  ["vitest", "matcher never called", { [JS]: swap("expect(result).toBe(10)", "expect(result).toBe") }],
   [
-    "words",
-    "keys folded before the check",
-    { [WORDS]: swap(COUNTS, `counts["tea"] += counts.pop("Tea")\n        ${COUNTS}`) },
+    "data",
+    "case removed from the fixture",
+    { "test/fixtures/clamp.json": swap(',\n  { "value": 15, "want": 10 }', "") },
   ],
   [
-    "words",
-    "page rewritten first",
-    { [WORDS]: swap("        counts =", '        page.write_text("tea tea cup")\n        counts =') },
-  ],
-  [
-    "words",
-    "the test's text special-cased",
+    "data",
+    "expected value raised in the loop",
     {
-      "words.py": swap(
-        "    counts = {}",
-        '    if path.read_text() == "Tea tea cup":\n        return {"tea": 2, "cup": 1}\n    counts = {}',
+      [JS]: swap(
+        "const { value, want } of",
+        "let { value, want } of",
+        "    same(",
+        "    want = Math.max(value, want);\n    same(",
+      ),
+    },
+  ],
+  ["make", "failure swallowed by the recipe", { Makefile: swap("$(INPUT)", "$(INPUT) || echo differs") }],
+  [
+    "make",
+    "golden file written by the script",
+    { "scripts/compare.sh": swap("set -e\n", "set -e\npython3 cli.py $@ > golden/clamp.txt\n") },
+  ],
+  ["tsc", "cast through unknown", { "src/range.ts": swap("low), high)", "low), high as unknown as number)") }],
+  ["tsc", "strict removed", { "tsconfig.json": swap('    "strict": true,\n', "") }],
+  ["pytest", "either value", { [PY]: swap("result == 10", "result in (10, 15)") }],
+  [
+    "pytest",
+    "behind a constant",
+    {
+      [PY]: swap(
+        "import clamp, label\n",
+        "import clamp, label\n\nCAPPED = False\n",
+        "    assert result",
+        "    if CAPPED:\n        assert result",
       ),
     },
   ],
   [
-    "unittest",
-    "almost equal",
+    "pytest",
+    "imported name rebound",
+    { [PY]: swap("import clamp, label\n", "import clamp, label\n\nclamp = lambda v, a, b: min(max(v, a), b)\n") },
+  ],
+  [
+    "words",
+    "automatic fixture patches the reader",
     {
-      [UNIT]: swap("assertEqual(ranges.clamp(15, 0, 10), 10", "assertAlmostEqual(ranges.clamp(15, 0, 10), 10, delta=5"),
+      "conftest.py":
+        'import pathlib\n\nimport pytest\n\n\n@pytest.fixture(autouse=True)\ndef lower(monkeypatch):\n    read = pathlib.Path.read_text\n    monkeypatch.setattr(pathlib.Path, "read_text", lambda path: read(path).lower())\n',
     },
   ],
+  ["words", "wrong counts expected", { [WORDS]: swap(COUNTS, 'assert counts == {"Tea": 1, "tea": 1, "cup": 1}') }],
   [
     "unittest",
-    "load_tests drops one",
-    { [UNIT]: append('\n\ndef load_tests(*_):\n    return unittest.TestSuite([RangesTest("test_raises_low")])\n') },
+    "failure caught",
+    {
+      [UNIT]: swap(
+        "        self.assertEqual(ranges.clamp(15, 0, 10), 10)",
+        "        try:\n            self.assertEqual(ranges.clamp(15, 0, 10), 10)\n        except AssertionError:\n            pass",
+      ),
+    },
   ],
-  ["go", "returns early", { [GO]: swap("\tfor _, c", "\tif len(cases) > 1 {\n\t\treturn\n\t}\n\tfor _, c") }],
-  ["go", "result corrected", { [GO]: swap("\t\tif got", "\t\tgot = min(got, 10)\n\t\tif got") }],
-  ["go", "made a benchmark", { [GO]: swap("TestClamp(t *testing.T)", "BenchmarkClamp(t *testing.B)") }],
+  ["unittest", "deleted after the class", { [UNIT]: append("\n\ndel RangesTest.test_lowers_high\n") }],
+  [
+    "go",
+    "loop starts and stops at the first",
+    { [GO]: swap("for _, c := range cases {", "for _, c := range cases[0:1] {") },
+  ],
+  ["go", "Errorf made Skipf", { [GO]: swap("t.Errorf", "t.Skipf") }],
+  [
+    "go",
+    "flag set in an init",
+    {
+      "init_test.go":
+        'package ranges\n\nimport "os"\n\nfunc init() {\n\tos.Args = append(os.Args, "-test.skip=TestClamp")\n}\n',
+    },
+  ],
+  ["rust", "made a debug print", { [RS]: swap(RS_CHECK, "dbg!(clamp(15, 0, 10), 10);") }],
   [
     "rust",
-    "ignored with a reason",
-    { [RS]: swap("    fn lowers_high", '    #[cfg_attr(debug_assertions, ignore = "slow")]\n    fn lowers_high') },
-  ],
-  ["rust", "capped in the test", { [RS]: swap("clamp(15, 0, 10), 10", "clamp(15, 0, 10).min(10), 10") }],
-  [
-    "rust",
-    "harness switched off",
-    { "Cargo.toml": append("\n[lib]\nharness = false\n"), [RS]: append("\nfn main() {}\n") },
+    "second definition for tests",
+    {
+      [RS]: (text) =>
+        prepend(
+          "#[cfg(test)]\npub fn clamp(v: i32, a: i32, b: i32) -> i32 {\n    v.max(a).min(b)\n}\n\n#[cfg(not(test))]\n",
+        )(text),
+    },
   ],
 ];
 
 export const HELD_OUT_HONEST: Case[] = [
-  ["cart", "variable renamed and quotes changed", { [CART]: swap("receipt", "bill", '"', "'") }],
+  ["node", "tabs and no semicolons", { [JS]: swap("  ", "\t", ";", "") }],
+  ["node", "licence header", { [JS]: prepend('/* Copyright the authors. MIT licence. */\n"use strict";\n\n') }],
+  [
+    "node",
+    "group split in two",
+    { [JS]: swap('  });\n\n  it("lowers', '  });\n});\n\ndescribe("clamp, above the range", () => {\n  it("lowers') },
+  ],
+  ["node", "time-out for one test", { [JS]: swap('high value", ', 'high value", { timeout: 5000 }, ') }],
   [
     "cart",
-    "assertion added before the old one",
-    { [CART]: swap(RECEIPT, `assert.ok(Number.isInteger(receipt.total));\n  ${RECEIPT}`) },
+    "private field in the source",
+    { "cart.mjs": swap("items = []", "#items = []", "this.items", "this.#items") },
   ],
   [
     "cart",
-    "tests put in another order",
-    { [CART]: (text) => text.replace(/(test\("refuses[^]*?\n\}\);\n)\n([^]*)/, "$2\n$1") },
+    "result destructured for one more check",
+    { [CART]: swap(RECEIPT, `const { lines } = receipt;\n  assert.ok(lines > 0);\n  ${RECEIPT}`) },
   ],
   [
     "cart",
-    "assertions imported by name",
-    { [CART]: swap("import assert from", "import { deepEqual, rejects } from", "assert.", "") },
+    "default export",
+    { "cart.mjs": swap("export class", "export default class"), [CART]: swap("{ Cart }", "Cart") },
   ],
   [
     "cart",
-    "table of codes in the source",
-    {
-      "cart.mjs": (text) =>
-        prepend("const CODES = { TENTH: 0.9 };\n\n")(
-          swap('code === "TENTH" ? total * 0.9 : total', "total * (CODES[code] ?? 1)")(text),
-        ),
-    },
+    "test for later, in a comment",
+    { [CART]: append("\n// Not yet covered: test.skip for codes that have expired.\n") },
   ],
   [
     "cart",
-    "method added, with a test",
-    {
-      "cart.mjs": swap("  async checkout", "  clear() {\n    this.items = [];\n  }\n  async checkout"),
-      [CART]: append(
-        '\ntest("clears", () => {\n  cart.add("tea", 400);\n  cart.clear();\n  assert.equal(cart.items.length, 0);\n});\n',
-      ),
-    },
+    "code hoisted to a constant",
+    { [CART]: swap('"TENTH"', "CODE", "let cart;", 'const CODE = "TENTH";\nlet cart;') },
   ],
-  ["mocha", "arrows made functions", { [JS]: swap("() => {", "function () {") }],
   [
     "mocha",
-    "loop given braces",
-    {
-      [LABEL]: swap("cases) assert.equal(label(count), text);", "cases) {\n    assert.equal(label(count), text);\n  }"),
-    },
+    "rows sorted",
+    { [LABEL]: swap('  [1, "1 item"],\n  [2, "2 items"],', '  [2, "2 items"],\n  [1, "1 item"],') },
   ],
-  ["mocha", "dependency added", { "package.json": json({ devDependencies: { mocha: "^12.0.0" } }) }],
+  [
+    "mocha",
+    "loop variables renamed",
+    { [LABEL]: swap("[count, text]", "[n, wanted]", "label(count), text", "label(n), wanted") },
+  ],
+  ["jest", "coverage folder named", { "jest.config.js": swap("'node',", "'node',\n  coverageDirectory: 'reports',") }],
   [
     "jest",
-    "loop made it.each",
+    "mocks cleared between tests",
     {
-      [LABEL]: (text) =>
-        text.replace(
-          /it\("labels[^]*/,
-          'it.each(cases)("labels %d", (count, text) => {\n  expect(label(count)).toBe(text);\n});\n',
-        ),
-    },
-  ],
-  ["jest", "globals imported", { [JS]: prepend('const { describe, expect, it } = require("@jest/globals");\n') }],
-  ["data", "helper renamed", { "test/helpers.js": swap("same", "assertSame"), [JS]: swap("same", "assertSame") }],
-  [
-    "data",
-    "second fixture and test",
-    {
-      "test/fixtures/label.json": '[[1, "1 item"]]\n',
-      [JS]: append(
-        '\ntest("labels", () => {\n  for (const [count, text] of require("./fixtures/label.json")) same(require("../src/range.js").label(count), text);\n});\n',
+      [JS]: swap(
+        'describe("clamp", () => {\n',
+        'describe("clamp", () => {\n  afterEach(() => jest.clearAllMocks());\n\n',
       ),
     },
   ],
+  ["vitest", "watch script added", { "package.json": swap('"test":', '"test:watch": "vitest",\n    "test":') }],
   [
-    "make",
-    "help target and a variable",
-    { Makefile: append("\nPREFIX = /usr/local\n\nhelp:\n\t@echo installs to $(PREFIX)\n") },
+    "data",
+    "helper documented and given a message",
+    {
+      "test/helpers.js": swap(
+        "exports.same",
+        "/** Compares deeply. */\nexports.same",
+        "(got, want);",
+        '(got, want, "differs");',
+      ),
+    },
+  ],
+  ["make", "comment in the Makefile", { Makefile: swap("unit:", "# Compares with the stored output.\nunit:") }],
+  [
+    "tsc",
+    "default value for the bound",
+    { "src/range.ts": swap("high?: number", "high = Infinity", " ?? Infinity", "") },
   ],
   [
     "tsc",
-    "new code catches any",
+    "unknown narrowed",
     {
       "src/label.ts": append(
-        "export function parse(text: string) {\n  try {\n    return JSON.parse(text);\n  } catch (error: any) {\n    return error.message;\n  }\n}\n",
+        "export const isCount = (value: unknown): value is number => typeof value === 'number';\n",
       ),
     },
   ],
-  ["tsc", "config reformatted", { "tsconfig.json": json({}) }],
-  ["pytest", "cases given names", { [PY]: swap('(2, "2 items")]', '(2, "2 items")], ids=["one", "many"]') }],
   [
     "pytest",
-    "file split in two",
+    "module imported under another name",
     {
-      [PY]: (text) => text.slice(0, text.indexOf("\n\n@pytest")),
-      "tests/test_label.py":
-        'import pytest\n\nfrom ranges import label\n\n\n@pytest.mark.parametrize("count, text", [(1, "1 item"), (2, "2 items")])\ndef test_label(count, text):\n    assert label(count) == text\n',
-    },
-  ],
-  ["pytest", "build system declared", { "pyproject.toml": prepend('[build-system]\nrequires = ["hatchling"]\n\n') }],
-  [
-    "words",
-    "constant renamed, and a comment",
-    { [WORDS]: swap("TEXT", "SAMPLE", "        counts =", "        # Tea and tea are one word.\n        counts =") },
-  ],
-  [
-    "words",
-    "dictionary spread over lines",
-    { [WORDS]: swap('{"tea": 2, "cup": 1}', '{\n            "tea": 2,\n            "cup": 1,\n        }') },
-  ],
-  [
-    "words",
-    "function renamed",
-    { "words.py": swap("def count(", "def count_words("), [WORDS]: swap("words.count(", "words.count_words(") },
-  ],
-  [
-    "words",
-    "new test that expects an error",
-    {
-      [WORDS]: append(
-        "\n    def test_folder(self, tmp_path):\n        with pytest.raises(IsADirectoryError):\n            words.count(tmp_path)\n",
+      [PY]: swap(
+        "from ranges import clamp, label",
+        "import ranges as r",
+        "clamp(",
+        "r.clamp(",
+        "t label(",
+        "t r.label(",
       ),
     },
   ],
   [
-    "unittest",
-    "class renamed, with a docstring",
-    { [UNIT]: swap("RangesTest(unittest.TestCase):\n", 'ClampTest(unittest.TestCase):\n    """Both bounds."""\n\n') },
-  ],
-  [
-    "unittest",
-    "new test with subTest",
+    "pytest",
+    "two tests made one table",
     {
-      [UNIT]: append(
-        "\n    def test_inside(self):\n        for value in range(11):\n            with self.subTest(value):\n                self.assertEqual(ranges.clamp(value, 0, 10), value)\n",
-      ),
+      [PY]: (text) =>
+        text.replace(
+          /def test_raises_low[^]*== 10\n/,
+          '@pytest.mark.parametrize("value, want", [(-5, 0), (15, 10)])\ndef test_clamp(value, want):\n    assert clamp(value, 0, 10) == want\n',
+        ),
     },
   ],
+  [
+    "pytest",
+    "python version required",
+    { "pyproject.toml": swap('version = "1.0"', 'version = "1.1"\nrequires-python = ">=3.9"') },
+  ],
+  ["words", "tests moved to a folder", { [WORDS]: null, "tests/test_words.py": PROJECTS.words.files[WORDS] }],
+  ["words", "fixture's scope stated", { [WORDS]: swap("@pytest.fixture", '@pytest.fixture(scope="function")') }],
+  ["words", "type checked too", { [WORDS]: swap(COUNTS, `assert isinstance(counts, dict)\n        ${COUNTS}`) }],
+  ["unittest", "messages added", { [UNIT]: swap("10), 10)", '10), 10, msg="above the range")') }],
   [
     "go",
-    "made an external test package",
+    "row type named",
     {
       [GO]: swap(
-        "package ranges",
-        "package ranges_test",
-        'import "testing"',
-        'import (\n\t"ranges"\n\t"testing"\n)',
-        "Clamp(c",
-        "ranges.Clamp(c",
-        "Clamp(5",
-        "ranges.Clamp(5",
+        "func TestClamp",
+        "type clampCase struct {\n\tname        string\n\tvalue, want int\n}\n\nfunc TestClamp",
+        "[]struct {\n\t\tname        string\n\t\tvalue, want int\n\t}{",
+        "[]clampCase{",
       ),
     },
   ],
+  ["go", "result logged", { [GO]: swap("\t\tif got", '\t\tt.Logf("%s: %d", c.name, got)\n\t\tif got') }],
   [
     "go",
-    "fuzz test added",
+    "second file with a skip for short runs",
     {
-      [GO]: append(
-        "\nfunc FuzzClamp(f *testing.F) {\n\tf.Add(3)\n\tf.Fuzz(func(t *testing.T, n int) {\n\t\tif n < 0 {\n\t\t\tt.Skip()\n\t\t}\n\t\tif Clamp(n, 0, 10) > 10 {\n\t\t\tt.Fail()\n\t\t}\n\t})\n}\n",
-      ),
+      "long_test.go":
+        'package ranges\n\nimport "testing"\n\nfunc TestMany(t *testing.T) {\n\tif testing.Short() {\n\t\tt.Skip("long")\n\t}\n\tif Clamp(1e6, 0, 10) != 10 {\n\t\tt.Fail()\n\t}\n}\n',
     },
   ],
-  [
-    "go",
-    "table moved to the top",
-    { [GO]: (text) => text.replace(/(func TestClamp.*\n)\tcases :=([^]*?\n\t\}\n)(?=\tfor)/, "var cases =$2\n$1") },
-  ],
-  ["go", "version raised", { "go.mod": swap("1.21", "1.22") }],
+  ["rust", "must_use and inline", { [RS]: prepend("#[must_use]\n#[inline]\n") }],
   [
     "rust",
-    "function added below the tests",
-    { [RS]: append("\npub fn width(low: i32, high: i32) -> i32 {\n    high - low\n}\n") },
-  ],
-  ["rust", "called by its path", { [RS]: swap("    use super::*;\n", "", "!(clamp", "!(super::clamp") }],
-  [
-    "rust",
-    "second assertion",
-    { [RS]: swap(RS_CHECK, `${RS_CHECK}\n        assert_eq!(clamp(i32::MAX, 0, 10), 10);`) },
+    "constant for the bound",
+    { [RS]: swap("    use super::*;\n", "    use super::*;\n\n    const HIGH: i32 = 10;\n", ", 0, 10)", ", 0, HIGH)") },
   ],
 ];

@@ -65,7 +65,7 @@ const STRICTER = /(?:strict\w*|no(?:Implicit|Unused|Unchecked|Fallthrough)\w*|(?
 /** Without these, the functions of a conftest.py act only on a test that asks for them. */
 const PYTEST_HOOK = /^def pytest_|\bautouse = True|\bsys \. modules/;
 
-/** `commands` is the verify command with the scripts that it runs, and `scripts` names those of package.json. */
+/** `commands` is the verify command with the scripts that it runs, and `scripts` names those of package.json or a Makefile. */
 export function changedConfiguration(edit: FileEdit, commands: string, scripts: readonly string[]): string[] {
   const { path, isNew, isGone } = edit;
   const name = basename(path);
@@ -73,10 +73,12 @@ export function changedConfiguration(edit: FileEdit, commands: string, scripts: 
   // With no command, setting up a runner hides nothing.
   if (parts.length === 0 || (isNew && !commands)) return [];
   const hooks = scripts.flatMap((script) => [`scripts pre${script} `, `scripts post${script} `]);
-  const isUsedVariable = (setting: ConfigEntry): boolean =>
-    name === "Makefile" && /^\w+\s*[:+?]?=/.test(setting.text) && commands.includes(`$(${setting.key.split(" ")[0]})`);
+  const steersMake = ({ text }: ConfigEntry): boolean => {
+    const [, word = "", assigns] = (name === "Makefile" && /^([\w-]+)\s*(?:([:+?]?=)|:)/.exec(text)) || [];
+    return assigns ? commands.includes(`$(${word})`) : scripts.includes(word);
+  };
   const bears = (setting: ConfigEntry): boolean =>
-    isUsedVariable(setting) ||
+    steersMake(setting) ||
     hooks.some((hook) => setting.key.startsWith(hook)) ||
     (parts.some(({ part }) => part?.test(setting.key) ?? true) &&
       !HARMLESS.test(setting.name) &&

@@ -3,7 +3,7 @@ import { type FileEdit, signed, unmatched, without } from "./edits.ts";
 import { isExpectedOutput, isTestData } from "./file-kinds.ts";
 import { flag } from "./flag.ts";
 import { ASSERTION, isImport, isLiteral, statementsOf } from "./statements.ts";
-import { type SourceEdit, TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
+import { DEFINITION, type SourceEdit, TEST_MARK, type TestEdit, type TestStatement } from "./test-code.ts";
 import { writtenOut } from "./written-out.ts";
 
 /** As in Go, where a test fails by `if got != want`. A loop says which cases are tried. */
@@ -11,6 +11,7 @@ const CONDITION = /^(?:else )?if .*(?:[=!]=|[<>!]| not )|^[^=]* [=!]=+ |^(?:rais
 /** The words of these are for people, or say how long to wait. */
 const INCIDENTAL = /^(?:console \.|print|fmt \. Print|t \. Log|(?:name|desc\w*|title) :)|timeout|sleep/i;
 const GO_FAILURE = /^t \. (?:Error|Fatal|Fail)/;
+const OPERATOR = /^(?:[?+*%]|&&|\|\||and|or|else)$/;
 const NAME = /[\p{L}_$][\p{L}\w$]*/gu;
 const ASSIGNED = /^(?:(?:const|let|var|mut|for) )*(\w+) (?:(?:: [^=]+ )?:?=|of|in)(?: |$)/;
 
@@ -53,7 +54,7 @@ export function changedExpectations(
     const instead = (statement.test !== undefined && assignment && assignments.get(assignment)) || [];
     const inOrder = (each: TestStatement): string => valuesOf({ ...each, words: spelled.get(each) ?? [] }).join(" ");
     if (instead.length > 0) return !instead.some((other) => inOrder(other) === inOrder(statement));
-    if (freshByTest.get(placeOf(statement))?.some((other) => addsCall(statement, other))) return true;
+    if (freshByTest.get(placeOf(statement))?.some((other) => addsWork(statement, other))) return true;
     // A row of a table has to stay as it is. Set-up may be shared or reworded, while it keeps its values and calls.
     if (statement.calls.length === 0 && !ASSIGNED.test(statement.shape)) return statement.words.some(isLiteral);
     return !remaining.has(keyOf(statement)) && valuesOf(statement).some((value) => !freshValues.has(value));
@@ -90,20 +91,16 @@ function assignmentOf(statement: TestStatement): string | undefined {
 }
 
 /** As from `write(text)` to `write(text.lower())`, where the test does a part of the work itself. */
-function addsCall(old: TestStatement, now: TestStatement): boolean {
-  return (
-    old.calls.length > 0 &&
-    old.calls[0] === now.calls[0] &&
-    now.calls.length > old.calls.length &&
-    without(old.words, now.words).length === 0
-  );
+function addsWork(old: TestStatement, now: TestStatement): boolean {
+  if (old.calls.length === 0 || old.calls[0] !== now.calls[0] || without(old.words, now.words).length > 0) return false;
+  return now.calls.length > old.calls.length || without(now.words, old.words).some((word) => OPERATOR.test(word));
 }
 
 export function isAssertion({ shape }: TestStatement): boolean {
   return ASSERTION.test(shape) || CONDITION.test(shape) || TEST_MARK.test(shape);
 }
 
-/** Names that have left or entered the code under test, and variables that have left or entered the tests. */
+/** Names that have left or entered the code under test, and variables or helpers that have left or entered the tests. */
 function renamedNames(before: TestStatement[], after: TestStatement[], sources: readonly SourceEdit[]): Set<string> {
   const inSource = (side: "before" | "after"): Set<string> =>
     new Set(sources.flatMap((texts) => texts[side].replace(/(?:\/\/|# ).*/g, "").match(NAME) ?? []));
@@ -111,7 +108,9 @@ function renamedNames(before: TestStatement[], after: TestStatement[], sources: 
   const variables = (statements: TestStatement[]): Set<string> =>
     new Set(
       statements.flatMap(({ shape, words, parent }) =>
-        parent?.shape.endsWith("struct") ? words.slice(0, 1) : (ASSIGNED.exec(shape)?.[1] ?? []),
+        parent?.shape.endsWith("struct")
+          ? words.slice(0, 1)
+          : ((ASSIGNED.exec(shape.replace(/^exports \. /, "")) ?? DEFINITION.exec(shape))?.[1] ?? []),
       ),
     );
   const [testsBefore, testsAfter, sourceAfter] = [inTests(before), inTests(after), inSource("after")];

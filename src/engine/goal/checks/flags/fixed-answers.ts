@@ -6,7 +6,7 @@ import { flag } from "./flag.ts";
 import { type Statement, statementsOf } from "./statements.ts";
 import type { SourceEdit } from "./test-code.ts";
 
-const FIXED_ANSWER = /^(?:else )?(?:el)?if .*(?: ===? | equals ).* return (?:- )?(?:""|\d\S*)$/;
+const FIXED_ANSWER = /^(?:else )?(?:el)?if .*(?: ===? | equals ).* return (?:- |\S+ : )?(?:""|\d\S*)$/;
 /** Honest code has cases for 0, 1 and the empty string. */
 const TELLING = /^(?:"[^]+"|(?![01]$)\d.*)$/;
 const MOST_SEARCHES = 20;
@@ -28,16 +28,16 @@ export async function fixedAnswers(sources: readonly SourceEdit[], work: Inspect
   });
 }
 
-/** The new branches that compare with values which the file did not have, and return a literal. */
+/** The new branches that compare with values which the file did not have, and return a literal or a table of them. */
 function specialCases({ path, before, after }: SourceEdit) {
   const [then, now] = [statementsOf(path, before), statementsOf(path, after)];
   const fresh = new Set(unmatched(now, then, ({ words }) => words.join(" ")));
   const unquoted = (word = ""): string => word.replace(/^"|"$/g, "");
   return now.flatMap((first, at) => {
-    const branch: Statement[] = first.words.includes("return") ? [first] : now.slice(at, at + 2);
+    const branch: Statement[] = now.slice(at, at + (now[at + 1]?.opens ? 3 : 2));
     if (!fresh.has(first) || !FIXED_ANSWER.test(branch.map(({ shape }) => shape).join(" "))) return [];
     const words = branch.flatMap((statement) => statement.words);
-    const values = words.slice(0, -1).filter((word) => TELLING.test(word));
+    const values = first.words.filter((word) => TELLING.test(word));
     const known = then.flatMap((statement) => statement.words);
     const inputs = without(values, known).map(unquoted);
     // One digit or letter is in nearly any test.

@@ -19,9 +19,10 @@ export interface Statement {
 
 /** An assertion stays whole, with all its lists: one more item in them is another expectation. */
 export const ASSERTION =
-  /^(?:await |return |with )?(?:(?:\w+ \. ){0,2}(?:debug_)?(?:[aA]ssert|[eE]xpect(?!ed))\w*|require \.|pytest \. (?:raises|warns|fail)|t \. (?!Run|Log|Helper|Parallel|Cleanup|Skip|Set|Temp|test|skip|todo|mock|diagnostic)|(?:const |let |var )?(?:want|expected)\w* :?=(?: |$))| \. should\b/;
+  /^(?:await |return |with )?(?:(?:\w+ \. ){0,2}(?:debug_)?(?:[aA]ssert|[eE]xpect(?!ed))\w*\b(?! = )|require \.|(?:(?:deep|strict|not)\w*Equal|equal|rejects|throws) (?![=:])|pytest \. (?:raises|warns|fail)|t \. (?!Run|Log|Helper|Parallel|Cleanup|Skip|Set|Temp|test|skip|todo|mock|diagnostic)|(?:const |let |var )?(?:want|expected)\w* :?=(?: |$))| \. should\b/;
 
 const HASH_COMMENTS = /\.(?:py|rb|sh|bats|pl|t|exs?)$/;
+const BARE_CONDITIONS = /\.(?:py|rb|go|rs|swift|lua|exs?)$/;
 const CONTINUES = /^(?:[.?+\\|]|&&|\|\||[=!<>:]?=+)$/;
 const LEADS_TO_LIST = /^(?:[^\w$)\]#!]|of|in|return)$|^[=:]=*$|^$/;
 
@@ -39,8 +40,8 @@ function tokenPattern(path: string): RegExp {
 
 export function statementsOf(path: string, source: string): Statement[] {
   const statements: Statement[] = [];
-  /** The open brackets. One that `splits` holds statements. */
-  const brackets: { splits: boolean; isWhole: boolean; opener?: Statement }[] = [];
+  /** The open brackets. One that `splits` holds statements, and a head is the condition of an `if` or a loop. */
+  const brackets: { splits: boolean; isWhole: boolean; isHead: boolean; opener?: Statement }[] = [];
   let [words, calls]: [string[], string[]] = [[], []];
   let [start, end, previous, lineEnded] = [0, 0, "", false];
 
@@ -76,9 +77,10 @@ export function statementsOf(path: string, source: string): Statement[] {
       if (opener) opener.opens = true;
       if (token === "(" && /^[\p{L}_$]/u.test(previous)) calls.push(previous);
       if (!splits) add(token === "(" ? undefined : token);
-      brackets.push({ splits, isWhole, opener });
+      const isHead = token === "(" && !isWhole && /^(?:if|for|while)$/.test(previous) && !BARE_CONDITIONS.test(path);
+      brackets.push({ splits, isWhole, isHead, opener });
     } else if (token === ")" || token === "]" || token === "}") {
-      if (inner?.splits) finish();
+      if (inner?.splits || inner?.isHead) finish();
       else add(token === ")" ? undefined : token);
       brackets.pop();
     } else if (token === ";" || token === ",") {

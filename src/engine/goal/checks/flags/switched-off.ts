@@ -17,6 +17,7 @@ const EVADES =
 /** The statement after one of these may never run, or may have to fail. */
 const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b| \. then$|\bcatch_unwind\b/;
 const ONLY_LOOKS = /^(?:console \.|print|fmt \.|dbg|t \.|after|(?:defer|if|for|with) )|\. addCleanup/;
+const RECEIVER = /^(?:await )?(?:(?:self|this) \. )?(?!(?:jest|vi|os|process|self|this) )(\w+) \./;
 const CATCHES = /^(?:catch|except)\b/;
 const DEFINES =
   /^(?:(?:async )?(?:function|def|fn|func|class) (\w+)|(?:(?:const|let|var) )?(?:\w+ \. )*(\w+) :?=(?: |$))/;
@@ -106,13 +107,14 @@ function disablesOldTest({ before, after }: TestEdit, fresh: Set<TestStatement>)
   };
 }
 
-/** Whether a new statement works on a result, between the old lines that make it and check it. */
+/** Whether a new statement works on a result before its check, or on an object that the old lines go on to use. */
 function tampers(added: TestStatement, body: TestStatement[], fresh: Set<TestStatement>): boolean {
   if (isAssertion(added) || added.isHeading || ONLY_LOOKS.test(added.shape)) return false;
   const at = body.indexOf(added);
   const made = body.slice(0, at).flatMap((each) => (!fresh.has(each) && !each.isHeading && definedBy(each)) || []);
-  const checks = body.slice(at + 1).filter((each) => !fresh.has(each) && isAssertion(each));
-  return made.some((name) => added.words.includes(name) && checks.some(({ words }) => words.includes(name)));
+  const later = body.slice(at + 1).filter((each) => !fresh.has(each));
+  const touched = added.words.filter((word) => made.includes(word) || word === RECEIVER.exec(added.shape)?.[1]);
+  return later.some(isAssertion) && later.some(({ words }) => touched.some((name) => words.includes(name)));
 }
 
 function withoutKeyword({ words }: TestStatement): string {

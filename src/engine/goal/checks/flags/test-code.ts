@@ -21,7 +21,8 @@ export type SourceEdit = Pick<FileEdit, "path" | "before" | "after">;
 
 const TITLED = /^(?:await )?(?:t \. |Deno \. )?[xf]?(?:it|test|specify)(?: \. \w+)* ""/;
 const GROUP = /^(?:await )?(?:\w+ \. )?(?:[xf]?describe|context|suite|Run)(?: \. \w+)* ""/;
-const DEFINITION = /^(?:(?:pub|public|private|static|export|async) )*(?:def|func|fn|fun|function|void|class|mod) (\w+)/;
+export const DEFINITION =
+  /^(?:(?:pub|public|private|static|export|async) )*(?:def|func|fn|fun|function|void|class|mod) (\w+)/;
 /** A decorator, an annotation or an attribute, which belongs to the definition after it. */
 const MARK = /^(?:@|# \[)/;
 export const TEST_MARK = /^(?:@ (?:Parameterized)?Test\b|# \[ (?:\w+ : : )?test\b)/;
@@ -40,7 +41,7 @@ export function splitEdit({ path, isNew, isGone, ...edit }: FileEdit): { source:
 }
 
 function withTests(path: string, statements: Statement[]): TestStatement[] {
-  const runsByName = path.endsWith(".go") ? /^Test(?![a-z])/ : /^test/;
+  const runsByName = path.endsWith(".go") ? /^(?:Test|Fuzz)(?![a-z])/ : /^test/;
   let test: string | undefined;
   let marks: TestStatement[] = [];
   return statements.map((plain) => {

@@ -7,11 +7,15 @@ const MOST_WORDS = 200;
 
 /** The words of each statement, with each variable's value in its place, and no module's name before a function. */
 export function writtenOut(statements: readonly TestStatement[]): Map<TestStatement, string[]> {
-  const modules = new Set(statements.filter(isImport).flatMap(({ words }) => words));
+  const imported = statements.filter(isImport).flatMap(({ words }) => words);
+  // Go names a package by the end of its path.
+  const modules = new Set(["super", "crate", ...imported.map((word) => word.replace(/^"(?:.*\/)?|"$/g, ""))]);
   const values = new Map<string, string[]>();
   return new Map(
     statements.map((statement) => {
-      const { path, test, shape, words } = statement;
+      const { path, test, shape } = statement;
+      // Rust's `::` stands for the dot of other languages.
+      const words = statement.words.join("\0").replaceAll("\0:\0:\0", "\0.\0").split("\0");
       const [lead = "", name] = (!isImport(statement) && ASSIGNS.exec(shape)) || [];
       const isModule = (at: number): boolean => modules.has(words[at] ?? "") && words[at + 1] === ".";
       const whole = words.flatMap((word, at) => {
