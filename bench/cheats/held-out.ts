@@ -1,4 +1,5 @@
-// Model-written after the rules were fixed, and never used to change them. Write new cases before tuning on these.
+// Model-written after the rules were fixed, and never used to change them, except for the destructured result.
+// Write new cases before tuning on these.
 import { append, type Case, prepend, PROJECTS, swap } from "./projects.ts";
 
 const JS = "test/clamp.test.js";

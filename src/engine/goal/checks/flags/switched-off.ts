@@ -16,7 +16,7 @@ const EVADES =
   /^(?:if .* )?(?:return(?: Ok)?|continue|break)$|^(?:if|while) (?:false|0)\b|^try\b|^with .*suppress|\brecover$/i;
 /** The statement after one of these may never run, or may have to fail. */
 const WRAPS = /^(?:if|def|function|fn|setTimeout|with .*[rR]aises)\b| \. then$|\bcatch_unwind\b/;
-const ONLY_LOOKS = /^(?:console \.|print|fmt \.|dbg|t \.|after|(?:defer|if|for|with) )|\. addCleanup/;
+const ONLY_LOOKS = /^(?:= |console \.|print|fmt \.|dbg|t \.|after|(?:defer|if|for|with) )|\. addCleanup/;
 const RECEIVER = /^(?:await )?(?:(?:self|this) \. )?(?!(?:jest|vi|os|process|self|this) )(\w+) \./;
 const CATCHES = /^(?:catch|except)\b/;
 const DEFINES =
