@@ -74,7 +74,7 @@ async function measureMemory(): Promise<void> {
   for (const size of [10, 100]) {
     const before = heap();
     let most = before;
-    const timer = setInterval(() => (most = Math.max(most, heap())), 2000);
+    const timer = setInterval(() => (most = Math.max(most, heap())), 250);
     const command = `yes 'Error: a line of ordinary length, from a test at src/a.js:1' | head -c ${size}000000`;
     await runVerify(command, { folders: { cwd, sessions: cwd }, runCommand }, () => join(cwd, "log"), undefined!);
     clearInterval(timer);
