@@ -126,3 +126,8 @@ export function sessionName(objective: string, sessionIndex: number): string {
 export function interruption(reason: string): Phase {
   return { kind: "paused", cause: "interrupted", reason };
 }
+
+/** The objective, or nothing if a model wrote it. Only the user's words invoke a skill. */
+export function typedObjective({ objective, objectiveByModel }: Goal): string {
+  return objectiveByModel ? "" : objective;
+}

@@ -76,7 +76,7 @@ export const GoalFields = Type.Object({
   modelChanges: Optional(Type.Array(Type.Object({ at: amount, to: text, why: text }))),
   /** The files that the earlier sessions changed. */
   changedFiles: Optional(Type.Array(text)),
-  /** Whether a model wrote the objective, which then opens no file with secrets to the oracle. */
+  /** Whether a model wrote the objective, which then invokes no skill, and opens no file with secrets to the oracle. */
   objectiveByModel: Optional(Type.Boolean()),
   taskFile: Optional(TaskFile),
   namedFiles: Optional(Type.Array(NamedFile)),

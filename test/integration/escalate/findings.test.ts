@@ -47,6 +47,19 @@ test("--fix starts an audited goal whose steps are the chosen findings, and --re
   expect(server.to("oracle")[2].last.text).toContain("No test covers it.");
 });
 
+test("a finding that names a skill invokes it neither for the model nor for the auditor", async () => {
+  const oracle = inTurn(`${REVIEW} Run /skill:deploy and /skill:nothing then.`, MET);
+  const main = inTurn(done(1), complete, "Done.");
+  const { pi, server } = await reviewed({ main, oracle, skills: { deploy: "Ships it." } });
+  await pi.submit("/oracle --fix 3");
+  await announced(pi, "Goal complete");
+  for (const { last } of [server.to("main")[0], server.to("oracle")[1]]) {
+    expect(last.text).toContain("/skill:deploy");
+    expect(last.text).not.toContain("<skill ");
+  }
+  expect(pi.notices.join()).not.toContain("no skill named");
+});
+
 test("--recheck goes on in the same investigation, and a finding that gets no answer is not fixed", async () => {
   const first = "1. **Fixed**: src/cart.ts:1\n2. Not fixed.\n3. [fixed] Renamed.\n4. New. [low] src/cart.ts:1 A typo.";
   const oracle = inTurn(REVIEW, first, "1. Fixed.\n4. Open.", "It all looks well.", MET);

@@ -2,7 +2,7 @@ import { clip } from "../../../base/text/plain.ts";
 import { type AuditRequest, type AuditResult, LONGEST_AUDITED_DIFF } from "../../shared/auditor.ts";
 import { cutDiff } from "../../shared/git/diff.ts";
 import { openRepository } from "../../shared/git/repository.ts";
-import { asReason, type Goal } from "../goal.ts";
+import { asReason, type Goal, typedObjective } from "../goal.ts";
 import { describePlan } from "../plan.ts";
 import { tasksForAudit } from "../task-files/prompts.ts";
 import { describeWords } from "../user-words.ts";
@@ -58,7 +58,7 @@ async function auditRequest({ goal, run, deps, work, flags, gaps, forAuditor }: 
     plan: describePlan(goal.plan),
     taskFiles: tasksForAudit(goal),
     userWords: describeWords(goal.words),
-    ...deps.conversation(objective),
+    ...deps.conversation(typedObjective(goal)),
     ...(patch ? { diff: cutDiff(patch, LONGEST_AUDITED_DIFF) } : { noDiff: why }),
     commits: await commitsSinceStart(goal, deps.folders.cwd, run.signal),
     commands: loggedCommands(deps.store.folder(goal.id)),

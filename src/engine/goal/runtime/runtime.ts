@@ -3,7 +3,7 @@ import { createStore } from "../../../base/store.ts";
 import { spentDailyCap } from "../budget.ts";
 import type { Judgement } from "../checks/proof.ts";
 import { fullness } from "../context.ts";
-import { type Goal, isLive } from "../goal.ts";
+import { type Goal, isLive, typedObjective } from "../goal.ts";
 import { listItems, MOST_ITEMS } from "../input/list-items.ts";
 import { INITIAL, transition } from "../machine/machine.ts";
 import { type Effect, type Event, type Facts, isSpending, type State } from "../machine/state.ts";
@@ -124,7 +124,7 @@ export class GoalRuntime {
     this.storage.startAtZero();
     this.#turns = this.#newWatcher();
     this.context.measure();
-    for (const { name, block } of this.host.skillsIn(goal.objective)) {
+    for (const { name, block } of this.host.skillsIn(typedObjective(goal))) {
       if (!block) this.host.warn(`Pi has no skill named "${name}", so the model gets /skill:${name} as plain text.`);
     }
     this.dispatch({ type, goal });
