@@ -9,6 +9,21 @@ test("findings in several lists are numbered through, and a list of other things
   expect(text).toContain("## Small\n\n2. Low: b.ts:2 B\n\nI checked:\n\n1. the build");
 });
 
+test.each([
+  ["headings", "### 1. [high] a.ts:1 A\n\nWhy.\n\n1. fix it\n\n### 2. [low] b.ts:2 B\n\n## Summary\n\nFine."],
+  ["bold lines", "**1. [high] a.ts:1 A**\n\nWhy.\n\n1. fix it\n\n**2. [low] b.ts:2** B\n\n## Summary\n\nFine."],
+])("findings that are numbered as %s are read too", (_name, report) => {
+  const { text, findings } = readReview(report);
+  expect(findings.map((finding) => finding.text.replaceAll("*", ""))).toEqual([
+    "[high] a.ts:1 A\n\nWhy.\n\n1. fix it",
+    "[low] b.ts:2 B",
+  ]);
+  expect(text).toBe(report);
+  expect(readRecheck(report.replace("[high]", "Fixed.").replace("[low]", "Open."), findings).text).toMatch(
+    /^1 fixed, 1 open\n.*Fine\.$/s,
+  );
+});
+
 test("a review that a release stored has findings too, and an answer to a question has none", () => {
   const answer = "1. `a.ts:1` leaks.\n2. It has no test.";
   expect([findingsOf({ answer, diff: {} }).length, findingsOf({ answer }).length]).toEqual([2, 0]);

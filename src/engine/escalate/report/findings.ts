@@ -1,5 +1,5 @@
 // A review's findings: the report's top-level numbered items.
-import { blocksOf, isList } from "../../shared/markdown.ts";
+import { blocksOf, isHeading, isList } from "../../shared/markdown.ts";
 
 /** Its number is its place in the list, from 1, and stays the same through every recheck. */
 export interface ReviewFinding {
@@ -20,12 +20,21 @@ interface NumberedItem {
   text: string;
 }
 
+/** A stretch of a report, with the numbered items that it is made of. */
+interface Part {
+  raw: string;
+  items: NumberedItem[];
+}
+
 const SEVERITY = /^[^\n]{0,100}?\b(?:critical|blocker|high|major|medium|moderate|low|minor|nit|P[0-3])\b/i;
 const PLACE = /\w\.\w+`?(?::|#L| \(?lines? )\d/;
 /** The first verdict in an answer's first line: at its start, or set off after the finding's own words. */
 const VERDICT =
   /(?:^|[—–:.] |- |\*\*|\[)\W{0,3}(fixed|resolved|open|still|not|partly|partially)\b(\?|\W{0,3}(?:only|part|in part|but))?/i;
 const NEW = /^\W*new(?: finding)?(?:[\]*_:.]+|(?= [[—–-]))[\s—–-]*/i;
+/** The number of a heading or a bold line, and what follows it in a finding or an answer, and not in a section's title. */
+const TITLE_NUMBER = /^(?:#+ +(\*\*)?|(\*\*))(\d+)[.)] +/;
+const TITLE_OF_ITEM = /\[(?:high|medium|low)\]|\w\.\w+:\d|\d[.)] \W*(?:fixed|open)[.:*]/i;
 
 /** Releases up to 0.2.0 stored no findings with a review. */
 export function findingsOf(report: { answer: string; diff?: object; findings?: ReviewFinding[] }): ReviewFinding[] {
@@ -35,7 +44,7 @@ export function findingsOf(report: { answer: string; diff?: object; findings?: R
 
 /** Numbers the findings through, where the oracle has put them in several lists. Prose has none. */
 export function readReview(report: string): ReadReview {
-  const blocks = blocksOf(report).map((block) => ({ raw: block.raw, items: numberedItems(block) }));
+  const blocks = partsOf(report);
   // A list of things that it checked, or of steps to take, holds no findings.
   const sign = [SEVERITY, PLACE].find((each) => blocks.some(({ items }) => items.some(({ text }) => each.test(text))));
   const findings: ReviewFinding[] = [];
@@ -50,8 +59,8 @@ export function readReview(report: string): ReadReview {
 
 /** Puts the count first, and each answer under its finding. Only a plain "fixed" counts as that. */
 export function readRecheck(report: string, earlier: readonly ReviewFinding[]): ReadReview {
-  const blocks = blocksOf(report);
-  const items = blocks.flatMap(numberedItems);
+  const blocks = partsOf(report);
+  const items = blocks.flatMap((block) => block.items);
   const isNew = ({ number, text }: NumberedItem): boolean => number > earlier.length || NEW.test(text);
   const { added = [], answers = [] } = Object.groupBy(items, (item) => (isNew(item) ? "added" : "answers"));
   if (items.length === 0) return { text: report, findings: [...earlier] };
@@ -75,7 +84,7 @@ export function readRecheck(report: string, earlier: readonly ReviewFinding[]): 
     return length > 0 || state === "fixed" || state === "open" ? `${length} ${state}` : [];
   });
   const list = rows.map(({ shown }, index) => listItem(index + 1, shown));
-  const prose = blocks.flatMap((block) => (numberedItems(block).length > 0 ? [] : block.raw.trim() || []));
+  const prose = blocks.flatMap((block) => (block.items.length > 0 ? [] : block.raw.trim() || []));
   return {
     text: [counts.join(", "), ...list, ...prose].join("\n\n"),
     findings: rows.map(({ text, state }) => ({ text, fixed: state === "fixed" })),
@@ -92,7 +101,25 @@ export function listItem(number: number, text: string): string {
   return marker + text.replace(/\n(?=.)/g, `\n${" ".repeat(marker.length)}`);
 }
 
-function numberedItems(block: ReturnType<typeof blocksOf>[number]): NumberedItem[] {
-  if (!isList(block) || !block.ordered) return [];
-  return block.items.map(({ raw, text }) => ({ number: Number.parseInt(raw), text: text.trim() }));
+/** Some models number headings or bold lines in place of a list. Such an item runs to the next, or to its section's end. */
+function partsOf(report: string): Part[] {
+  const blocks = blocksOf(report);
+  const isTitled = blocks.some(({ raw }) => TITLE_NUMBER.test(raw) && TITLE_OF_ITEM.test(raw.split("\n", 1).join("")));
+  const parts: { raw: string; items: NumberedItem[]; depth?: number }[] = [];
+  for (const block of blocks) {
+    const [{ raw }, last] = [block, parts.at(-1)];
+    const endsItem = block.type === "hr" || (isHeading(block) && block.depth <= (last?.depth ?? 0));
+    if (isTitled && TITLE_NUMBER.test(raw)) parts.push({ raw, items: [], depth: isHeading(block) ? block.depth : 6 });
+    else if (last?.depth && !endsItem) last.raw += raw;
+    else parts.push({ raw, items: isList(block) && block.ordered ? block.items.map(listedItem) : [] });
+  }
+  return parts.map(({ raw, items, depth }) => ({ raw, items: depth ? [titledItem(raw)] : items }));
+}
+
+function listedItem({ raw, text }: { raw: string; text: string }): NumberedItem {
+  return { number: Number.parseInt(raw), text: text.trim() };
+}
+
+function titledItem(raw: string): NumberedItem {
+  return { number: Number(TITLE_NUMBER.exec(raw)?.[3]), text: raw.replace(TITLE_NUMBER, "$1$2").trim() };
 }
