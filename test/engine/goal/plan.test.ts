@@ -33,6 +33,8 @@ test.each([
   ["no criteria", `Repro steps:\n${REPRODUCE}\n\nSo please\n1. parse\n2. print\n\n${TEMPLATE}`],
   ["tasks beside its criteria", "## Tasks\n- [ ] parse\n## Acceptance criteria\n- print"],
   ["the user's own list before it", `Do this:\n1. parse\n\nAcceptance criteria:\n- print`],
+  ["an offer to help", "### Tasks\n1. parse\n2. print\n### Are you willing to submit a PR?\n- [ ] Yes I am willing"],
+  ["an offer under no heading", "1. parse\n2. print\n\n- [ ] I'd be willing to work on this"],
   ["a checklist of work", `${TEMPLATE}\nChecklist:\n- [ ] parse\n- [ ] print`],
   ["a label that only mentions reproducing", "Reproduce the paper's table:\n1. parse\n2. print"],
 ])("a pasted issue with %s gives the work as its steps", (_name, objective) => {

@@ -8,10 +8,10 @@ const WORK =
 const REPRODUCING =
   /\b(?:steps? (?:to|for) (?:repro|reproduc\w+|replicate|recreate)|how (?:to|can we) (?:reproduce|replicate)(?: \w+){0,3}$|repro(?:duction)? steps|^(?:to reproduce|(?:minimal )?repro(?:duction)?)$)/i;
 const FILING =
-  /^(?:pre-?(?:flight|submission) checklist|before (?:submitting|filing)|is there an existing issue|code of conduct)\b/i;
+  /^(?:pre-?(?:flight|submission) checklist|before (?:submitting|filing)|is there an existing issue|are you (?:willing|interested)|code of conduct)\b/i;
 /** What the reporter confirms when filing, as in "I have searched the existing issues". */
 const CONFIRMATION =
-  /\[[ xX]?\] +\**I(?:['’]ve| have| had)? (?:already |also )?(?:searched|read|checked|confirm(?:ed)?|verified|looked|tried|agree|understand|am (?:using|on|running))\b/;
+  /\[[ xX]?\] +\**I(?:['’](?:ve|d|m)| have| had| would| am)?(?: be)? (?:already |also )?(?:searched|read|checked|confirm(?:ed)?|verified|looked|tried|agree|understand|willing|am (?:using|on|running))\b/;
 const BOLD_LABEL = /^\s*(\*\*|__)[^\n]{1,80}\1:?\s*$/;
 /** The break before a line that is neither indented nor a list item. Markdown would join such a label to the line above. */
 const UNINDENTED_PROSE = /\n(?=\p{L}|\*\*|__)/gu;
