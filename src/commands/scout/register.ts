@@ -63,7 +63,8 @@ export function registerScout(suite: Suite): void {
   });
   pi.on("before_agent_start", async (event) => {
     const message = await (await awake(event.systemPromptOptions.skills))?.beforeRun(event);
-    if (!idleNotice.loaded) session.scope.task(tellIfIdle);
+    // Pi draws a notice over the one before it, which at the start of a goal says what was read.
+    if (!idleNotice.loaded && !session.coordinator.current?.objective) session.scope.task(tellIfIdle);
     return { message };
   });
   pi.on("agent_start", () => scout.loaded?.runStarted());

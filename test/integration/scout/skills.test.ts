@@ -242,6 +242,13 @@ test.each(["steer", "followUp"])(
   },
 );
 
+test("scout does not say that it is idle at a goal's start, where Pi would draw that over the goal's notice", async () => {
+  const { pi } = await usePi({ skills: manySkills(8), script: () => call("goal_pause", { reason: "enough" }) });
+  await pi.submit("/goal one");
+  await expect.poll(() => pi.notices.join()).toContain("Goal paused");
+  expect(pi.notices.join()).not.toContain("Scout is idle");
+});
+
 test("with few skills, scout says once that it is idle", async () => {
   const { pi, restart } = await usePi({ skills: manySkills(8) });
   await pi.send("one");
