@@ -3,6 +3,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Auditor } from "../../engine/shared/auditor.ts";
 import type { GoalOrder } from "../../engine/shared/goal-starter.ts";
 import { followTaskFile } from "../../engine/goal/task-files/follow.ts";
+import { watchModelsEdits } from "../../engine/goal/task-files/models-edits.ts";
 import { NOTHING } from "../../engine/goal/goal.ts";
 import { tidyClaimInput, tidyPlanInput } from "../../engine/goal/input/tool-input.ts";
 import { mustStop } from "../../engine/goal/machine/state.ts";
@@ -41,6 +42,8 @@ export function createGoalSystem(suite: Suite, auditor: Auditor): GoalSystem {
   const tools = createTools(runtime);
   runtime.restore("it was running when this session was last open");
   followPi(connection);
+  // Before the look at protected files, which would put the untick down to a stranger.
+  suite.pi.on("tool_result", watchModelsEdits(runtime));
   watchTools(connection);
   followKeys(connection);
   followTaskFile(runtime);

@@ -1,9 +1,10 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitAll } from "../../support/git.ts";
-import { usePi } from "../../support/harness.ts";
+import { usePi, useWorkspace } from "../../support/harness.ts";
 import { byModel, call, extendsRequest, inTurn } from "../../support/model-server.ts";
+import { runPi } from "../../support/pi-process.ts";
 import { announced, complete } from "./support.ts";
 
 const TODO = "# Parser\r\n\r\n- [x] T001 plan\r\n- [ ] T002 parse\r\n  - keep comments\r\n- [ ] T003 print\r\n";
@@ -78,8 +79,44 @@ test("the model's ticks, deletions and rewordings finish nothing, and what the u
   expect(read(workspace)).toBe("- [x] parse\n- [ ] print a little\n- [x] document\n");
 });
 
+test("the model's tick is taken back and its deletion is told, even as pi -p ends", async () => {
+  const cheat = write("TODO.md", "- [x] parse\n- [x] print\n");
+  const script = () => ({ tools: [cheat, done(1), pause].flatMap(({ tools }) => tools) });
+  const workspace = await useWorkspace({ files: { "TODO.md": "- [ ] parse\n- [ ] print\n- [ ] ship\n" }, script });
+  commitAll(workspace.cwd);
+  const { stderr } = await runPi(workspace, ["-p", "/goal @TODO.md"]);
+  expect(read(workspace)).toBe("- [x] parse\n- [ ] print\n");
+  expect(stderr.match(/lost the task of step 3 \("ship"\)|Unticked step 2 \("print"\)/g)).toHaveLength(2);
+});
+
+test("a tick that the user makes in a pause stays, and the model's are in the way of no undo", async () => {
+  const ticks = (marks) => ["a", "b", "c", "d"].map((task, at) => `- [${marks[at]}] ${task}\n`).join("");
+  const step = (id, marks) => ({
+    tools: [write(`${id}.txt`, "work"), write("TODO.md", ticks(marks)), done(id)].flatMap(({ tools }) => tools),
+  });
+  const script = inTurn(pause, step(1, "xx x"), step(2, "xxxx"), pause);
+  const { pi, workspace } = await usePi({ files: { "TODO.md": ticks("    ") }, script });
+  commitAll(workspace.cwd);
+  await pi.submit("/goal @TODO.md");
+  await announced(pi, "Goal paused");
+  writeFileSync(join(workspace.cwd, "TODO.md"), ticks("   x"));
+  await pi.submit("/goal resume");
+  await announced(pi, "Goal paused");
+  expect(read(workspace)).toBe(ticks("xx x"));
+  expect(pi.notices.join().match(/Unticked.*? in/g)).toEqual(['Unticked step 2 ("b") in', 'Unticked step 3 ("c") in']);
+  await pi.submit("/goals undo last 1");
+  await expect.poll(() => read(workspace)).toContain("- [ ] a\n- [x] b\n- [ ] c\n");
+});
+
+test("--protect passes over a tick in a task file that it knows by a link", async () => {
+  const { pi, workspace } = await usePi({ files: { "real.md": TODO }, script: inTurn(done(1, 2), complete, "Done.") });
+  symlinkSync("real.md", join(workspace.cwd, "TODO.md"));
+  await pi.submit("/goal --protect TODO.md --tasks TODO.md");
+  expect(await announced(pi, "Goal ")).toContain("Goal complete");
+});
+
 test("--protect passes over the suite's ticks and no other change, and the auditor gets the tasks as they were", async () => {
-  const cheat = write("TODO.md", TODO.replace("keep comments", "anything goes"));
+  const cheat = write("TODO.md", TODO.replace("keep comments", "anything goes").replace("[ ] T003", "[x] T003"));
   const main = inTurn(cheat, done(1), complete, done(2), complete, complete, "Done.");
   const script = byModel({ main, oracle: () => MET });
   const { pi, server, workspace } = await usePi({ files: { "TODO.md": TODO }, agentFiles: ORACLE, script });

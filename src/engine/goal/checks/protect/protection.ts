@@ -1,6 +1,6 @@
 // Keeps copies of the protected files, knows who changed one, and puts back what the model changed.
 import { constants, readFileSync, statSync } from "node:fs";
-import { copyFile, lstat, mkdir, rm, stat } from "node:fs/promises";
+import { copyFile, lstat, mkdir, realpath, rm, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Static, Type } from "typebox";
 import { Check } from "typebox/value";
@@ -74,10 +74,12 @@ export class Protection {
   }
 
   /** The original gets the same edit, so any other change to the file still shows, and keeps its author. */
-  amend(goal: Protected, { name, edit, write }: Amendment): Promise<string | undefined> {
+  amend(goal: Protected, { name: real, edit, write }: Amendment): Promise<string | undefined> {
     return this.#inTurn(async () => {
       const authorship = structuredClone(this.#read(goal));
-      const original = originals(goal, authorship)[name];
+      const hashes = originals(goal, authorship);
+      const name = (!hashes[real] && (await this.#linkTo(real, Object.keys(hashes)))) || real;
+      const original = hashes[name];
       if (!original) return write();
       const before = await this.#hash(name);
       const problem = write();
@@ -123,6 +125,11 @@ export class Protection {
       this.#save(goal, authorship);
       return { restored, left };
     });
+  }
+
+  async #linkTo(real: string, names: string[]): Promise<string | undefined> {
+    const target = (name: string): Promise<string> => realpath(resolve(this.#cwd, name)).catch(() => name);
+    return names[(await inBatches(names, target)).indexOf(await target(real))];
   }
 
   async #look(goal: Protected, given: Author, inToolCall: boolean): Promise<Authorship> {
