@@ -38,7 +38,7 @@ export async function describeScout(suite: Suite, scout: Scout): Promise<SystemR
   return {
     state: scout.state,
     spent: spendOf(sessionManager.getEntries().filter((entry) => isBilledTo("scout", entry))),
-    findings: [...findings, ...unusable, ...embeddings, ...(offer ? [offer] : []), ...(await learnOffer(suite, scout))],
+    findings: [...findings, ...unusable, ...embeddings, ...(await learnOffer(suite, scout)), ...(offer ? [offer] : [])],
     settingKeys: ["scout", "modelRoles"],
     openView: () => showScout(session, scout),
   };

@@ -30,6 +30,7 @@ export function reportOf(text: string, decisions = outcomes(text)) {
     modules: { skillRouter: true, modelRouter: false, shortCircuit: true, localGate: true },
     saving: { piList: 52_000, sent: 4100 },
     corrections: { pinned: ["sql-tuning"], hidden: [] },
+    worthPinning: [text],
     outcomes: decisions,
     read: new Set(["/pdf-forms"]),
   });
