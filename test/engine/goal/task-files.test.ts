@@ -131,7 +131,7 @@ test("a tick finds its task after a move or a rewording, and never takes a twin"
 });
 
 test.each([
-  ["tasks.md", Buffer.from("- [ ] a", "utf16le"), "Save it as UTF-8"],
+  ["tasks.md", Buffer.from("\ufeff- [ ] a", "utf16le"), "Save it as UTF-8"],
   ["tasks.md", "- [x] a", "1 done already"],
   ["prd.json", '{"userStories": [],}', "not valid JSON"],
   ["package.json", '{"name": "a"}', "has no tasks"],
@@ -145,16 +145,6 @@ test("an objective that is only the path of an unreadable file says that no task
     fields: { plan: [] },
     notice: expect.stringContaining("not valid JSON"),
   });
-});
-
-test.each([
-  ["little", (bytes) => bytes],
-  ["big", (bytes) => bytes.swap16()],
-])("a file in %s-endian UTF-16 is read, and ticked as it was saved", async (_name, order) => {
-  const file = (mark) => order(Buffer.from(`\ufeff- [ ] é😀\r\n- [${mark}] b\r\n`, "utf16le"));
-  const { texts, tick } = await open(file(" "));
-  expect(texts).toEqual(["é😀", "b"]);
-  expect(tick([2])).toEqual(file("x"));
 });
 
 test("ticks change no other byte, whatever the file holds", async () => {

@@ -24,8 +24,8 @@ export function readTaskFile(cwd: string, file: Pick<TaskFile, "path" | "tag">):
     if (!stats?.isFile()) return refusal(stats ? "is not a file." : "does not exist.");
     if (stats.size > LARGEST_FILE_MIB * 2 ** 20) return refusal(`is over ${LARGEST_FILE_MIB} MiB. Split it.`);
     const bytes = readFileSync(path);
-    const text = utf16Of(bytes)?.decode(bytes) ?? bytes.toString();
-    if (text.includes("\0")) return refusal("is not text, or has an unknown encoding. Save it as UTF-8.");
+    if (bytes.includes(0)) return refusal("is UTF-16, or is not text. Save it as UTF-8.");
+    const text = bytes.toString();
     return { bytes, text, ...tasksIn(file, text) };
   } catch (error) {
     const what = error instanceof SyntaxError ? "is not valid JSON" : "cannot be read";
@@ -43,15 +43,4 @@ export function tasksIn({ path, tag }: Pick<TaskFile, "path" | "tag">, text: str
     return { ...task, twins };
   });
   return { ...found, tasks };
-}
-
-/** Undefined unless the content starts with a byte order mark of UTF-16, as PowerShell's files do. */
-export function utf16Of(content: Buffer): { decode(bytes: Buffer): string; encode(text: string): Buffer } | undefined {
-  const mark = content.toString("hex", 0, 2);
-  if ((mark !== "fffe" && mark !== "feff") || content.length % 2 === 1) return undefined;
-  const ordered = (bytes: Buffer): Buffer => (mark === "feff" ? Buffer.from(bytes).swap16() : bytes);
-  return {
-    decode: (bytes) => ordered(bytes).toString("utf16le"),
-    encode: (text) => ordered(Buffer.from(text, "utf16le")),
-  };
 }

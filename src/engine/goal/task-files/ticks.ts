@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { saveFile } from "../../../base/save-file.ts";
 import { errorText } from "../../../base/text/plain.ts";
 import type { Plan } from "../plan.ts";
-import { readTaskFile, tasksIn, utf16Of } from "./read.ts";
+import { readTaskFile, tasksIn } from "./read.ts";
 import { findAgain, SAME_OR_REWORDED, tasksOf } from "./steps.ts";
 import type { TaskFile } from "./task.ts";
 
@@ -29,23 +29,22 @@ export function writeTicks(cwd: string, file: TaskFile, edit: TickEdit): string 
 
 export function tickEdit(file: TaskFile, plan: Plan, ids: readonly number[], ticked: boolean): TickEdit {
   return (bytes) => {
-    const utf16 = utf16Of(bytes);
-    const text = utf16?.decode(bytes) ?? bytes.toString();
+    const text = bytes.toString();
     const found = findAgain(tasksOf(plan), tasksIn(file, text).tasks, SAME_OR_REWORDED);
     const edits = tasksOf(plan.filter(({ id }) => ids.includes(id))).flatMap((task) => {
       const now = found.get(task);
       if (!now?.box || now.done === ticked || (!ticked && now.mark === task.mark)) return [];
       return [{ at: now.box.at, from: now.mark, to: ticked ? now.box.tick : task.mark }];
     });
-    // The edits are made to the bytes, so what is not valid UTF-8 is written back as it was.
-    const offsetOf = utf16 ? (at: number) => 2 * at : byteOffsets(text, bytes.toString("latin1"));
-    const encode = (mark: string): Buffer => utf16?.encode(mark) ?? Buffer.from(mark);
-    let edited = bytes;
+    // Latin-1 has one character for each byte, so what is not valid UTF-8 is written back as it was.
+    let edited = bytes.toString("latin1");
+    const offsetOf = byteOffsets(text, edited);
     for (const { at, from, to } of edits.toSorted((a, b) => b.at - a.at)) {
       const start = offsetOf(at);
-      edited = Buffer.concat([edited.subarray(0, start), encode(to), edited.subarray(start + encode(from).length)]);
+      edited =
+        edited.slice(0, start) + Buffer.from(to).toString("latin1") + edited.slice(start + Buffer.byteLength(from));
     }
-    return edited;
+    return Buffer.from(edited, "latin1");
   };
 }
 
