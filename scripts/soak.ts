@@ -62,10 +62,10 @@ try {
     const action = pid ? (["kill", "stop", "say", "say"] as const)[below(4)] : "resume";
     const text = action === "say" ? `<note ${done.say}>` : "";
     done[action]++;
+    const told = pi.notices().length;
     if (action === "kill") process.kill(pid!, "SIGKILL");
     else await pi.prompt(`/goals ${action} ${id} ${text}`);
-    if (text && pi.notices().some((notice, at, all) => at >= all.length - 3 && notice.includes(`${id} gets your`)))
-      messages.set(text, id);
+    if (text && /gets your|goes on/.test(pi.notices().slice(told).join())) messages.set(text, id);
   }
   for (let round = 0; round < LAST_ROUNDS; round++) {
     for (const id of unfinished()) if (!goals.pid(id)) await pi.prompt(`/goals resume ${id}`);
@@ -74,24 +74,29 @@ try {
   clearInterval(sampling);
 
   const mostIn = (text: string) => Math.max(...workspace.server.requests.map(({ raw }) => raw.split(text).length - 1));
-  const unheard = [...messages].filter(([text]) => mostIn(text) === 0);
-  const late = ids.flatMap((id) => new Inbox(goals.folder(id)).unread()).length;
+  const unread = ids
+    .map((id) => new Inbox(goals.folder(id)))
+    .flatMap((inbox) => inbox.unread().map((name) => inbox.read(name)));
+  const lost = [...messages].filter(([text]) => mostIn(text) === 0 && !unread.includes(text));
   const committed = (id: string) =>
     git("ls-tree", "-r", "--name-only", goals.status(id).goal.worktree.branch, "out").split("\n").length - 1;
   const losses = {
     "Goals that did not complete": unfinished().length,
     "Branches that lack work": ids.filter((id) => committed(id) < FILES).length,
-    "Messages lost without a word": Math.max(0, unheard.length - late),
+    "Messages lost without a word": lost.length,
     "Messages heard twice": [...messages.keys()].filter((text) => mostIn(text) > 1).length,
     "Changes in the checkout": git("status", "--porcelain").split("\n").length - 1,
     "Goals at work beyond the limit": Math.max(0, mostAtOnce - MOST_RUNNING),
     "Workers left running": [...pids].filter((pid) => pid !== pi.child.pid && isAlive(pid)).length,
   };
   const counted = ids.reduce((sum, id) => sum + goals.status(id).totals.cost, 0);
-  console.log(`Seed ${seed}: ${JSON.stringify(done)}. Messages that came after a claim, and are flagged: ${late}.`);
+  console.log(
+    `Seed ${seed}: ${JSON.stringify(done)}. Messages that came after a claim, and are flagged: ${unread.length}.`,
+  );
   console.log(`The goals counted $${counted.toFixed(4)} of the server's $${workspace.bill().toFixed(4)}.`);
   console.table(losses);
   for (const id of unfinished()) console.log(`${id}: ${goals.status(id).state}: ${goals.status(id).reason}`);
+  for (const [text, id] of lost) console.log(`${id} never heard ${text}`);
   process.exitCode = Object.values(losses).some(Boolean) ? 1 : 0;
 } finally {
   await workspace.close();
