@@ -13,25 +13,18 @@ import { startRpc } from "../test/support/pi-process.ts";
 import { startTerminal } from "../test/support/pi-terminal.ts";
 import { createWorkspace, writeFiles } from "../test/support/workspace.ts";
 import { median, printTable } from "./support/figures.ts";
+import { largeRepository, timed } from "./support/large-repository.ts";
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const WATCHED = 10;
 const IDLE_SECONDS = 30;
 const TICKS_PER_SECOND = 100;
 
-async function timed(work: () => Promise<unknown>) {
-  const began = performance.now();
-  await work();
-  return performance.now() - began;
-}
-
-async function timeStarts(count: number) {
-  const paths = Array.from({ length: count }, (_, index) => `d${index % 500}/f${index}.txt`);
-  const files = Object.fromEntries(paths.map((path) => [path, path]));
-  const workspace = await createWorkspace({ files, settings: goalSettings() });
+async function timeStarts(files: string, makeRepository: (cwd: string) => unknown) {
+  const workspace = await createWorkspace({ settings: goalSettings() });
   try {
     const goals = backgroundGoals(workspace);
-    commitAll(workspace.cwd);
+    await makeRepository(workspace.cwd);
     writeFiles(workspace.cwd, { "d0/f0.txt": "uncommitted" });
     const pi = await startRpc(workspace);
     await pi.prompt("/goal status");
@@ -43,12 +36,7 @@ async function timeStarts(count: number) {
     }
     if (goals.ids().length !== ROUNDS) throw new Error(pi.notices().join("\n"));
     const [checkpoint, start] = [median(checkpoints), median(starts)];
-    return [
-      count.toLocaleString("en"),
-      `${checkpoint.toFixed(0)} ms`,
-      `${start.toFixed(0)} ms`,
-      `${(start / checkpoint).toFixed(2)}x`,
-    ];
+    return [files, `${checkpoint.toFixed(0)} ms`, `${start.toFixed(0)} ms`, `${(start / checkpoint).toFixed(2)}x`];
   } finally {
     await workspace.close();
   }
@@ -75,11 +63,15 @@ async function measureIdle() {
     for (const goal of others) writeSetup(store.folder(goal.id), readSetup(goals.folder(id))!);
     const [watcher, barePi] = [await startTerminal(watching), await startTerminal(bare, { bare: true })];
     await watcher.see(`goals: ${WATCHED - 1} running, 1 queued`);
+    const lister = await startTerminal(watching);
+    await lister.submit("/goals");
+    await lister.see("type to filter");
     // V8 collects the garbage of a start within this time.
     await sleep(20_000);
     const pids = {
       "Bare Pi, idle": barePi.pid,
       [`Watching ${WATCHED} goals`]: watcher.pid,
+      "The same, with /goals open": lister.pid,
       "A queued goal": goals.pid(id)!,
     };
     const before = Object.values(pids).map(cpuSeconds);
@@ -87,6 +79,7 @@ async function measureIdle() {
     return Object.entries(pids).map(([name, pid], at) => [
       name,
       `${((100 * (cpuSeconds(pid) - before[at])) / IDLE_SECONDS).toFixed(2)}%`,
+      `${(Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]) / 1024).toFixed(0)} MB`,
     ]);
   } finally {
     for (const workspace of [watching, bare]) await workspace.close();
@@ -101,7 +94,7 @@ function cpuSeconds(pid: number) {
 export async function run(): Promise<void> {
   printTable(
     ["Files", "One checkpoint", "Until the prompt is back", "Ratio"],
-    [await timeStarts(500), await timeStarts(50_000)],
+    [await timeStarts("1", commitAll), await timeStarts("50,000", largeRepository)],
   );
-  if (process.platform === "linux") printTable(["Process", "Share of a core"], await measureIdle());
+  if (process.platform === "linux") printTable(["Process", "Share of a core", "Resident memory"], await measureIdle());
 }
