@@ -66,8 +66,8 @@ async function measureIdle() {
     const lister = await startTerminal(watching);
     await lister.submit("/goals");
     await lister.see("type to filter");
-    // V8 collects the garbage of a start within this time.
-    await sleep(20_000);
+    // By then V8 has collected the garbage of the start, and the list shows ages in minutes.
+    await sleep(60_000);
     const pids = {
       "Bare Pi, idle": barePi.pid,
       [`Watching ${WATCHED} goals`]: watcher.pid,

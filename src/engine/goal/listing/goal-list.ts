@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { createStore } from "../../../base/store.ts";
 import { dollars, duration } from "../../../base/text/format.ts";
 import { clip, oneLine } from "../../../base/text/plain.ts";
@@ -73,7 +74,9 @@ export class GoalList {
     }
     const known = ids.flatMap((id) => this.#known.get(id) ?? []).sort((a, b) => a.rank - b.rank);
     const rows = known.map(({ row, startedAt }) => ({ ...row, age: describeAge(now - startedAt) }));
-    this.listing.set({ rows, partial: unread.length > most });
+    const listing = { rows, partial: unread.length > most };
+    // A frame costs far more than a look.
+    if (!isDeepStrictEqual(listing, this.listing.get())) this.listing.set(listing);
   }
 
   #read(folder: GoalFolder, before: Known | undefined): Known | undefined {
