@@ -58,6 +58,7 @@ try {
     const working = ids.filter((id) => goals.folder(id).owner());
     const pool = working.length > 0 && below(3) > 0 ? working : unfinished();
     const id = pool[below(pool.length)];
+    if (!id) break;
     const pid = goals.pid(id);
     const action = pid ? (["kill", "stop", "say", "say"] as const)[below(4)] : "resume";
     const text = action === "say" ? `<note ${done.say}>` : "";

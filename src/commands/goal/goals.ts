@@ -3,6 +3,7 @@ import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import { clip, oneLine } from "../../base/text/plain.ts";
 import { GOALS_VERBS, type GoalsVerb, isGoalsVerb } from "../../engine/goal/input/goals-verbs.ts";
 import { findGoal, type FoundGoal } from "../../engine/goal/listing/find-goal.ts";
+import { commitAllLeftovers, commitLeftovers } from "../../engine/goal/pi/background/commit.ts";
 import { FROM_GOAL_SHELL, WORK } from "../../engine/goal/pi/background/launch.ts";
 import { work } from "../../engine/goal/pi/background/work.ts";
 import type { Connection } from "../../engine/goal/pi/connection.ts";
@@ -50,9 +51,10 @@ const MOST_COMPLETIONS = 20;
 export async function runGoals(connection: Connection, args: string): Promise<void> {
   const [, word = "", id = "", rest = ""] = /^\s*(\S*)\s*(\S*)\s*(.*?)\s*$/s.exec(args) ?? [];
   const verb = word.toLowerCase();
+  if (verb === WORK) return work(connection, id, rest);
+  if (!verb || verb === "--json") await commitAllLeftovers(connection.runtime.host);
   if (!verb) return browse(connection);
   if (verb === "--json" && !id) return printJson(connection);
-  if (verb === WORK) return work(connection, id, rest);
   const refusal = isGoalsVerb(verb)
     ? await perform(connection, verb, id, rest)
     : `/goals has no "${clip(oneLine(args.trim()), 40)}". It takes --json, or ${Object.keys(GOALS_VERBS).join(", ")}. To start a goal, use /goal.`;
@@ -74,7 +76,9 @@ async function perform(connection: Connection, verb: GoalsVerb, id: string, rest
   if (USERS_ONLY.includes(verb) && isInGoalShell()) return FROM_GOAL_SHELL;
   if (verb === "wait") return waitForGoals(connection, id);
   const found = findGoal(connection.runtime.host, id);
-  return "problem" in found ? found.problem : VERBS[verb](connection, found, rest);
+  if ("problem" in found) return found.problem;
+  await commitLeftovers(connection.runtime.host, found.folder);
+  return VERBS[verb](connection, found, rest);
 }
 
 /** The lines that `typed` may grow into: a verb, and then an id. */

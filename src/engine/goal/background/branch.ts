@@ -63,11 +63,12 @@ export async function commitWork(history: History, goal: Goal, { branch, root }:
       "Tick the finished tasks",
       ({ path, kind }) => path === taskFile && kind === "changed",
     );
-  if (rewrites ? (await treeOf(repository, commit)) === (await treeOf(repository, tip)) : commit === tip) return;
-  await git("update-ref", "-m", "goal: commit its work", ref, commit, tip);
-  writeSetup(folder, { ...setup, committed: rewrites ? commit : undefined });
-  const current = (await repository.run(["symbolic-ref", "--quiet", "HEAD"])).stdout?.trim();
-  if (current === ref) await repository.output(["reset", "--quiet"], { filters: "clean" });
+  const isSame = rewrites ? (await treeOf(repository, commit)) === (await treeOf(repository, tip)) : commit === tip;
+  if (!isSame) await git("update-ref", "-m", "goal: commit its work", ref, commit, tip);
+  const committed = isSame ? setup.committed : rewrites ? commit : undefined;
+  writeSetup(folder, { ...setup, committed, committedCheckpoints: history.checkpoints.length });
+  if (!isSame && (await repository.run(["symbolic-ref", "--quiet", "HEAD"])).stdout?.trim() === ref)
+    await repository.output(["reset", "--quiet"], { filters: "clean" });
 }
 
 /**

@@ -39,6 +39,8 @@ const BackgroundSetup = Type.Object({
   source: Optional(Source),
   /** The branch's tip, as long as all its commits are the suite's. */
   committed: Optional(text),
+  /** How many checkpoints there were when the branch was last brought up to date. */
+  committedCheckpoints: Optional(Type.Number()),
 });
 export type BackgroundSetup = Static<typeof BackgroundSetup>;
 

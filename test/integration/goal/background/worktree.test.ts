@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { backgroundGoals, goalSettings } from "../../../support/background.ts";
 import { gitIn } from "../../../support/git.ts";
 import { useWorkspace } from "../../../support/harness.ts";
-import { call, inTurn } from "../../../support/model-server.ts";
+import { call, forever, inTurn } from "../../../support/model-server.ts";
 import { runPi } from "../../../support/pi-process.ts";
+import { until } from "../../../support/until.ts";
 import { writeFiles } from "../../../support/workspace.ts";
 import { complete } from "../support.ts";
 import { bash, read, useRepository, write } from "./support.ts";
@@ -206,4 +207,14 @@ test("the user's untracked files stay off the branch when the model commits ever
     "M two\n\ntwo.txt\nM one\n\none.txt\n",
   );
   expect(gitIn(cwd)("status", "--porcelain")).toBe("?? notes.txt\n");
+});
+
+test("the work of a worker that is killed after its claim is committed at the user's next look", async () => {
+  const { git, server, goals } = await useRepository({ script: inTurn(write("a.txt"), complete, { until: forever }) });
+  const id = await goals.start("port it");
+  await until(() => server.requests.length === 3);
+  process.kill(goals.pid(id)!, "SIGKILL");
+  await goals.stopped(id);
+  expect((await goals.run("/goals")).stdout).toContain("port it · complete");
+  expect(git("show", "goal/port-it:a.txt")).toBe("from the goal\n");
 });

@@ -1,17 +1,16 @@
 // What any Pi does for a goal of its own that others can reach, or that has a worktree.
 import { dirname } from "node:path";
 import { isWithin } from "../../../../base/paths.ts";
-import { clip, errorText, oneLine } from "../../../../base/text/plain.ts";
+import { clip, oneLine } from "../../../../base/text/plain.ts";
 import { isInGoalShell, markCommands } from "../../../../host/process/goal-mark.ts";
 import { trustsProject } from "../../../../host/process/launch.ts";
 import { realPathOf } from "../../../shared/read-only/boundary.ts";
-import { commitWork } from "../../background/branch.ts";
 import { readSetup } from "../../background/setup.ts";
 import { setWorkerState, workerOf } from "../../background/worker.ts";
 import { isIntact } from "../../background/worktree.ts";
 import { type Goal, isLive } from "../../goal.ts";
-import type { GoalHost } from "../../runtime/ports.ts";
 import type { Connection } from "../connection.ts";
+import { commitBranch } from "./commit.ts";
 import { FROM_GOAL_SHELL } from "./launch.ts";
 import { followInbox } from "./messages.ts";
 
@@ -56,17 +55,6 @@ export function followBackground(connection: Connection): void {
 /** The real path of a file that a tool names, or of the nearest folder above it that exists. */
 async function realTargetOf(cwd: string, path: string): Promise<string> {
   return (await realPathOf(cwd, path)) ?? (dirname(path) === path ? cwd : realTargetOf(cwd, dirname(path)));
-}
-
-/** Puts the goal's work on its branch, if it has one. A failure gets a line. */
-async function commitBranch(host: GoalHost, goal: Goal, cwd: string): Promise<void> {
-  const { worktree } = goal;
-  if (!worktree || !isIntact(worktree)) return;
-  await host.checkpoints
-    .with(goal, cwd, (history) => commitWork(history, goal, worktree))
-    .catch((error: unknown) =>
-      host.warn(`The goal's work is not committed to ${worktree.branch}: ${errorText(error)}.`),
-    );
 }
 
 /** Why this Pi must not set the session's goal going. */

@@ -4,7 +4,7 @@ import { endMarkedProcesses } from "../../../../host/process/goal-mark.ts";
 import { confirmLoss } from "../../../../host/screen/confirm.ts";
 import { say } from "../../../../host/screen/output.ts";
 import { openRepository } from "../../../shared/git/repository.ts";
-import { commitWork, isTaken } from "../../background/branch.ts";
+import { isTaken } from "../../background/branch.ts";
 import { isBackground, reserveWorker } from "../../background/worker.ts";
 import { deleteWorktree, isIntact } from "../../background/worktree.ts";
 import { freeObjects } from "../../checkpoints/refs.ts";
@@ -37,7 +37,7 @@ export async function removeGoal(connection: Connection, found: FoundGoal, flag:
   say(ctx, `Goal ${id} is removed${kept} stay, and so does its cost in /sidekicks cost.`);
 }
 
-/** Commits what is left of the work. Resolves with why the worktree must stay, if so. */
+/** Resolves with why the worktree must stay, if so. */
 async function keepsWorktree(
   { suite, runtime: { host } }: Connection,
   { status: { id, goal, cwd } }: FoundGoal,
@@ -48,13 +48,7 @@ async function keepsWorktree(
   if (isWithin(worktree.root, ctx.cwd)) return `This Pi works in the worktree of goal ${id}. Remove it from another.`;
   const taken =
     isIntact(worktree) &&
-    (await host.checkpoints
-      .with(goal, cwd, async (history) => {
-        if (history.last?.running) await history.record(history.idleCause);
-        await commitWork(history, goal, worktree);
-        return isTaken(history, worktree);
-      })
-      .catch(() => false));
+    (await host.checkpoints.with(goal, cwd, (history) => isTaken(history, worktree)).catch(() => false));
   if (taken || force) return undefined;
   const details = `Goal ${id} may have work that you have neither applied nor merged. What is not on the branch ${worktree.branch} would be lost.`;
   if (!ctx.hasUI) return `${details} To delete its worktree all the same: /goals remove ${id} --force`;

@@ -4,6 +4,7 @@ import { findGoal } from "../../listing/find-goal.ts";
 import { recordedStatus } from "../../report/recorded-status.ts";
 import { headlessEnding } from "../../report/report.ts";
 import { exitCode } from "../../report/status.ts";
+import { commitLeftovers } from "../background/commit.ts";
 import type { Connection } from "../connection.ts";
 
 const POLL_MS = 500;
@@ -23,6 +24,7 @@ export async function waitForGoals({ suite, runtime: { host } }: Connection, id:
       status = recordedStatus(each.folder);
     }
     if (status && "problem" in status) return status.problem;
+    await commitLeftovers(host, each.folder);
     code ||= exitCode(status?.goal);
     const ending = status
       ? headlessEnding(status, status.changes ?? { unknown: "it had no orderly stop" })
