@@ -35,6 +35,8 @@ const workspace = await createWorkspace({
 try {
   const goals = backgroundGoals(workspace);
   const git = commitAll(workspace.cwd);
+  git("config", "user.name", "Test");
+  git("config", "user.email", "test@example.com");
   const pi = await startRpc(workspace);
   for (let job = 0; job < GOALS; job++) await pi.prompt(`/goal --background job ${job}`);
   const ids = goals.ids();
