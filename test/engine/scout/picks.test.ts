@@ -97,3 +97,14 @@ test("the side model still sees every skill for a prompt that only examples can 
   const decision = await decide(turn, { settings, catalogue: learned, ask });
   expect([shown, decision.picks[0].skill.name]).toEqual([[briefList(many)], "power-flow"]);
 });
+
+test.each([
+  ["ruled out", "tune the slow SQLite queries with indexes on the electric grid", []],
+  ["refused", "tune the slow PostgreSQL queries with indexes on the electric grid", ["postgres-tuning"]],
+])("a leader that is %s does not take the next skill past the side model", async (_name, prompt, refused) => {
+  const settings = SCOUT_SETTINGS([{}], "scout", []);
+  const ask = async () => ({ kind: "answered", skills: [], reasoning: "" });
+  const turn = { prompt, earlier: [], hasImages: false };
+  const decision = await decide(turn, { settings, catalogue, ask, refused: new Set(refused) });
+  expect([decision.by, decision.picks]).toEqual(["side model", []]);
+});

@@ -24,6 +24,8 @@ export interface DecisionDeps {
   /** Absent unless an embedding model has compared the prompt with the catalogue. */
   closeness?: Closeness;
   isPassedOver?: (skill: SkillCard) => boolean;
+  /** The names of the skills that the user has told the model not to use. */
+  refused?: ReadonlySet<string>;
   roles?: SideQuestion["roles"];
   /** Absent when scout is local only. */
   ask?: (question: SideQuestion) => Promise<SideAnswer>;
@@ -77,7 +79,7 @@ export function shortCircuit({ prompt, hasImages }: PromptTurn, settings: ScoutS
 /** Tries the cheapest means first. The local search ends the chain, so there is always a decision. */
 export async function decide(
   turn: PromptTurn,
-  { settings, catalogue, closeness, isPassedOver, roles, ask }: DecisionDeps,
+  { settings, catalogue, closeness, isPassedOver, refused, roles, ask }: DecisionDeps,
 ): Promise<Decision> {
   const all = catalogue?.skills ?? [];
   const foreignSkills = catalogue?.foreignTo(turn.prompt) ?? [];
@@ -85,6 +87,7 @@ export async function decide(
   const ranking = catalogue?.search(withoutRefusals(turn.prompt, all), localCap(settings), {
     earlier: turn.earlier,
     isPassedOver,
+    refused,
     closeness,
   });
   const isInOtherScript = catalogue?.isInOtherScript(turn.prompt) === true;

@@ -12,6 +12,8 @@ export interface SearchContext<T> {
   earlier?: readonly string[];
   /** Whether the model has been offered the skill, and has not read it. */
   isPassedOver?: (skill: T) => boolean;
+  /** The names of the skills that the user has told the model not to use. */
+  refused?: ReadonlySet<string>;
   closeness?: Closeness;
   /** In the place of `FLOOR`, for the benchmark that fits it. */
   floor?: number;
@@ -90,7 +92,7 @@ export class SkillIndex<T extends { name: string; description: string }> {
   }
 
   rank(prompt: string, most: number, context: SearchContext<T> = {}): Ranking<T> {
-    const { earlier = [], isPassedOver, closeness } = context;
+    const { earlier = [], isPassedOver, refused, closeness } = context;
     const previous = earlier.at(-1) ?? "";
     const words = queryTerms(prompt);
     const byWords = this.#index.scores(words);
@@ -104,10 +106,12 @@ export class SkillIndex<T extends { name: string; description: string }> {
     const own = this.#worthOffering(top, words, context);
     // The spread of word scores grows with their size, roughly as its root.
     const spread = closeness ? unit / FUSED_MARGIN : Math.sqrt(scoreAt(0));
-    const margin = own.length > 0 ? (scoreAt(0) - scoreAt(most)) / spread : 0;
+    // The lead of a skill that may not be offered says nothing for the next one.
+    const margin =
+      own.length > 0 && !isBarred(this.#skills[top[0]!]!, words, context) ? (scoreAt(0) - scoreAt(most)) / spread : 0;
     const confident = margin >= GATE;
     const followsUp = previous && !confident && !own[0]?.sure && words.length <= FOLLOW_UP_TERMS;
-    const inherited = (followsUp ? this.rank(previous, most, { isPassedOver }).best : [])
+    const inherited = (followsUp ? this.rank(previous, most, { isPassedOver, refused }).best : [])
       .filter(({ skill }) => !own.some((match) => match.skill === skill))
       .map((match) => ({ ...match, inherited: true }));
     const best = [...own, ...inherited].slice(0, most);
@@ -136,7 +140,9 @@ export class SkillIndex<T extends { name: string; description: string }> {
       const sure = byWords.strength >= SURE;
       const isClose = (closeness?.overSmallTalk[position] ?? 0) >= CLOSE;
       const isEnough = isPassedOver?.(skill) ? sure : isClose || strength >= BESIDE_A_MATCH * floor;
-      return isEnough && !isRuledOut(skill, words) ? { skill, strength, sure, isClose, terms: byWords.terms } : [];
+      return isEnough && !isBarred(skill, words, context)
+        ? { skill, strength, sure, isClose, terms: byWords.terms }
+        : [];
     });
     return matches.some(({ strength, isClose }) => isClose || strength >= floor) ? matches : [];
   }
@@ -174,6 +180,14 @@ export class SkillIndex<T extends { name: string; description: string }> {
     }
     return widened;
   }
+}
+
+function isBarred<T extends { name: string; description: string }>(
+  skill: T,
+  words: readonly string[],
+  { refused }: SearchContext<T>,
+): boolean {
+  return refused?.has(skill.name) === true || isRuledOut(skill, words);
 }
 
 function queryTerms(prompt: string): string[] {
