@@ -96,9 +96,13 @@ async function learn(
 ): Promise<void> {
   const { session } = suite;
   const total = job.batches.reduce((sum, { skills }) => sum + skills.length, 0);
-  const line = statusLine(session, "sidekicks:scout-learn");
-  const showProgress = ({ learned }: { learned: number }): void => {
-    const status = { kind: "working", mark: "…", text: `learned ${learned}/${total} · esc stops` } as const;
+  // The key puts it ahead of scout's other status, which would fill a narrow footer.
+  const line = statusLine(session, "sidekicks:learn");
+  const progress = { learned: 0, waiting: 0 };
+  const showProgress = (change: Partial<typeof progress>): void => {
+    const { learned, waiting } = Object.assign(progress, change);
+    const text = `learned ${learned}/${total}${waiting > 0 ? " · waiting for a rate limit" : ""} · esc stops`;
+    const status = { kind: "working", mark: "…", text } as const;
     line.show("ScoutStatus", status, statusText(status));
   };
   const stop = new AbortController();
@@ -107,18 +111,28 @@ async function learn(
     // A turn that is running stops too.
     return session.ctx.isIdle();
   });
-  showProgress({ learned: 0 });
+  const wait = async (ms: number): Promise<void> => {
+    showProgress({ waiting: progress.waiting + 1 });
+    await session.scope.sleep(ms, stop.signal);
+    showProgress({ waiting: progress.waiting - 1 });
+  };
+  showProgress({});
   const { learned, cost, problem } = await session.scope.wait(
-    learnExamples(sideCallHost(suite), { ...job, signal: stop.signal }, showProgress).finally(() => {
+    learnExamples(sideCallHost(suite), { ...job, signal: stop.signal, wait }, showProgress).finally(() => {
       stopListening();
       line.clear();
     }),
   );
   scout.skills.forgetIndex();
-  const done = `Learned ${learned} of ${skillCount(total)}, for ${dollars(cost)}.`;
+  // A reply that is cut short reports no usage, so no cost may only mean that it is unknown.
+  const price = cost > 0 ? `, for ${dollars(cost)}` : "";
   const rest = learned < total ? " /scout learn does the rest." : "";
-  if (problem) fail(session.ctx, `${problem} ${done}${rest}`);
-  else await showText(session.ctx, `${stop.signal.aborted ? "Stopped. " : ""}${done}${rest}`);
+  const ending = `${stop.signal.aborted ? "Stopped. " : ""}Learned ${learned} of ${skillCount(total)}${price}.${rest}`;
+  if (problem) fail(session.ctx, `${problem} ${ending}`);
+  else if (session.ctx.mode !== "tui") await showText(session.ctx, ending);
+  // This comes at any moment, and Pi would draw a plain notice over the one that the user is reading.
+  else if (rest) say(session.ctx, ending, "warning");
+  else scout.showStatus({ kind: "done", mark: "✓", text: `learned ${learned}/${total}${price}` });
 }
 
 function languagesFor({ ctx }: Session, typed: readonly string[]): string[] {

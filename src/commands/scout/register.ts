@@ -63,10 +63,12 @@ export function registerScout(suite: Suite): void {
   });
   pi.on("before_agent_start", async (event) => {
     const message = await (await awake(event.systemPromptOptions.skills))?.beforeRun(event);
-    // Pi draws a notice over the one before it, which at the start of a goal says what was read.
-    if (!idleNotice.loaded && !session.coordinator.current?.objective) session.scope.task(tellIfIdle);
     return { message };
   });
+  // Pi draws a notice over the one before it. Between a prompt and its answer, this one hides none and stays.
+  pi.on("message_end", ({ message }) =>
+    message.role === "user" && !idleNotice.loaded && !session.coordinator.current?.objective ? tellIfIdle() : undefined,
+  );
   pi.on("agent_start", () => scout.loaded?.runStarted());
   pi.on("message_start", ({ message }) =>
     message.role === "user" ? scout.loaded?.userMessageStarted(message) : undefined,

@@ -27,7 +27,7 @@ import { DecisionLog } from "./decide/decision-log.ts";
 import type { MeaningSearch } from "./meaning/meaning-search.ts";
 import { ModelRouter, type Routed } from "./roles/model-router.ts";
 import { passedOverOn, picksNote, skillTextIn, wasLost } from "./offer/picks-note.ts";
-import { buildReport, type Saving, SCOUTING, type ScoutReport } from "./report.ts";
+import { buildReport, type Saving, SCOUTING, type ScoutReport, type Status } from "./report.ts";
 import { correctionOf, type Corrections, type ModuleName, type Modules } from "./settings.ts";
 import { SideAgent } from "./decide/side-agent.ts";
 import { type Registration, SkillRouter } from "./offer/skill-router.ts";
@@ -178,6 +178,11 @@ export class Scout {
     return foundSkills(catalogue, query, closeness);
   }
 
+  /** It stays in the footer until the next decision. */
+  showStatus(status: Status): void {
+    this.#log.show(status);
+  }
+
   setModule(name: ModuleName, on: boolean): void {
     const { settings } = this.config;
     this.config.settings = { ...settings, modules: { ...settings.modules, [name]: on } };
@@ -276,7 +281,8 @@ export class Scout {
 
   async #route(turn: PromptTurn, request: OutgoingText): Promise<Decision> {
     const { text, context, skills, systemPrompt } = request;
-    const found = shortCircuit(turn, this.config.settings) ?? (await this.#decide(turn, request));
+    const refused = this.#refused(request);
+    const found = shortCircuit(turn, this.config.settings) ?? (await this.#decide(turn, request, refused));
     const routing =
       systemPrompt !== undefined && found !== CANCELLED
         ? await this.#models.follow(found.role, { context, text: systemPrompt + text, hasImages: turn.hasImages })
@@ -284,7 +290,6 @@ export class Scout {
     // A follow-up needs the previous prompt's picks, and the model has those unless a compaction came between.
     const { sessionManager } = this.#suite.session.ctx;
     const loaded = loadedSkill(text);
-    const refused = this.#refused(request);
     const picks = found.picks
       .filter(({ skill }) => skill.filePath !== loaded && !refused.has(skill.name))
       .filter((pick) => !pick.inherited || wasLost(pick, sessionManager.getBranch(), context));
@@ -317,7 +322,7 @@ export class Scout {
   }
 
   /** Pi's own abort waits for this hook, and before a run gives it no signal, so the user's stop is heard here. */
-  async #decide(turn: PromptTurn, { skills, systemPrompt }: OutgoingText): Promise<Decision> {
+  async #decide(turn: PromptTurn, { skills, systemPrompt }: OutgoingText, refused: Set<string>): Promise<Decision> {
     const { session } = this.#suite;
     const { settings, roles } = this.config;
     const stop = new AbortController();
@@ -344,6 +349,7 @@ export class Scout {
           settings,
           catalogue,
           closeness,
+          refused,
           isPassedOver: ({ filePath }) => passedOver.has(filePath),
           roles: systemPrompt === undefined ? undefined : { choices, current: this.#models.currentRole(roles) },
           ask: this.side.asker(this.#models.own?.model, signal, () => this.#log.show(SCOUTING)),

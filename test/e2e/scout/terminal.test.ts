@@ -119,6 +119,8 @@ test.each([100, 30])(
       await terminal.see(text);
       if (process.env.LOOK) console.log(await terminal.screen());
     };
+    await terminal.submit("merge these PDF forms");
+    await look("scout: pdf-forms");
     await terminal.submit("/scout learn");
     await look("Examples: model");
     await terminal.type("small");
@@ -126,11 +128,28 @@ test.each([100, 30])(
     await look(/costs\s+about\s+\$/);
     await terminal.press("Down", "Enter");
     await look("learned 20/30");
-    await expect.poll(() => workspace.server.requests).toHaveLength(2);
+    await expect.poll(() => workspace.server.to("small")).toHaveLength(2);
     await terminal.press("Escape");
     await look(/Stopped\.\s+Learned\s+20\s+of\s+30/);
-    await expect.poll(() => workspace.server.requests[1].aborted).toBe(true);
+    await expect.poll(() => workspace.server.to("small")[1].aborted).toBe(true);
+
+    const reply = Promise.withResolvers<void>();
+    workspace.server.script = (request) => ({ text: writeExamples(request), until: reply.promise });
     await terminal.submit("/scout learn --yes --model small");
-    await look(/Learned\s+10\s+of\s+10/);
+    await look("learned 0/10");
+    await terminal.submit("/scout pin pdf-forms");
+    await look("Pinned pdf-forms");
+    reply.resolve();
+    await look("✓ scout: learned 10/10");
+    expect(await terminal.screen()).toContain("Pinned pdf-forms");
   },
 );
+
+test("the notice that scout is idle leaves the notice before it on the screen", async () => {
+  const terminal = await startTerminal(await useWorkspace({ skills: manySkills(8), script: () => "MAIN ANSWER" }));
+  await terminal.submit("/scout pin pdf-forms");
+  await terminal.see("Pinned pdf-forms");
+  await terminal.submit("hello there");
+  await terminal.see("Scout is idle, since");
+  expect(await terminal.see("MAIN ANSWER")).toMatch(/Pinned pdf-forms[^]*hello there[^]*Scout is idle, since/);
+});

@@ -1,9 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { readExamples } from "../../../src/engine/scout/learn/example-request.ts";
 import { usePi, useWorkspace } from "../../support/harness.ts";
 import { byModel, inTurn } from "../../support/model-server.ts";
 import { runPi } from "../../support/pi-process.ts";
+import { ERRORS } from "../../support/provider-errors.ts";
 import { writeFiles } from "../../support/workspace.ts";
 import { askedAbout, expectOnePrefix, manySkills, offered, status, writeExamples } from "./fixtures.ts";
 
@@ -63,7 +65,7 @@ test("a second run is refused while one is under way, and a reload ends it and k
 
 test.each([
   ["an error", { status: 401 }, "credentials"],
-  ["prose", "I would rather not.", "did not answer with the examples"],
+  ["prose", "I would rather not.", "did not answer with the examples.*--model"],
 ])("a model that answers with %s costs one request", async (_name, reply, cause) => {
   const { pi, server } = await useLearner(() => reply, 100);
   await pi.send(LEARN);
@@ -79,6 +81,32 @@ test("a reply that is fenced, cut off and names a stranger gives its whole lines
   expect(pi.notices.at(-1)).toMatch(/^Learned 29 of 30 skills.* does the rest/);
   await pi.send(LEARN);
   expect(askedAbout(server.requests[2])).toEqual(askedAbout(server.requests[0]).slice(-1));
+});
+
+test.each([
+  ["a line without its brace", (lines) => lines.with(3, lines[3].slice(0, -1)).join("\n"), 19],
+  ["a stray quote", (lines) => lines.with(3, lines[3].replace(": ", ': 5" ')).join("\n"), 19],
+  ["an object around the lines", (lines) => `{"skills": [${lines.join()}]}`, 20],
+])("a reply with %s gives the skills that are whole", (_name, slip, whole) => {
+  const skills = Array.from({ length: 20 }, (_, index) => ({ name: `s${index}`, description: "", body: "" }));
+  const lines = skills.map(({ name }) => JSON.stringify({ skill: name, English: ["EXAMPLE: do it"] }));
+  expect(readExamples(slip(lines), skills, ["English"]).size).toBe(whole);
+});
+
+test("a short rate limit is waited for, a few times, and a long one ends the run", async () => {
+  const limit = { status: 429, headers: { "retry-after": "30" } };
+  const { pi, server } = await useLearner(inTurn(limit, writeExamples, limit));
+  void pi.submit(LEARN);
+  for (const requests of [1, 3, 4, 5]) {
+    await expect
+      .poll(() => [server.requests.length, pi.statuses.get("sidekicks:learn")])
+      .toEqual([requests, expect.stringContaining("rate limit")]);
+    await pi.advance(30_000);
+  }
+  await expect.poll(() => pi.notices.at(-1)).toMatch(/rate limit.* Learned 20 of 30/);
+  server.script = () => ERRORS.anthropicWindow;
+  await pi.send(LEARN);
+  expect([server.requests.length, pi.notices.at(-1)]).toEqual([7, expect.stringContaining("usage limit")]);
 });
 
 test("examples that cannot be saved end the run, with the cause", async () => {

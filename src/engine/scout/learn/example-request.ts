@@ -18,6 +18,7 @@ export const EXAMPLES_PER_LANGUAGE = 4;
 const DESCRIPTION_CHARS = 1024;
 const BODY_CHARS = 500;
 const EXAMPLE_CHARS = 300;
+const BEFORE_A_SKILL = /(?=\{\s*"skill"\s*:)/i;
 
 /** All that the model is shown of a skill. */
 export function shownText({ name, description, body }: SkillContent): string {
@@ -41,13 +42,13 @@ export function exampleRequest(skills: readonly SkillContent[], languages: reado
   ].join("\n");
 }
 
-/** The examples that a reply gives for these skills. A skill's line counts even if the reply is cut off after it. */
+/** The examples that a reply gives for these skills. Each is read alone, so that a broken one costs no other. */
 export function readExamples<T extends SkillContent>(
   text: string,
   skills: readonly T[],
   languages: readonly string[],
 ): Map<T, Examples> {
-  const reply = readStructuredReply(text, (fields): [T, Examples] | undefined => {
+  const accept = (fields: Record<string, unknown>): [T, Examples] | undefined => {
     const field = (key: string): unknown => fields[findNamed(Object.keys(fields), key) ?? key];
     const name = field("skill");
     const skill = typeof name === "string" ? findNamed(skills, name, (one) => oneLine(one.name)) : undefined;
@@ -55,8 +56,13 @@ export function readExamples<T extends SkillContent>(
       .map((language) => [language, promptsIn(field(language))] as const)
       .filter(([, prompts]) => prompts.length > 0);
     return skill && given.length > 0 ? [skill, Object.fromEntries(given)] : undefined;
-  });
-  return new Map(reply.kind === "plain" ? [reply.value] : reply.kind === "doubtful" ? reply.values : []);
+  };
+  return new Map(
+    text.split(BEFORE_A_SKILL).flatMap((part) => {
+      const reply = readStructuredReply(part, accept);
+      return reply.kind === "plain" ? [reply.value] : reply.kind === "doubtful" ? reply.values : [];
+    }),
+  );
 }
 
 function promptsIn(given: unknown): string[] {

@@ -27,6 +27,15 @@ export interface LearningResult {
   problem?: string;
 }
 
+export interface LearningJob {
+  batches: readonly ExampleBatch[];
+  model: Model<Api>;
+  store: ExampleStore;
+  signal: AbortSignal;
+  /** Waits for a rate limit to pass, or for `signal`. */
+  wait(ms: number): Promise<void>;
+}
+
 const CHARS_PER_TOKEN = 4;
 /** With its share of the JSON around it. */
 const TOKENS_PER_EXAMPLE = 28;
@@ -36,6 +45,10 @@ const OUTPUT_HEADROOM = 3;
 const TOKENS_PER_SKILL = 500;
 const PARALLEL_REQUESTS = 3;
 const REQUEST_TIMEOUT_MS = 600_000;
+/** A large catalogue is likely to meet a limit per minute. Each request waits for one this many times. */
+const RATE_LIMIT_WAITS = 3;
+const UNSTATED_WAIT_MS = 30_000;
+const NO_EXAMPLES = "The model did not answer with the examples asked for. --model names another.";
 
 /** The requests for what `store` lacks, each small enough for the model. */
 export function missingBatches(
@@ -75,14 +88,15 @@ export function estimateSpend(batches: readonly ExampleBatch[], { cost }: Model<
 /** Stores each reply as it comes, and what a reply holds when it is cut short. After a failure it starts no request. */
 export async function learnExamples(
   host: SideCallHost,
-  job: { batches: readonly ExampleBatch[]; model: Model<Api>; store: ExampleStore; signal: AbortSignal },
+  job: LearningJob,
   onProgress: (result: LearningResult) => void,
 ): Promise<LearningResult> {
   const { model, store, signal } = job;
   const waiting = [...job.batches];
   const result: LearningResult = { learned: 0, cost: 0 };
 
-  const ask = async ({ skills, languages }: ExampleBatch): Promise<string | undefined> => {
+  const ask = async (batch: ExampleBatch, waits = 0): Promise<string | undefined> => {
+    const { skills, languages } = batch;
     const response = await streamSide(host, {
       billTo: "scout",
       model,
@@ -109,8 +123,12 @@ export async function learnExamples(
       return `The examples could not be saved: ${errorText(error)}.`;
     }
     const now = host.clock.now();
-    if (response.stopReason === "error") return describeFailure(readFailure(response, now), now);
-    return written.size > 0 || signal.aborted ? undefined : "The model did not answer with the examples asked for.";
+    if (response.stopReason !== "error") return written.size > 0 || signal.aborted ? undefined : NO_EXAMPLES;
+    const failure = readFailure(response, now);
+    if (failure.cause !== "rate limit" || written.size > 0 || waits === RATE_LIMIT_WAITS)
+      return describeFailure(failure, now);
+    await job.wait(failure.kind === "limited" ? failure.until - now : UNSTATED_WAIT_MS);
+    return signal.aborted || result.problem ? undefined : ask(batch, waits + 1);
   };
   const askUpTo = async (most: number): Promise<void> => {
     for (
