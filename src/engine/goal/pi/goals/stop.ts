@@ -3,7 +3,7 @@ import { endMarkedProcesses } from "../../../../host/process/goal-mark.ts";
 import { say } from "../../../../host/screen/output.ts";
 import { Inbox } from "../../background/inbox.ts";
 import { awaitsWorker, isBackground, recordStop, runnerOf } from "../../background/worker.ts";
-import { isLive, isUnfinished } from "../../goal.ts";
+import { type Goal, isLive, isUnfinished } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import { recordedStatus } from "../../report/recorded-status.ts";
 import { describeState } from "../../report/status.ts";
@@ -27,9 +27,14 @@ export async function bringToStop({ suite }: Connection, { folder, status }: Fou
   const inbox = new Inbox(folder);
   const asked = runnerOf(folder);
   const runs = (): boolean => runnerOf(folder) !== undefined;
-  // A worker that has yet to take up its goal has nothing to put in order.
-  const isEarly = awaitsWorker(folder);
-  if (asked && !isEarly) {
+  const markStopped = (stillGoes: (goal: Goal) => boolean): void => {
+    const record = folder.read();
+    if (record && "goal" in record && stillGoes(record.goal))
+      recordStop(folder, { kind: "paused", cause: "user", reason: "you stopped it" }, clock.now());
+  };
+  // A worker that has yet to take up its goal has nothing to put in order, and its end must not read as a crash.
+  if (awaitsWorker(folder)) markStopped(isUnfinished);
+  else if (asked) {
     inbox.askToStop(asked.pid);
     for (const deadline = clock.now() + ORDERLY_MS; runs() && clock.now() < deadline;)
       await scope.wait(scope.sleep(POLL_MS));
@@ -40,8 +45,6 @@ export async function bringToStop({ suite }: Connection, { folder, status }: Fou
   for (let tries = 0; runs() && tries < 20; tries++) await scope.wait(scope.sleep(POLL_MS));
   const left = runnerOf(folder);
   if (left) return `Goal ${status.id} has not stopped: ${left.label} does not answer.`;
-  const record = folder.read();
-  if (asked && record && "goal" in record && (isLive(record.goal) || (isEarly && isUnfinished(record.goal))))
-    recordStop(folder, { kind: "paused", cause: "user", reason: "you stopped it" }, clock.now());
+  if (asked) markStopped(isLive);
   return undefined;
 }
