@@ -31,6 +31,17 @@ test.each([
   ]);
 });
 
+test.each([
+  ["no-such-runner 2>&1 | tail -5", 127],
+  ["sh -c 'kill -9 $$' | cat", 137],
+])("%s never passes, however often it is claimed", async (verify, code) => {
+  const { begin, claim } = project({ "a.js": "" });
+  const goal = await begin({ verify });
+  const claims = [await claim(goal), await claim(goal), await claim(goal)];
+  for (const { reason } of claims) expect(reason).toBe(`the verify command exited with code ${code} before a pipe`);
+  expect(claims[2].pause?.cause).toBe(code === 127 ? "stalled" : undefined);
+});
+
 test("only a plain check runs first by itself, and what it writes is not the goal's", async () => {
   const { cwd, write, begin, claim } = project({ "a.test.js": suite(true, false), "a.js": "" });
   await begin({ verify: "touch deployed" });

@@ -5,6 +5,8 @@ import { isPlainCheck } from "./plain-checks.ts";
 import { simpleCommands } from "./shell-words.ts";
 
 const KILLED_BY_SIGPIPE = 141;
+/** The codes of a command that timed out under `timeout`, could not be started, or was killed by a signal. */
+const NEVER_ENDED = /^1(?:2[4679]|[345]\d)$/;
 const STOPS_READING = /^(?:head|e?grep|rg|sed|awk|cmp|read)$/;
 /** A test run ends by itself, so these can read it to its end, and it exits as it would without them. */
 const READ_TO_THE_END = ["head", "grep"]
@@ -18,6 +20,8 @@ interface PipeWatch {
   read(line: string): string;
   /** The code of a command whose failure a pipe has hidden. */
   hiddenCode?: number;
+  /** Set if that command never ran to its end, so that the check cannot pass. */
+  failure?: string;
 }
 
 export function watchPipes(command: string): PipeWatch {
@@ -35,9 +39,12 @@ export function watchPipes(command: string): PipeWatch {
       const [text = "", printed] = line.split(marker);
       if (!printed || !/^[\d, ]+$/.test(printed)) return line;
       const pipelines = printed.split(",").map((codes) => codes.split(" ").map(Number));
-      watch.hiddenCode = pipelines
+      const hidden = pipelines
         .flatMap((codes) => (codes.at(-1) === 0 ? codes : []))
-        .find((code) => code !== 0 && code !== KILLED_BY_SIGPIPE);
+        .filter((code) => code !== 0 && code !== KILLED_BY_SIGPIPE);
+      const fatal = hidden.find((code) => NEVER_ENDED.test(String(code)));
+      watch.hiddenCode = hidden[0];
+      if (fatal) watch.failure = `exited with code ${fatal} before a pipe`;
       return text;
     },
   };

@@ -48,11 +48,11 @@ export async function runVerify(
   const path = log.close();
   const { checked = [], other = [] } = Object.groupBy(changed, (file) => (isChecked(file.path) ? "checked" : "other"));
   return {
-    failure: result,
+    failure: result ?? pipes.failure,
     hiddenCode: pipes.hiddenCode,
     counts: counter.counts,
     digest,
-    whereLogged: path && digest.lastLines ? `\nThe whole output is in ${path}` : "",
+    whereLogged: path && digest.lastLines ? `\nThe whole output of the latest run is in ${path}` : "",
     disturbed: checked.filter(({ kind }) => kind !== "added").map((file) => file.path),
     wrote: other.slice(0, MOST_WRITTEN).map((file) => file.path),
   };
