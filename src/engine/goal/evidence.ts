@@ -22,7 +22,7 @@ const TestCounts = Type.Object({
   passed: Type.Number(),
   failed: Type.Number(),
   skipped: Type.Number(),
-  /** Gradle prints no counts when every test passes. */
+  /** Gradle and `mvn -q` print no counts when every test passes. */
   onFailureOnly: Type.Optional(Type.Boolean()),
 });
 export type TestCounts = Static<typeof TestCounts>;

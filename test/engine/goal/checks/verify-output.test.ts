@@ -47,14 +47,56 @@ test.each(RUNS)("a long run of %s gives the first cause and place, and every nam
   const { digest, whereLogged, log } = await read([...noise, ...recorded(runner).split("\n"), ...noise]);
   const text = digest.text();
   const names = "abcdefg".split("").map((letter, at) => (runner === "tsc" ? `sum.ts:${at + 1}:` : `case_${letter}`));
-  for (const part of ["700", "800", ...names]) expect(text).toContain(part);
+  // Gradle prints no assertion's message by default.
+  const cause = runner === "gradle" ? ["AssertionError"] : ["700", "800"];
+  for (const part of [...cause, ...names]) expect(text).toContain(part);
   expect(text).toMatch(place);
   expect(text.length).toBeLessThan(4000);
   expect(whereLogged).toContain(log);
   expect(readFileSync(log, "utf8")).toMatch(/^Error: retry 0 [^\x1b]*case_g[^\x1b]*retry 299 .*\n$/);
 });
 
+const times = (count, line) => Array.from({ length: count }, (_each, at) => line(at + 1)).join("\n");
+
 test.each([
+  [
+    "a subtest of go test -v",
+    `=== RUN   TestSum
+=== RUN   TestSum/one
+    sum_test.go:9:
+        \tError: want 800
+=== RUN   TestSum/two
+    sum_test.go:7: all is well
+--- FAIL: TestSum (0.00s)
+    --- FAIL: TestSum/one (0.00s)
+    --- PASS: TestSum/two (0.00s)`,
+    /^--- FAIL: TestSum\/one .*\n +sum_test.go:9:\n +Error: want 800\n[^]*…/,
+  ],
+  [
+    "a Rust test that prints",
+    `---- sum stdout ----\n${times(30, (at) => `step ${at}`)}
+thread 'sum' panicked at src/lib.rs:6:9:\nassertion \`left == right\` failed\n  left: 700\n right: 800`,
+    /lib.rs:6:9:\nassertion .*\n +left: 700\n right: 800/,
+  ],
+  [
+    "rspec with many pending examples",
+    recorded("rspec").replace(/ +1\) Sums later\n.*\n.*\n/, (pending) => pending.repeat(30)),
+    /^1\) Sums case_a\n.*\n +expected: 800/,
+  ],
+  ["Maven, with its long traces", recorded("maven"), /expected:<800>.*\n.*SumTest.java:9\)\n[^]*expected:<801>/],
+])("the first cause is kept for %s", async (_, output, cause) => {
+  const { digest } = await read(`${output}\nok\n${times(300, () => "cleaning up after the run")}`.split("\n"));
+  expect(digest.text()).toMatch(cause);
+});
+
+test("mvn -q, like Gradle, is known to count only when a test fails", async () => {
+  const lines = recorded("maven").split("\n");
+  expect((await read(lines)).counts!.onFailureOnly).toBeUndefined();
+  expect((await read(lines.filter((line) => !line.includes("INFO")))).counts!.onFailureOnly).toBe(true);
+});
+
+test.each([
+  "[INFO] No tests to run.",
   "ℹ tests 0\nℹ pass 0\nℹ fail 0",
   "No tests found, exiting with code 0",
   "No test files found, exiting with code 0",

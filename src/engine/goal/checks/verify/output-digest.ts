@@ -1,4 +1,5 @@
 import { clip, plainText } from "../../../../base/text/plain.ts";
+import { GoLogs } from "./go-logs.ts";
 
 export const EVIDENCE_LENGTH = 3800;
 
@@ -30,10 +31,11 @@ const NAMING = new RegExp(
   "u",
 );
 const PLACE = /\w\.\w+(?::\d+|\(\d+,\d+\)|", line \d+)/;
-const CAUSE = /^(?:E|>) |error|exception|expected|received|actual|panicked/i;
+const CAUSE = /^(?:E|>) |error|exception|expected|received|actual|panicked|assert|^ *(?:left|right): /i;
 const NOISE =
-  /^\s*(?:at |❯ )?.*(?:node_modules[/\\]|\/rustc\/|\bnode:[a-z_/]+:\d)|^\s*(?:[-=⎯.]{3,}|duration_ms: .*|)$/;
-const GO_LOG = /^\s+\w+_test\.go:\d+: /;
+  /^\s*(?:at |❯ )?.*(?:node_modules[/\\]|\/rustc\/|\bnode:[a-z_/]+:\d)|^\s*at (?:java\.base\/|org\.junit\.|org\.apache\.maven\.)|^\s*(?:[-=⎯.]{3,}|duration_ms: .*|)$/;
+/** rspec numbers its pending examples as it does the failures that follow. */
+const RSPEC_HEADING = /^(?:Pending: \(|Failures:$|Finished in )/;
 
 interface FailedTest {
   name: string;
@@ -46,8 +48,8 @@ export class OutputDigest {
   /** They count only where no failure is named. */
   readonly #suspected: FailedTest[] = [];
   #open: FailedTest | undefined;
-  /** `go test -v` prints a test's messages before it says that the test failed. */
-  #goLog: string[] = [];
+  readonly #goLogs = new GoLogs();
+  #listsPending = false;
   #tail = "";
   #isWhole = true;
 
@@ -58,15 +60,15 @@ export class OutputDigest {
       [this.#tail, this.#isWhole] = [this.#tail.slice(-2 * EVIDENCE_LENGTH), false];
     if (this.#named.length === MOST_FAILURES) return;
     const line = whole.length > LONGEST_LINE ? `${whole.slice(0, LONGEST_LINE).toWellFormed()}…` : whole;
+    if (RSPEC_HEADING.test(line)) this.#listsPending = line.startsWith("Pending");
+    if (this.#listsPending || this.#goLogs.keep(line)) return;
     const name = NAMING.exec(line)?.slice(1).find(Boolean);
     if (name) {
-      this.#named.push((this.#open = { name, lines: [line, ...this.#goLog.splice(0)] }));
+      this.#named.push((this.#open = { name, lines: [line, ...this.#goLogs.take(line)] }));
     } else if (PASSED.test(line)) {
-      [this.#open, this.#goLog] = [undefined, []];
+      this.#open = undefined;
     } else if (this.#named.length === 0 && this.#suspected.length < MOST_FAILURES && FAILED.test(line)) {
       this.#suspected.push((this.#open = { name: line, lines: [line] }));
-    } else if (GO_LOG.test(line) && !this.#open?.lines[0]?.includes("--- FAIL")) {
-      this.#goLog = [...this.#goLog.slice(1 - DETAIL_LINES), line];
     } else if (this.#open) keepDetail(this.#open.lines, line);
   }
 

@@ -35,6 +35,8 @@ const onlyNumber =
   (kind: keyof Tally): ReadCounts =>
   (line) => ({ [kind]: sum(line, /(\d+)$/g) });
 const GRADLE = /^\d+ tests? completed, \d+ /;
+/** These two print no counts when every test passes: Gradle, and Maven with -q, which has no [INFO] lines. */
+const countsOnFailure = (line: string): boolean => GRADLE.test(line) || line.startsWith("[ERROR]");
 
 const SUMMARIES: [RegExp, ReadCounts][] = [
   // node:test and TAP
@@ -49,7 +51,7 @@ const SUMMARIES: [RegExp, ReadCounts][] = [
     byWords,
   ],
   [/^test result: \w+\. \d+ passed;/, byWords],
-  [/^No test(?:s| files) found\b|^ +Tests +no tests$/, () => ({})],
+  [/^No test(?:s| files) found\b|^ +Tests +no tests$|^\[INFO\] No tests to run\.$/, () => ({})],
   // unittest gives the total on one line, and the rest on the next.
   [/^Ran \d+ tests? in [\d.]+s$/, (line) => ({ passed: before(line, "tests?") })],
   [
@@ -100,7 +102,9 @@ export class TestCounter {
 
   add(line: string): void {
     const summary = read(SUMMARIES, line);
-    if (summary) this.#summaries = { ...plus(this.#summaries, summary), onFailureOnly: GRADLE.test(line) || undefined };
+    if (summary)
+      this.#summaries = { ...plus(this.#summaries, summary), onFailureOnly: countsOnFailure(line) || undefined };
+    if (line.startsWith("[INFO]")) delete this.#summaries?.onFailureOnly;
     for (const listing of this.#listings) {
       listing.seen ||= listing.sign.test(line);
       const listed = read(listing.lines, line);
