@@ -50,6 +50,7 @@ test("a change between tool calls pauses the goal, even under one of the model's
   await pi.submit("/goal resume");
   await announced(pi, "Goal complete");
   expect([fileOf(workspace).read(), server.requests.length]).toEqual(["whose?\nmore\n", 4]);
+  expect(server.requests[2].raw).toContain("leave these files as they are");
 });
 
 test("a protected file that the verify command changes is put back, and the claim does not pass", async () => {

@@ -68,6 +68,8 @@ async function mend({ goal, deps, checks }: Trial, author: Author): Promise<Obje
   }
   const more = open.length > 1 ? ` /goal log names ${open.length - 1} more.` : "";
   const reason = `the protected file ${asReason(open[0] ?? "")}. If you resume, it stays as it is then.${more}`;
-  const advice = "protected files differ, and the user has to look at them.";
+  const advice =
+    "protected files differ, and the user has to look at them.\n" +
+    "Once the goal is resumed, that is settled: leave these files as they are, and call update_goal again.";
   return { reason: summary, advice, evidence, pause: { cause: "blocked", reason } };
 }
