@@ -23,12 +23,13 @@ test.each([100, 30])(
     await terminal.press("C-c");
     await terminal.submit("/goal --strict fix it");
     await terminal.see(/Answer to resume|resumes the goal/);
+    await terminal.see(/To accept it:\s+\/goals\s+accept/);
     await terminal.submit("Is that so?");
     await terminal.see(/Is that so\?.*(?:Answer to resume|resumes the goal)/s);
     await terminal.submit("/goal status");
     await terminal.see("a accept");
     await terminal.press("l");
-    await terminal.see("To accept it");
+    await terminal.see(/To go on.*To accept it/s);
     await terminal.press("Escape");
     await terminal.see("a accept");
     await terminal.press("a");

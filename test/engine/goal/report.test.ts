@@ -44,6 +44,10 @@ test("a code span stands in the report as it was written", () => {
   expect(report).toContain(`1. ✓ lexer · All tokens ${spans}`);
 });
 
+test("a name with double underscores keeps them outside a code span too", () => {
+  expect(goalReport(sampleStatus("__init__.py a__b"), CHANGES)).toContain(String.raw`\_\_init\_\_.py a__b`);
+});
+
 test("a model's words add no heading, image or escape to the report", () => {
   const report = goalReport(sampleStatus("\n```\n## Forged\x1b[2J ![x](http://example.com)"), { unknown: "no git" });
   const prose = report.replace(/^(`{4,})\n.*?\n\1$/gms, "").replace(/(`{4,}) .* \1/g, "");

@@ -2,7 +2,7 @@
 import { isLive, standingPhase } from "../goal.ts";
 import type { GoalRuntime } from "../runtime/runtime.ts";
 import { type Outcome, outcomeOf } from "../report/outcome.ts";
-import { completionNotice, headlessEnding } from "../report/report.ts";
+import { acceptCommand, completionNotice, headlessEnding } from "../report/report.ts";
 import { describeState, exitCode, type GoalStatus } from "../report/status.ts";
 import { notifyTerminal } from "../../../host/screen/notification.ts";
 import { say } from "../../../host/screen/output.ts";
@@ -43,7 +43,8 @@ export function announceStops({ suite, runtime, succession }: Connection): void 
 
     // In the TUI the widget has the way to go on.
     const hint = ctx.mode === "tui" ? "" : `\nTo go on: /goal ${status.resumeArguments}`;
-    if (phase.kind === "paused" && !printsEnding) tell(state + hint, "warning");
+    const accept = hasUI && status.actions.includes("accept") ? `\nTo accept it: ${acceptCommand(goal)}` : "";
+    if (phase.kind === "paused" && !printsEnding) tell(state + hint + accept, "warning");
     if (phase.kind === "complete" && hasUI) tell(completionNotice(status), warnings.length > 0 ? "warning" : undefined);
     // Whoever pressed Escape, or closed the session, is at the keyboard.
     const present = phase.kind === "paused" && (phase.cause === "user" || phase.cause === "interrupted");

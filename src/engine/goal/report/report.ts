@@ -125,7 +125,7 @@ function warningLines({ warnings, goal, actions }: GoalStatus): string[] {
   ];
 }
 
-function acceptCommand(goal: Goal): string {
+export function acceptCommand(goal: Goal): string {
   return `/goals accept ${shortId(goal)}`;
 }
 
@@ -251,7 +251,8 @@ function list(items: string[]): string[] {
 
 /** A code span shows a backslash as it is, and so stays as it was written. */
 function inline(text: string): string {
-  const special = /(?<!`)(`{1,2})(?!`).{1,1000}?(?<!`)\1(?!`)|([\\*<`]|\](?=[(:])|(?<!\w)_|_(?!\w))/g;
+  const special =
+    /(?<!`)(`{1,2})(?!`).{1,1000}?(?<!`)\1(?!`)|([\\*<`]|\](?=[(:])|(?<![^\W_]_{0,9})_|_(?!_{0,9}[^\W_]))/g;
   return oneLine(text).replace(special, (whole, _span, character?: string) => (character ? `\\${character}` : whole));
 }
 
