@@ -1,5 +1,6 @@
+import { topOf } from "../../../base/project.ts";
 import { dollars } from "../../../base/text/format.ts";
-import { recordedStatus } from "../report/recorded-status.ts";
+import { type RecordedStatus, recordedStatus } from "../report/recorded-status.ts";
 import type { Lookout } from "./find-goal.ts";
 import { groupOf } from "./goal-list.ts";
 
@@ -26,12 +27,18 @@ export function takeNews({ store, project }: Lookout, sessionFile?: string): str
   return `Goals: ${parts.join(", ")}, ${dollars(cost)}. /goals`;
 }
 
-/** A warning for each other goal that runs in `cwd`. Two goals in one folder each take the other's edits for their own. */
-export function goalsInFolder({ store, project }: Lookout, cwd: string, ownId: string | undefined): string[] {
+/** The other goals that run in the work tree of `cwd`. A checkpoint takes all of it, so each counts any edit as its own. */
+export function goalsSharing({ store, project }: Lookout, cwd: string, ownId: string | undefined): RecordedStatus[] {
   return store.news(project).flatMap(({ goalId, folder }) => {
     const other = goalId === ownId ? undefined : recordedStatus(folder);
-    return other && "goal" in other && other.running && other.cwd === cwd
-      ? `Goal ${other.id} is ${other.state}, in this same folder. Each will see the other's changes.`
-      : [];
+    return other && "goal" in other && other.running && topOf(other.cwd) === topOf(cwd) ? other : [];
+  });
+}
+
+/** A warning for each of `goalsSharing`. */
+export function goalsInFolder(lookout: Lookout, cwd: string, ownId: string | undefined): string[] {
+  return goalsSharing(lookout, cwd, ownId).map((other) => {
+    const place = other.cwd === cwd ? "folder" : "repository";
+    return `Goal ${other.id} is ${other.state}, in this same ${place}. Each will see the other's changes.`;
   });
 }

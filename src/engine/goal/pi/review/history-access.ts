@@ -7,6 +7,7 @@ import { entriesNamed, titleOf, type WorkEntry, workEntries } from "../../checkp
 import type { History } from "../../checkpoints/history.ts";
 import type { Goal } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
+import { goalsSharing } from "../../listing/news.ts";
 import type { Connection } from "../connection.ts";
 
 /** Lends a stored goal's history. One that is only read may have lost its folder, while its repository is still there. */
@@ -16,7 +17,7 @@ export async function withHistory<T>(
   purpose: "read" | "write",
   use: (history: History) => Promise<T>,
 ): Promise<T> {
-  const { checkpoints, scope } = runtime.host;
+  const { checkpoints, scope, store } = runtime.host;
   await scope.wait(checkpoints.settled);
   const last = readCheckpoints(folder).at(-1);
   const unknown = status.goal.baseline?.unknown;
@@ -32,6 +33,9 @@ export async function withHistory<T>(
       const isServing = runtime.goal?.id === status.goal.id && runtime.state.run?.role === "serving";
       const running = isServing || runnerOf(folder) !== undefined;
       if (running && purpose === "write") throw new Error("the goal is running. Pause it first");
+      const [other] =
+        purpose === "write" ? goalsSharing({ store, project: status.project }, last.cwd, status.goal.id) : [];
+      if (other) throw new Error(`goal ${other.id} is at work on the same files. Wait, or use /goals stop ${other.id}`);
       if (!running && !isGone && history.last?.running) await history.record(history.idleCause);
       return use(history);
     },
