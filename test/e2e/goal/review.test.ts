@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { commitAll } from "../../support/git.ts";
 import { useWorkspace } from "../../support/harness.ts";
-import { call, inTurn } from "../../support/model-server.ts";
+import { call, forever, inTurn } from "../../support/model-server.ts";
 import { startTerminal } from "../../support/pi-terminal.ts";
+import { until } from "../../support/until.ts";
 
 const step = (id, command) => [
   call("bash", { command }),
@@ -60,4 +61,22 @@ test("the review shows each step's diff, asks before an undo, and runs verify ag
   await pi.see("v review");
   await pi.press("v");
   await pi.see("enter diff");
+});
+
+test("undo names what is still staged, and the answer to a blocked goal comes with word of it", async () => {
+  const pause = call("goal_pause", { reason: "which key?" });
+  const workspace = await useWorkspace({
+    script: inTurn(...step(1, "echo one > a; echo one > b; git add a"), pause, () => forever),
+  });
+  commitAll(workspace.cwd);
+  const pi = await startTerminal(workspace);
+  await pi.submit("/goal 1. Add a 2. Add c");
+  await pi.see("Your next message answers");
+  await pi.submit("/goals undo last 1");
+  await pi.see("Undo step 1?");
+  await pi.press("Down", "Enter");
+  await pi.see(/Still staged .*: a\n/);
+  await pi.submit("the blue one");
+  const { raw } = await until(() => workspace.server.requests[3]);
+  expect(raw).toMatch(/the blue one.*out of the files: step 1/);
 });

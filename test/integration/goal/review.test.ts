@@ -84,6 +84,24 @@ test("a resumed model is told of an undo and cannot redo the step, and removing 
   expect(git("for-each-ref")).not.toContain("refs/sidekicks/");
 });
 
+test("no undo changes the files under another goal, even one in a sub-folder", async () => {
+  const { pi, server, workspace } = await usePi({
+    files: { "part/keep": "" },
+    script: inTurn(bash("echo one > a"), complete, "Done.", () => forever),
+  });
+  commitAll(workspace.cwd);
+  await pi.submit("/goal first");
+  await announced(pi, "Goal complete");
+  const [{ id }] = JSON.parse(await told(pi, "/goals --json"));
+  const other = spawnPi({ ...workspace, cwd: join(workspace.cwd, "part") }, ["-p", "/goal second"]);
+  other.child.stdin.end();
+  await until(() => server.requests.length === 4);
+  expect(await told(pi, `/goals undo ${id} all`)).toMatch(/^Nothing was changed: goal (\w+) .*\/goals stop \1/);
+  expect(await told(pi, `/goals diff ${id}`)).toContain("+one");
+  await other.kill();
+  expect(await told(pi, `/goals undo ${id} all`)).toContain("Undid");
+});
+
 test("a step that spans a handoff is one entry, and outside git the commands say that they need it", async () => {
   const handoff = call("goal_handoff", { prompt: "Go on." });
   const { pi, workspace } = await usePi({
@@ -138,4 +156,5 @@ test.each([
   expect(await told(pi, "/goal log")).toMatch(/## Warnings\n\n- uncommitted work from before/);
   expect(await told(pi, /\/goals recover \w+/.exec(flag)![0])).toContain("Your uncommitted work is back");
   expect(mine.map((file) => readFileSync(file, "utf8"))).toEqual(["mine\n", "mine\n"]);
+  expect(await told(pi, "/goals log last")).toContain("1 file changed");
 });

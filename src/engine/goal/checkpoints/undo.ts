@@ -1,8 +1,16 @@
 // Changes to the user's files that come from checkpoints. Each is first worked out as a draft, which changes nothing.
 import { someOf } from "../../../base/text/format.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
+import { nullSeparated } from "../../shared/git/repository.ts";
 import type { Snapshot, Uncovered } from "../../shared/git/snapshot.ts";
-import { changedPaths, type CoveredChange, coveredChange, mergeChange, reversed } from "../../shared/git/trees.ts";
+import {
+  changedPaths,
+  type CoveredChange,
+  coveredChange,
+  mergeChange,
+  reversed,
+  treeOf,
+} from "../../shared/git/trees.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { labelOf, standingUndos, wholeChange, type WorkEntry, workEntries } from "./entries.ts";
 import type { History } from "./history.ts";
@@ -13,6 +21,8 @@ export interface FileDraft {
   files: FileChange[];
   /** What belongs to the work, but stays as it is. */
   skipped: Uncovered[];
+  /** The files that git's index holds a change of, other than the new content. */
+  staged: string[];
   /** The entries that it takes out or puts back. */
   entries: WorkEntry[];
   /** Resolves with the folder of copies, if a checkpoint could not hold all of a replaced file. */
@@ -41,7 +51,7 @@ export async function draftRedo(history: History): Promise<FileDraft> {
 export async function draftRecovery(history: History): Promise<FileDraft> {
   const now = await history.workTree.capture();
   const { from, to } = await lostWork(history, now);
-  if (from === to) throw new Error("the goal has discarded none of your uncommitted work");
+  if (from === to) throw new Error("none of your uncommitted work is missing");
   return { entries: [], skipped: [], ...(await draft(history, { by: "recover" }, now, to)) };
 }
 
@@ -104,9 +114,16 @@ async function draft(
   cause: Pick<Checkpoint, "by" | "targets">,
   now: Snapshot,
   tree: string,
-): Promise<Pick<FileDraft, "files" | "write">> {
+): Promise<Pick<FileDraft, "files" | "staged" | "write">> {
+  const { workTree, repository } = history;
   // Counting the lines reads both versions of each file, so a damaged one is found before anything is written.
-  return { files: await history.workTree.changes(now.tree, tree), write: () => history.write(cause, now, tree) };
+  const files = await workTree.changes(now.tree, tree);
+  const indexAgainst = async (other: string): Promise<Set<string>> =>
+    new Set(nullSeparated(await repository.output(["diff-index", "--cached", "--name-only", "-z", other, "--"])));
+  const [stagedPaths, unlike] = [await indexAgainst(await treeOf(repository, now.head)), await indexAgainst(tree)];
+  const written = await changedPaths(repository, { from: now.tree, to: tree });
+  const staged = [...written].filter((path) => stagedPaths.has(path) && unlike.has(path));
+  return { files, staged, write: () => history.write(cause, now, tree) };
 }
 
 /** Names the files that conflict, and the later work in them. */

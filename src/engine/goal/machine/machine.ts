@@ -292,9 +292,10 @@ function runBegan(state: State, origin: Origin): Change {
   return origin === "goal" ? attend({ ...state, run }) : brief(attend({ ...state, run }));
 }
 
-/** A run that the user began works on the goal too, and may be the first in its context. */
+/** A run that the user began works on the goal too, and may be the first in its context, or since an undo. */
 function brief(state: State): Change {
-  return state.briefing === "current" || mustStop(state) ? state : send("steer", state);
+  const missesUndo = state.goal?.undone && state.notices.some(({ kind }) => kind === "plan");
+  return (state.briefing === "current" && !missesUndo) || mustStop(state) ? state : send("steer", state);
 }
 
 /** A message has arrived. It ends a wait, and a handoff that was written before it has to be written again. */

@@ -150,6 +150,7 @@ function undoneText({ undone }: Goal): Part {
   return sentences(
     `The user has taken some of your work out of the files: ${undone.work.join(", ")}. Look at the files again.`,
     "Do not redo a step that the plan shows as undone, even if the objective asks for it.",
+    "If a check cannot pass without it, ask the user.",
   );
 }
 

@@ -118,7 +118,9 @@ function runGit(
       if (!error) return resolve({ kind: "done", stdout });
       if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return resolve({ kind: "clipped", stdout });
       if (error.killed) return resolve({ kind: "failed", reason: `git took over ${MOST_SECONDS} seconds` });
-      const reason = /^(?:fatal|error): (.*)/m.exec(stderr)?.[1] ?? error.message.split("\n", 1).join("");
+      // Of a filter's failure, only the last line names the file.
+      const line = /^fatal: (.* filter .* failed)$/m.exec(stderr) ?? /^(?:fatal|error): (.*)/m.exec(stderr);
+      const reason = line?.[1] ?? error.message.split("\n", 1).join("");
       const status = typeof error.code === "number" ? error.code : undefined;
       resolve({ kind: "failed", reason, status, ...(stdout && { stdout }) });
     });

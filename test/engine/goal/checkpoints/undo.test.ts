@@ -263,6 +263,17 @@ test("what a clean filter strips from a file is copied before undo replaces the 
   expect([read("f"), readdirSync(copies), readFileSync(join(copies, "f"), "utf8")]).toEqual([LINES, ["f"], before]);
 });
 
+test("a file that its filter cannot give back is named, and nothing changes", async () => {
+  const { start, step, stop, git, undo, read } = useGoal({ f: LINES, ".gitattributes": "f filter=store" });
+  await start();
+  await step(set(2, "one"));
+  await stop();
+  git("config", "filter.store.clean", "cat");
+  git("config", "filter.store.smudge", "false");
+  await expect(undo(1)).rejects.toThrow("f: smudge filter store failed");
+  expect(words(read("f"))).toBe("one");
+});
+
 test("the goal's work merges into another work tree, and undo then acts there", async () => {
   const { home, start, step, stop, sh, using, undo, read } = useGoal();
   const other = join(home, "other");

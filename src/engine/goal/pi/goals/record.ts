@@ -27,9 +27,8 @@ export async function showReportOf(
   await scope.wait(host.checkpoints.settled);
   const checkpoints = checkpointsOrNone(host.store.folder(status.goal.id));
   const goal = withUndos(status.goal, checkpoints);
-  // An undo outdates what was counted at the stop.
-  const changes =
-    (!goal.undone && known) || (await scope.wait(inspectChanges(host.checkpoints, goal, { cwd }))).changes;
+  const isOutdated = checkpoints.some(({ by }) => by === "undo" || by === "recover");
+  const changes = (!isOutdated && known) || (await scope.wait(inspectChanges(host.checkpoints, goal, { cwd }))).changes;
   const warnings = [...status.warnings, ...(await scope.wait(unclaimedWarnings(host, status, cwd)))];
   const report = goalReport({ ...status, goal, warnings }, changes, workEntries(checkpoints), resumeCommand);
   if (ctx.mode !== "tui") return showText(ctx, report);

@@ -103,7 +103,13 @@ function write(
   return withHistory(connection, found, "write", async (history) => {
     const draft = await draftIn(history);
     const copies = await draft.write();
-    return { draft, history, lines: [...draftLines(draft, FILES_IN_A_RESULT), ...copiesLine(copies)] };
+    const staged = oneLine(someOf(draft.staged));
+    const lines = [
+      ...draftLines(draft, FILES_IN_A_RESULT),
+      ...(staged ? [`Still staged as before, so git add before you commit: ${staged}`] : []),
+      ...copiesLine(copies),
+    ];
+    return { draft, history, lines };
   });
 }
 
