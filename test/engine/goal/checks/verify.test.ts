@@ -20,6 +20,9 @@ test.each([
   ["node --test | head -1", true],
   ["node --test --test-reporter=tap | grep -q ok", true],
   ["yes ok | grep -q ok && yes | head -1 # comment", true],
+  ["node --test > /dev/null || true", false],
+  ["node --test; echo done", true],
+  ["./missing/jest || node --test", true],
 ])("`%s` on a suite that passes: %s", async (verify, passes) => {
   const { write, begin, claim } = project({ "a.test.js": suite(true, passes) });
   const goal = await begin({ verify, firstVerify: false });
@@ -34,11 +37,13 @@ test.each([
 test.each([
   ["no-such-runner 2>&1 | tail -5", 127],
   ["sh -c 'kill -9 $$' | cat", 137],
+  ["./missing/jest || true", 127],
+  ["./missing/jest > out.log 2>&1; cat out.log", 127],
 ])("%s never passes, however often it is claimed", async (verify, code) => {
   const { begin, claim } = project({ "a.js": "" });
   const goal = await begin({ verify });
   const claims = [await claim(goal), await claim(goal), await claim(goal)];
-  for (const { reason } of claims) expect(reason).toBe(`the verify command exited with code ${code} before a pipe`);
+  for (const { reason } of claims) expect(reason).toBe(`the verify command exited with code ${code} before its end`);
   expect(claims[2].pause?.cause).toBe(code === 127 ? "stalled" : undefined);
 });
 

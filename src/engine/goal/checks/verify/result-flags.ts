@@ -24,7 +24,7 @@ export function resultFlags(run: VerifyRun, { start, unchanged, failedOnSameFile
 
 export function hiddenFailure({ hiddenCode, counts, digest }: VerifyRun): string | undefined {
   const shown = digest.failures.length > 0 ? digest.failures : digest.lastLines.split("\n").slice(-5);
-  if (hiddenCode) return flag(`a pipe in the verify command hid a failure, with exit code ${hiddenCode}`, shown);
+  if (hiddenCode) return flag(`the end of the verify command hid a failure, with exit code ${hiddenCode}`, shown);
   return counts?.failed
     ? flag(`the verify command exited with 0, but ${tests(counts.failed)} failed`, shown)
     : undefined;

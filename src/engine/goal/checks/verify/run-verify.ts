@@ -11,7 +11,7 @@ import { TestCounter } from "./test-counts.ts";
 export interface VerifyRun {
   /** Such as "exited with code 1". */
   failure?: string;
-  /** The code of a command whose failure a pipe has hidden. */
+  /** The code of a command whose failure a later one has hidden. */
   hiddenCode?: number;
   counts?: TestCounts;
   digest: OutputDigest;

@@ -80,7 +80,7 @@ async function runFirst({ goal, deps, baseline }: CheckSetup, command: string): 
   // A run that was cut short has counted only some of the tests.
   const counts = failure && !failure.startsWith("exited") ? undefined : result.counts;
   const passed = !failure && !hiddenFailure(result);
-  const ending = failure ?? `exited with code ${hiddenCode ? `${hiddenCode} before a pipe` : 0}`;
+  const ending = failure ?? `exited with code ${hiddenCode ? `${hiddenCode} before its end` : 0}`;
   const summary = [ending, describeCounts(counts)].filter(Boolean).join("; ");
   const evidence = passed ? result.digest.lastLines : result.digest.text() + result.whereLogged;
   baseline.firstRun = { passed, summary, evidence, counts, wrote } satisfies FirstRun;
