@@ -18,8 +18,8 @@ export const LOCAL_MODELS = {
     quantization: "Q4_0",
     template: "smollm3",
     maxTokens: 192,
-    // Without the bias, it writes many of its calls as plain text.
-    sampling: { temperature: 0.3, logit_bias: [["<tool_call>", 6]] },
+    // Without the bias, it writes many of its calls as plain text. With it, it may repeat one until its reply is cut.
+    sampling: { temperature: 0.3, parallel_tool_calls: false, logit_bias: [["<tool_call>", 6]] },
   },
 };
 
