@@ -1,11 +1,11 @@
 import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { usePi, useWorkspace } from "../../support/harness.ts";
-import { call, forever, inTurn } from "../../support/model-server.ts";
-import { runPi } from "../../support/pi-process.ts";
-import { startSession } from "../../support/pi-session.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete, occurrences, status, work } from "./support.ts";
+import { usePi, useWorkspace } from "../../../support/harness.ts";
+import { call, forever, inTurn } from "../../../support/model-server.ts";
+import { runPi } from "../../../support/pi-process.ts";
+import { startSession } from "../../../support/pi-session.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete, occurrences, status, work } from "../support.ts";
 
 const wait = call("goal_pause", { reason: "CI", waitSeconds: 1200 });
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { usePi, useWorkspace } from "../../support/harness.ts";
-import { byModel, call, forever, inTurn } from "../../support/model-server.ts";
-import { startRpc } from "../../support/pi-process.ts";
-import { ERRORS } from "../../support/provider-errors.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete, work } from "./support.ts";
+import { usePi, useWorkspace } from "../../../support/harness.ts";
+import { byModel, call, forever, inTurn } from "../../../support/model-server.ts";
+import { startRpc } from "../../../support/pi-process.ts";
+import { ERRORS } from "../../../support/provider-errors.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete, work } from "../support.ts";
 
 const HOUR = 3_600_000;
 const handoff = call("goal_handoff", { prompt: "Go on." });

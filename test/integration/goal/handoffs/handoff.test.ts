@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
-import { call, forever, inTurn, type ModelRequest } from "../../support/model-server.ts";
-import { until } from "../../support/until.ts";
-import { readEntries } from "../../support/workspace.ts";
-import { announced, asksForHandoff, complete, occurrences, stateEntries, status, work } from "./support.ts";
+import { usePi } from "../../../support/harness.ts";
+import { call, forever, inTurn, type ModelRequest } from "../../../support/model-server.ts";
+import { until } from "../../../support/until.ts";
+import { readEntries } from "../../../support/workspace.ts";
+import { announced, asksForHandoff, complete, occurrences, stateEntries, status, work } from "../support.ts";
 
 const handoff = call("goal_handoff", { prompt: "Half is done. NEXT-STEP" });
 const isLater = ({ messages }: ModelRequest) => messages[0].text.includes("now in session");

@@ -2,12 +2,12 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { usePi, useWorkspace } from "../../support/harness.ts";
-import { byModel, call, inTurn } from "../../support/model-server.ts";
-import { runPi, startRpc } from "../../support/pi-process.ts";
-import { ERRORS } from "../../support/provider-errors.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete, occurrences, status, work } from "./support.ts";
+import { usePi, useWorkspace } from "../../../support/harness.ts";
+import { byModel, call, inTurn } from "../../../support/model-server.ts";
+import { runPi, startRpc } from "../../../support/pi-process.ts";
+import { ERRORS } from "../../../support/provider-errors.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete, occurrences, status, work } from "../support.ts";
 
 const agentFiles = { "pi-escalate.json": '{"model":"scripted/oracle"}' };
 const MET = '{"met": true, "missing": [], "summary": "Done."}';

@@ -2,13 +2,13 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { usePi, useWorkspace } from "../../support/harness.ts";
-import { call, forever, inTurn } from "../../support/model-server.ts";
-import { startRpc } from "../../support/pi-process.ts";
-import { until } from "../../support/until.ts";
-import { ROOT } from "../../support/workspace.ts";
-import { takeFolderAway } from "../host/support.ts";
-import { announced, complete, status, work } from "./support.ts";
+import { usePi, useWorkspace } from "../../../support/harness.ts";
+import { call, forever, inTurn } from "../../../support/model-server.ts";
+import { startRpc } from "../../../support/pi-process.ts";
+import { until } from "../../../support/until.ts";
+import { ROOT } from "../../../support/workspace.ts";
+import { takeFolderAway } from "../../host/support.ts";
+import { announced, complete, status, work } from "../support.ts";
 
 const handoff = call("goal_handoff", { prompt: "NEXT-STEP" });
 const wait = call("goal_pause", { reason: "CI", waitSeconds: 1200 });

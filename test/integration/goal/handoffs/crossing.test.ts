@@ -1,10 +1,10 @@
 // What happens while a handoff waits for its turn, or is between its two sessions.
 import { expect, test } from "vitest";
-import { usePi, useWorkspace } from "../../support/harness.ts";
-import { byModel, call, forever, inTurn } from "../../support/model-server.ts";
-import { startRpc } from "../../support/pi-process.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete, stallIn, status, whileStalled, work } from "./support.ts";
+import { usePi, useWorkspace } from "../../../support/harness.ts";
+import { byModel, call, forever, inTurn } from "../../../support/model-server.ts";
+import { startRpc } from "../../../support/pi-process.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete, stallIn, status, whileStalled, work } from "../support.ts";
 
 const handoff = call("goal_handoff", { prompt: "Go on." });
 

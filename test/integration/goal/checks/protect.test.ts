@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitAll } from "../../support/git.ts";
-import { usePi } from "../../support/harness.ts";
-import { call, inTurn } from "../../support/model-server.ts";
-import { announced, complete } from "./support.ts";
+import { commitAll } from "../../../support/git.ts";
+import { usePi } from "../../../support/harness.ts";
+import { call, inTurn } from "../../../support/model-server.ts";
+import { announced, complete } from "../support.ts";
 
 const bash = (command: string) => call("bash", { command });
 const pause = call("goal_pause", { reason: "a break" });

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitAll } from "../../support/git.ts";
-import { usePi } from "../../support/harness.ts";
-import { byModel, call, inTurn } from "../../support/model-server.ts";
-import { announced, complete, status, work } from "./support.ts";
+import { commitAll } from "../../../support/git.ts";
+import { usePi } from "../../../support/harness.ts";
+import { byModel, call, inTurn } from "../../../support/model-server.ts";
+import { announced, complete, status, work } from "../support.ts";
 
 const bash = (command: string) => call("bash", { command });
 const claim = (evidence) => call("update_goal", { status: "complete", evidence });

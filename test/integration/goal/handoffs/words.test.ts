@@ -1,9 +1,9 @@
 // What the model is told of the user's words and of the objective.
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
-import { byModel, call, inTurn } from "../../support/model-server.ts";
-import { until } from "../../support/until.ts";
-import { announced, asksForHandoff, complete, occurrences, work } from "./support.ts";
+import { usePi } from "../../../support/harness.ts";
+import { byModel, call, inTurn } from "../../../support/model-server.ts";
+import { until } from "../../../support/until.ts";
+import { announced, asksForHandoff, complete, occurrences, work } from "../support.ts";
 
 const handoff = call("goal_handoff", { prompt: "Go on." });
 const blocked = call("goal_pause", { reason: "a break" });

@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { commitAll } from "../../support/git.ts";
-import { usePi } from "../../support/harness.ts";
-import { byModel, call, inTurn } from "../../support/model-server.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete } from "./support.ts";
+import { commitAll } from "../../../support/git.ts";
+import { usePi } from "../../../support/harness.ts";
+import { byModel, call, inTurn } from "../../../support/model-server.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete } from "../support.ts";
 
 const bash = (command: string) => call("bash", { command });
 const files = {

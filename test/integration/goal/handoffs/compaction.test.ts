@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
-import { call, forever, inTurn, type ModelRequest, type Reply } from "../../support/model-server.ts";
-import { ERRORS } from "../../support/provider-errors.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete, status, work } from "./support.ts";
+import { usePi } from "../../../support/harness.ts";
+import { call, forever, inTurn, type ModelRequest, type Reply } from "../../../support/model-server.ts";
+import { ERRORS } from "../../../support/provider-errors.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete, status, work } from "../support.ts";
 
 const MINUTE = 60_000;
 const stall = { until: forever };

@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { usePi } from "../../support/harness.ts";
-import { byModel, call, forever, inTurn } from "../../support/model-server.ts";
-import { until } from "../../support/until.ts";
-import { announced, complete, stateEntries, status, work } from "./support.ts";
+import { usePi } from "../../../support/harness.ts";
+import { byModel, call, forever, inTurn } from "../../../support/model-server.ts";
+import { until } from "../../../support/until.ts";
+import { announced, complete, stateEntries, status, work } from "../support.ts";
 
 const write = (path: string) => call("write", { path, content: path });
 const oracleSettings = (model: string) => JSON.stringify({ model: `scripted/${model}`, reasoningLevel: "low" });
