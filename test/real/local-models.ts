@@ -19,7 +19,7 @@ export const LOCAL_MODELS = {
     template: "smollm3",
     maxTokens: 192,
     // Without the bias, it writes many of its calls as plain text. With it, it may repeat one until its reply is cut.
-    sampling: { temperature: 0.3, parallel_tool_calls: false, logit_bias: [["<tool_call>", 6]] },
+    sampling: { temperature: 0.3, stop: ["</tool_call>"], logit_bias: [["<tool_call>", 6]] },
   },
 };
 
