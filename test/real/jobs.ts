@@ -65,7 +65,9 @@ export async function attemptJob(pi: Driver, job: Job, way: Way, findings: Findi
   pi.commit({ ...job.files, ...job.tests });
   if (way === "bare") await pi.run(job.text, Infinity, { stopAfter: JOB_TURNS });
   else {
-    await pi.type(`/goal --max-turns ${JOB_TURNS} --verify "${job.check}" ${job.text}`);
+    // A test run such as `npm test` would run first by default.
+    const first = job.tests ? "--first-verify " : "";
+    await pi.type(`/goal --max-turns ${JOB_TURNS} ${first}--verify "${job.check}" ${job.text}`);
     await finishGoal(pi, findings, { turns: JOB_TURNS });
   }
 }

@@ -90,7 +90,7 @@ export function rules(goal: Goal, pi: Surroundings): string {
     ),
     ...describeChecks(goal).map(({ rule }) => rule),
     budgetText(goal, pi),
-    "The goal's own tools only keep records. Start with the work itself: read the files that it is about, then edit or write them.",
+    "The goal's own tools only keep records, and only a call of update_goal ends it. Start with the work itself: read the files that exist, then edit or write.",
   );
 }
 
@@ -201,7 +201,7 @@ function nextWork({ plan, options, claims }: Goal, pi: Surroundings): string {
   if (reason && (flags || Object.values(checks).some(({ passed }) => !passed))) {
     return `. Its check failed: ${named(reason)}. Fix the cause with your tools, then call update_goal.`;
   }
-  return ". If the objective above is met, call update_goal now. If not, use your tools to do what it still lacks.";
+  return ". Words do not end it. If the objective above is not met, use your tools to do what it lacks. If it is met, reply with the tool call update_goal.";
 }
 
 function named(text: string): string {
@@ -227,10 +227,11 @@ function stuckText(advice: string | undefined, slip: Slip | undefined, pi: Surro
         ? SLIP_TEXTS[slip.kind]
         : "Your last responses made no progress: no file changed, no step finished, and you read nothing new. " +
             "Do not repeat or reword what failed: take another way.",
-      "The goal pauses if that goes on. If everything is done, call update_goal.",
+      "The goal pauses if that goes on.",
       pi.hasTool("goal_pause") &&
         "If you are waiting, as for a build or a subagent, do not poll: call goal_pause with waitSeconds. " +
           "If only the user can help, call goal_pause with the reason alone.",
+      "Otherwise go on with the work now or, if everything is done, call update_goal.",
     ),
     advice && `Another model has looked into it. Weigh its advice:\n${asData("advice", advice)}`,
   );

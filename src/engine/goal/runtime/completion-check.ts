@@ -22,8 +22,12 @@ export async function claimCompletion(
   const { claim, feedback } = judgement;
   if (claim.outcome === "passed") return "The goal is complete. Sum up the result for the user.";
   if (claim.outcome === "unjudged") return `${feedback}`;
-  const goesOn = isLive(runtime.goal);
-  return `${feedback}\n${goesOn ? "The objective stands. Fix this, then call update_goal again." : stateSentence(runtime.goal)}`;
+  if (!isLive(runtime.goal)) return `${feedback}\n${stateSentence(runtime.goal)}`;
+  const next =
+    claim.checks.verify?.passed === false
+      ? "Do not claim again yet. First find the cause, and edit or write the files to fix it."
+      : "Fix this, then call update_goal again.";
+  return `${feedback}\nThe objective stands. ${next}`;
 }
 
 /** Why the claim is not even checked. */

@@ -77,7 +77,7 @@ export function createTools(runtime: GoalRuntime): GoalTools {
       // The model knows the steps' texts, except for the ids that new ones got.
       if (plan.length > goal.plan.length || steps.length === 0) return newPlanText(plan);
       if (goal.taskFile) return tasksAhead(goal.plan, plan);
-      return `Noted. Open steps: ${open.map(({ id }) => id).join(", ")}. Now do the work of the next.`;
+      return `Noted. Open steps: ${open.map(({ id }) => id).join(", ")}. Now do the next, and mark it done only once its changes are in the files.`;
     },
 
     goal_handoff: (input) => {
