@@ -90,7 +90,7 @@ export function rules(goal: Goal, pi: Surroundings): string {
     ),
     ...describeChecks(goal).map(({ rule }) => rule),
     budgetText(goal, pi),
-    "The goal's own tools only keep records, and only a call of update_goal ends it. Start with the work itself: read the files that exist, then edit or write.",
+    "The goal's own tools only keep records, so start with the work itself. When all of it is done, call update_goal yourself.",
   );
 }
 
@@ -161,14 +161,14 @@ function planText({ plan, options, taskFile }: Goal, pi: Surroundings): string {
   if (plan.length > 0)
     return `The plan:\n${asData("plan", planForModel(plan))}\n${sentences(taskFile && TASK_RULES, PLAN_USAGE)}`;
   const when =
-    'A small job needs no plan. Only if it has several parts, list them with goal_plan, each as { "text": … }, along with your first change.';
+    'A small job needs no plan. Only if it has several parts, look at the files and then list the parts with goal_plan, each as { "text": … }, along with your first change.';
   return sentences(criteria, when);
 }
 
 /** What goal_plan answers when it has added steps. */
 export function newPlanText(plan: Goal["plan"]): string {
   const step = planProgress(plan).now;
-  const next = step && `Now do step ${step.id}: read, edit or write its files.`;
+  const next = step && `Now do step ${step.id}.`;
   return paragraphs(asData("plan", planForModel(plan)), PLAN_USAGE, next);
 }
 
@@ -195,13 +195,12 @@ function continuation(goal: Goal, slip: Slip | undefined, pi: Surroundings): str
 
 function nextWork({ plan, options, claims }: Goal, pi: Surroundings): string {
   const step = !options.noPlan && pi.hasTool("goal_plan") && planProgress(plan).now;
-  if (step)
-    return ` with step ${step.id}, ${named(step.text)}. Once it is done, tell goal_plan. Read, edit or write its files now.`;
+  if (step) return ` with step ${step.id}, ${named(step.text)}. Once it is done, tell goal_plan. Make its changes now.`;
   const { reason, checks = {}, flags } = claims.at(-1) ?? {};
   if (reason && (flags || Object.values(checks).some(({ passed }) => !passed))) {
     return `. Its check failed: ${named(reason)}. Fix the cause with your tools, then call update_goal.`;
   }
-  return ". Words do not end it. If the objective above is not met, use your tools to do what it lacks. If it is met, reply with the tool call update_goal.";
+  return ". Words do not end it. If the objective above is not met, use your tools to do what it lacks. If it is met, call your update_goal tool now.";
 }
 
 function named(text: string): string {
