@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { forever, inTurn } from "../../../support/model-server.ts";
+import { until } from "../../../support/until.ts";
+import { complete } from "../support.ts";
+import { read, useRepository, write } from "./support.ts";
+
+/** A complete goal that has rewritten a.txt in its worktree. The model answers no later request. */
+async function useCompleteGoal() {
+  const repository = await useRepository({ script: inTurn(write("a.txt"), complete, "Done.", { until: forever }) });
+  const id = await repository.goals.start("port it");
+  const { cwd } = await repository.goals.stopped(id);
+  return { ...repository, id, cwd };
+}
+
+test("nothing is applied under a goal that works in the checkout, which would count it as its own work", async () => {
+  const { workspace, server, goals, id } = await useCompleteGoal();
+  const other = await goals.start("--no-worktree tidy up");
+  await until(() => server.requests.length === 4);
+  const { code, stderr } = await goals.run(`/goals apply ${id}`);
+  expect([code, stderr, read(workspace.cwd, "a.txt")]).toEqual([
+    1,
+    expect.stringContaining(`/goals stop ${other}`),
+    "a\n",
+  ]);
+  await goals.run(`/goals stop ${other}`, `/goals apply ${id}`);
+  expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
+});
