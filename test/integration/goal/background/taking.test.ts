@@ -25,3 +25,12 @@ test("nothing is applied under a goal that works in the checkout, which would co
   await goals.run(`/goals stop ${other}`, `/goals apply ${id}`);
   expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
 });
+
+test("applying work that was undone in the checkout points to redo", async () => {
+  const { workspace, goals, id } = await useCompleteGoal();
+  const { stdout } = await goals.run(`/goals apply ${id}`, `/goals undo ${id} all`, `/goals apply ${id}`);
+  expect(stdout.trim().split("\n").at(-1)).toContain(`/goals redo ${id}`);
+  expect(stdout).not.toContain("no change that your files lack");
+  await goals.run(`/goals redo ${id}`);
+  expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
+});

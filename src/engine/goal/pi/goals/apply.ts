@@ -5,6 +5,7 @@ import { showText } from "../../../../host/screen/output.ts";
 import { describeUncovered } from "../../../shared/git/snapshot.ts";
 import { readSetup } from "../../background/setup.ts";
 import { isIntact } from "../../background/worktree.ts";
+import { standingUndos } from "../../checkpoints/entries.ts";
 import { applyTo, copiesLine } from "../../checkpoints/undo.ts";
 import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
@@ -30,13 +31,16 @@ export async function applyGoal({ suite, runtime }: Connection, { folder, status
         return applyTo(history, target);
       }),
     );
-    const finished = withUndos(goal, checkpointsOrNone(folder)).plan.filter((step) => step.status === "done");
+    const checkpoints = checkpointsOrNone(folder);
+    const finished = withUndos(goal, checkpoints).plan.filter((step) => step.status === "done");
     await scope.wait(setTicks(runtime, goal, target, finished, true));
     runtime.host.store.markSeen(status.project, folder);
     const done =
       files.length > 0
         ? `Goal ${id} is applied: ${counted(files.length, "file")} changed in ${worktree.checkout}. /goals undo ${id} all takes it out again.`
-        : `Goal ${id} has no change that your files lack.`;
+        : standingUndos(checkpoints).length > 0
+          ? `Nothing was changed: what you undid stays out. /goals redo ${id} takes the last undo back.`
+          : `Goal ${id} has no change that your files lack.`;
     const left = skipped.length > 0 ? [`Only in ${worktree.root}: ${describeUncovered(skipped)}.`] : [];
     await showText(ctx, [done, ...left, ...copiesLine(copies)].join("\n"));
   } catch (error) {
