@@ -34,3 +34,13 @@ test("applying work that was undone in the checkout points to redo", async () =>
   await goals.run(`/goals redo ${id}`);
   expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
 });
+
+test("/goals branch names the goal's own branch while that has the work", async () => {
+  const { git, goals, id } = await useCompleteGoal();
+  const branches = () => git("branch", "--list", "--format=%(refname:short)", "goal/*");
+  const { stdout } = await goals.run(`/goals branch ${id}`);
+  expect([branches(), stdout]).toEqual(["goal/port-it\n", expect.stringContaining("goal/port-it already")]);
+  git("update-ref", "refs/heads/goal/port-it", "main");
+  await goals.run(`/goals branch ${id}`);
+  expect(git("show", "goal/port-it-2:a.txt")).toBe("from the goal\n");
+});

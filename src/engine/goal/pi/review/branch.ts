@@ -2,9 +2,11 @@
 import { someOf } from "../../../../base/text/format.ts";
 import { oneLine } from "../../../../base/text/plain.ts";
 import { showText } from "../../../../host/screen/output.ts";
+import { nullSeparated, type Repository } from "../../../shared/git/repository.ts";
 import { describeUncovered } from "../../../shared/git/snapshot.ts";
 import { commitSteps, createBranch, defaultBranchName } from "../../checkpoints/branch.ts";
 import { withUndos } from "../../checkpoints/undone-steps.ts";
+import type { Goal } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
 import type { Connection } from "../connection.ts";
 import { refusalOf, withHistory } from "./history-access.ts";
@@ -18,12 +20,15 @@ export function makeBranch(connection: Connection, found: FoundGoal, wanted: str
         history,
         withUndos(goal, checkpoints),
       );
-      const name = await createBranch(repository, wanted || defaultBranchName(goal.objective), commit);
+      const own = wanted ? undefined : await ownBranchLike(repository, goal, commit);
+      const name = own ?? (await createBranch(repository, wanted || defaultBranchName(goal.objective), commit));
       const remotes = (await repository.output(["remote"])).split("\n");
       const remote = remotes.find((each) => each === "origin") ?? remotes[0];
       return [
-        `Made the branch ${name}. Nothing was checked out or pushed.`,
-        ...subjects.map((subject) => `  ${subject}`),
+        own
+          ? `The branch ${name} already has the work.`
+          : `Made the branch ${name}. Nothing was checked out or pushed.`,
+        ...(own ? [] : subjects.map((subject) => `  ${subject}`)),
         running && "The goal is still running, so its present step is not on it.",
         leftOut && "Your uncommitted work from before the goal is left out, where the steps do not need it.",
         untracked.length > 0 &&
@@ -35,6 +40,26 @@ export function makeBranch(connection: Connection, found: FoundGoal, wanted: str
     });
     await showText(connection.suite.session.ctx, lines.flatMap((line) => (line ? oneLine(line) : [])).join("\n"));
   });
+}
+
+/** The branch of the goal's worktree, if it has the files of `commit`. Only that branch has a task file's ticks. */
+async function ownBranchLike(
+  repository: Repository,
+  { worktree, taskFile }: Goal,
+  commit: string,
+): Promise<string | undefined> {
+  if (!worktree) return undefined;
+  const diff = await repository.run([
+    "diff-tree",
+    "-r",
+    "--name-only",
+    "-z",
+    commit,
+    `refs/heads/${worktree.branch}`,
+    "--",
+  ]);
+  const isTaskFile = (path: string): boolean => !!taskFile && `/${path}`.endsWith(`/${taskFile.path}`);
+  return diff.kind === "done" && nullSeparated(diff.stdout).every(isTaskFile) ? worktree.branch : undefined;
 }
 
 export function shellWord(text: string): string {
