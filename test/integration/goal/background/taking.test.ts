@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { forever, inTurn } from "../../../support/model-server.ts";
+import { runPi } from "../../../support/pi-process.ts";
 import { until } from "../../../support/until.ts";
 import { complete } from "../support.ts";
 import { read, useRepository, write } from "./support.ts";
@@ -43,4 +44,10 @@ test("/goals branch names the goal's own branch while that has the work", async 
   git("update-ref", "refs/heads/goal/port-it", "main");
   await goals.run(`/goals branch ${id}`);
   expect(git("show", "goal/port-it-2:a.txt")).toBe("from the goal\n");
+});
+
+test("a start in another goal's worktree, where /goals open leaves a Pi, says where its work will be applied", async () => {
+  const { workspace, cwd } = await useCompleteGoal();
+  const { stderr } = await runPi({ ...workspace, cwd }, ["-p", "/goal --background translate it"]);
+  expect(stderr).toContain("another goal's worktree");
 });

@@ -178,7 +178,10 @@ async function planWorktree(
   const source = { tree, copies: [...new Set(copies)], outerInstructions: instructions.filter(isOuter) };
   const branch = await createBranch(repository, defaultBranchName(goal.objective), commit);
   await keepObjects(repository, host.store.folder(goal.id), [tree]);
-  return { worktree: { root, checkout, branch, missing: [] }, source, cwd: join(root, inside) };
+  const notice = isWithin(worktreesFolder(agentDir), checkout)
+    ? "This Pi is in another goal's worktree. The new goal starts from its files, and /goals apply merges into it, not into your checkout."
+    : undefined;
+  return { worktree: { root, checkout, branch, missing: [] }, source, cwd: join(root, inside), notice };
 }
 
 async function announce(
