@@ -6,10 +6,23 @@ type Level = "info" | "warning" | "error";
 export const NO_CREDENTIALS = "No model has credentials. Run /login first.";
 export const NO_MODEL = "No model is selected. Choose one with /model.";
 
+/** What `say` last showed, and the session's entry at the time, unless it was a warning or an error. */
+let lastInfo: { text: string; place: string } | undefined;
+
+function placeIn({ sessionManager }: ExtensionContext): string {
+  return `${sessionManager.getSessionId()} ${sessionManager.getLeafId()}`;
+}
+
 /** Tells the user one thing: as a notification, or on standard error where Pi has no UI. */
 export function say(ctx: ExtensionContext, text: string, level: Level = "info"): void {
+  lastInfo = ctx.mode === "tui" && level === "info" ? { text, place: placeIn(ctx) } : undefined;
   if (ctx.hasUI) ctx.ui.notify(plainText(text), level);
   else process.stderr.write(`${plainText(text)}\n`);
+}
+
+/** Pi's TUI writes a plain notification over one just before it. This puts that one in front of `text`, to keep it. */
+export function afterLastInfo(ctx: ExtensionContext, text: string): string {
+  return lastInfo?.place === placeIn(ctx) ? `${lastInfo.text}\n\n${text}` : text;
 }
 
 export function printResult(text: string): Promise<void> {

@@ -30,3 +30,20 @@ test("a goal outlives its terminal, and another Pi counts it, shows its latest a
   await other.lose("goals: 1 complete");
   expect(read(workspace.cwd, "a.txt")).toBe("from the goal\n");
 });
+
+test("the start and the end of one goal stay on the screen when those of the next are told", async () => {
+  const morning = Promise.withResolvers<void>();
+  const { workspace, goals } = await useRepository({
+    script: ({ last }) => (last.text.includes("<objective>") ? { ...complete, until: morning.promise } : "Done."),
+  });
+  const terminal = await startTerminal(workspace);
+  for (const name of ["first", "second"]) {
+    await terminal.submit(`/goal --background ${name}`);
+    await terminal.see(`on the branch goal/${name}`);
+  }
+  morning.resolve();
+  await terminal.see("goals: 2 complete");
+  const screen = await terminal.screen();
+  const told = goals.ids().map((id) => screen.match(new RegExp(`Goal ${id} (runs|.*is complete)`, "g"))?.length);
+  expect(told, screen).toEqual([2, 2]);
+});

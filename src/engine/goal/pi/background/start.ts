@@ -9,7 +9,7 @@ import { saveFile } from "../../../../base/save-file.ts";
 import { errorText } from "../../../../base/text/plain.ts";
 import { isInGoalShell } from "../../../../host/process/goal-mark.ts";
 import { launchObstacle, recordLaunch } from "../../../../host/process/launch.ts";
-import { NO_MODEL, showText } from "../../../../host/screen/output.ts";
+import { afterLastInfo, NO_MODEL, showText } from "../../../../host/screen/output.ts";
 import { type BackgroundSetup, readSetup, type WorktreeSource, writeSetup } from "../../background/setup.ts";
 import { isBackground } from "../../background/worker.ts";
 import { repositoryAt, topOf } from "../../background/worktree.ts";
@@ -191,8 +191,6 @@ async function announce(
 ): Promise<void> {
   const place = worktree ? `on the branch ${worktree.branch}` : "in this folder";
   const unlimited = limits.cost === 0 ? " It has no cost limit of its own: --max-cost sets one." : "";
-  await showText(
-    suite.session.ctx,
-    `Goal ${host.store.folder(id).shortId} runs in the background, ${place}.${unlimited} /goals follows it.`,
-  );
+  const text = `Goal ${host.store.folder(id).shortId} runs in the background, ${place}.${unlimited} /goals follows it.`;
+  await showText(suite.session.ctx, afterLastInfo(suite.session.ctx, text));
 }

@@ -1,7 +1,7 @@
 import { getAgentDir } from "@earendil-works/pi-coding-agent";
 import { clip, oneLine } from "../../../../base/text/plain.ts";
 import { notifyTerminal } from "../../../../host/screen/notification.ts";
-import { say } from "../../../../host/screen/output.ts";
+import { afterLastInfo, say } from "../../../../host/screen/output.ts";
 import { settingsFiles } from "../../../../host/settings.ts";
 import type { Suite } from "../../../../host/suite.ts";
 import { isBackground, workerOf, workerState } from "../../background/worker.ts";
@@ -70,7 +70,9 @@ export class BackgroundWatch {
     const flagged = phase.kind === "complete" && status.warnings.length > 0;
     const state = `${describeState(status)}${flagged ? ", with warnings" : ""}`;
     const text = `Goal ${status.id} (${clip(oneLine(objective), 60)}) is ${state}`;
-    say(session.ctx, `${text}\n${nextCommand(status)}`, phase.kind === "complete" && !flagged ? "info" : "warning");
+    const notice = `${text}\n${nextCommand(status)}`;
+    if (phase.kind === "complete" && !flagged) say(session.ctx, afterLastInfo(session.ctx, notice));
+    else say(session.ctx, notice, "warning");
     if (readGoalSettings(pi.getSettings(), settingsFiles(session.ctx)).settings.notify)
       notifyTerminal(session.ctx, text);
   }
