@@ -29,8 +29,9 @@ async function runGoal(workspace: Workspace, writes: boolean) {
   const starts: number[] = [];
   workspace.server.script = () => {
     starts.push(performance.now());
-    // A command that names a new file is progress by itself, and git is not asked.
-    return call("bash", { command: writes ? `echo ${starts.at(-1)} > d0/f0.txt` : `cat d1/f${starts.length}.txt` });
+    // Git is asked only about a command whose success shows nothing, such as an inline script.
+    const write = `sh -c 'echo ${starts.at(-1)} > d0/f0.txt'`;
+    return call("bash", { command: writes ? write : `cat d1/f${starts.length}.txt` });
   };
   const pi = await startSession(workspace);
   await pi.submit("/goal status");
