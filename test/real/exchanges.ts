@@ -31,7 +31,9 @@ export async function checkExchanges(pi: Driver, { promise }: Findings) {
     if (!before || restarts) continue;
     const [reused, known] = [exchange.tokens!.cached, before.cached + before.fresh];
     const problem = `request ${exchanges.indexOf(exchange) + 1} reused ${reused} of ${known} tokens`;
-    promise(PROMISES.cached, reused >= known - REPLY_OPENING_TOKENS, problem);
+    // The server may take a side question before the request that it was asked during, which then reuses it.
+    const shared = isSideQuestion(exchange) ? Math.max(reused, before.cached) : reused;
+    promise(PROMISES.cached, shared >= known - REPLY_OPENING_TOKENS, problem);
   }
 
   const bill = sum(answered.map(price));
