@@ -105,7 +105,9 @@ export class SkillRouter {
     const begun = ctx.sessionManager.getBranch().some(({ type }) => type === "message");
     if (this.#unlisted || !begun) return;
     this.#unlisted = this.#config.settings.hidden;
-    entries.append(UNLISTED_ENTRY, { names: this.#unlisted });
+    const store = (): boolean => entries.append(UNLISTED_ENTRY, { names: this.#unlisted }).ok;
+    if (store()) return;
+    const stopTrying: () => void = entries.onRecovery(() => void (store() && stopTrying()));
   }
 
   /** Whether the system prompt names this skill. */
