@@ -8,6 +8,7 @@ export class SessionLocks {
   readonly #session: SessionBase;
   readonly #files = new Set<string>();
   #announced = false;
+  #kept: { subject: string; file: string } | undefined;
 
   constructor(session: SessionBase) {
     this.#session = session;
@@ -18,6 +19,14 @@ export class SessionLocks {
   announce(runBegins = false): void {
     if (this.#announced || !(runBegins || existsSync(this.#folder() ?? ""))) return;
     this.#announced = this.#write(this.#session.ctx.sessionManager.getSessionId()) !== undefined;
+  }
+
+  /** Holds `subject`, in the place of the one given before. */
+  keep(subject: string | undefined): void {
+    if (subject === this.#kept?.subject) return;
+    if (this.#kept) this.#release(this.#kept.file);
+    const file = subject && this.#write(subject);
+    this.#kept = subject && file ? { subject, file } : undefined;
   }
 
   /** Another Pi with the suite that has this session open. */

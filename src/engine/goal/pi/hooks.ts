@@ -139,8 +139,10 @@ function askBeforeLeaving({ suite: { pi, session }, runtime }: Connection): void
 }
 
 function followSession({ suite: { pi, session }, runtime, succession }: Connection): void {
-  const { ctx, coordinator, entries } = session;
+  const { ctx, coordinator, entries, locks } = session;
   endInOrder(session);
+  // A Pi that cannot reach the store looks for the goal's lock beside the session, as version 0.2 does.
+  runtime.onEvent(() => locks.keep(isLive(runtime.goal) ? runtime.goal?.id : undefined));
   onClientLeft(session, () => runtime.dispatch({ type: "closing", reason: CLOSED }));
   // Deleting a side thread moves in the tree too, and is only over when the hold is.
   pi.on("session_tree", () => (coordinator.held ? undefined : runtime.restore(TREE_MOVE)));

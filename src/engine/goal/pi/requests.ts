@@ -101,7 +101,6 @@ function noGoal({ runtime: { host } }: Connection, wish: string): string {
 /** Why this Pi must leave the session's goal alone. What it wrote would cut off what the other Pi has written. */
 function otherPiObstacle({ runtime: { goal, ownership }, suite }: Connection): string | undefined {
   if (!goal || isLive(goal) || !isUnfinished(goal)) return undefined;
-  // Version 0.2 kept the goal's lock beside the session.
   const owner = ownership.otherOwner(goal.id) ?? suite.session.locks.holder(goal.id);
   if (owner) return `The goal is running in ${owner.label}. Use that Pi, or stop it first.`;
   return suite.session.locks.isBehindFile()

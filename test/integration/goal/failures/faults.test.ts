@@ -187,6 +187,23 @@ test("a second Pi can neither run nor change a goal that the first runs, until t
   await expect.poll(second.notices).toContainEqual(expect.stringContaining("Goal complete"));
 });
 
+test("a second Pi does not run the first one's goal while the store cannot be written", async () => {
+  const workspace = await useWorkspace({
+    script: inTurn(work(), { until: forever }),
+    agentFiles: { sidekicks: "A file in the place of the store's folder." },
+  });
+  const { requests } = workspace.server;
+  const first = await startRpc(workspace);
+  await first.prompt("/goal migrate");
+  await until(() => requests.length === 2);
+  const second = await startRpc(workspace, ["--session", workspace.sessionFiles()[0]]);
+  await second.prompt("/goal resume");
+  expect(second.notices()).toContainEqual(
+    expect.stringContaining(`running in another Pi (process ${first.child.pid})`),
+  );
+  expect(requests).toHaveLength(2);
+});
+
 test("a Pi whose session has gone on elsewhere does not resume the goal from its old copy", async () => {
   const { pi, server, workspace } = await usePi({ script: () => call("goal_pause", { reason: "a break" }) });
   await pi.submit("/goal migrate");
