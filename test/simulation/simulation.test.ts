@@ -3,7 +3,10 @@ import { RULES } from "./rules.ts";
 import { SABOTAGE } from "./sabotage.ts";
 import { playSequence } from "./sequence.ts";
 
-test.each([...Array(12).keys()])("random sequence %i keeps every rule", async (seed) => {
+/** Two Pis without the store, and a skill that is hidden on a failing disk or during the first prompt. */
+const RARE_SEEDS = [174, 403, 545];
+
+test.each([...Array(12).keys(), ...RARE_SEEDS])("random sequence %i keeps every rule", async (seed) => {
   const { broken } = await playSequence(seed);
   expect(broken?.story).toBeUndefined();
 });

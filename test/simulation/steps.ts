@@ -9,6 +9,8 @@ function type(world: World, line: string) {
 
 function ask(world: World, command: string) {
   const word = world.word("SIDE");
+  // One step can keep a thread and open the next.
+  if (!world.inThread()) world.threadWords = [];
   world.threadWords.push(word);
   type(world, `${command} ${word}`);
 }

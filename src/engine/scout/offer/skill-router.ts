@@ -102,12 +102,15 @@ export class SkillRouter {
   /** Call it before the hidden skills change. A conversation keeps its list, so that its prompt cache holds. */
   keepList(): void {
     const { ctx, entries } = this.#suite.session;
-    const begun = ctx.sessionManager.getBranch().some(({ type }) => type === "message");
+    // A first run has its system prompt before its message is stored.
+    const begun = this.#ofLastRun || ctx.sessionManager.getBranch().some(({ type }) => type === "message");
     if (this.#unlisted || !begun) return;
     this.#unlisted = this.#config.settings.hidden;
     const store = (): boolean => entries.append(UNLISTED_ENTRY, { names: this.#unlisted }).ok;
     if (store()) return;
-    const stopTrying: () => void = entries.onRecovery(() => void (store() && stopTrying()));
+    const stopTrying: () => void = entries.onRecovery(() => {
+      if (store()) stopTrying();
+    });
   }
 
   /** Whether the system prompt names this skill. */
