@@ -79,11 +79,12 @@ export const STEPS: Record<string, [weight: number, act: (world: World) => unkno
     3,
     async (world) => {
       const open = world.inThread() && world.pi.session.isIdle;
-      const [notices, from, words] = [world.pi.notices.length, world.sent.length, world.threadWords.length];
+      const [notices, from, words] = [world.pi.notices.length, world.sent.length, [...world.threadWords]];
       type(world, "/nvm");
       await world.settle();
       if (!open || world.pi.notices.slice(notices).some((notice) => notice.includes("/nvm tries again"))) return;
-      for (const word of world.threadWords.splice(0, words)) dismiss(world, word, from);
+      world.threadWords = world.threadWords.filter((word) => !words.includes(word));
+      for (const word of words) dismiss(world, word, from);
       world.count("dismissals");
     },
   ],
