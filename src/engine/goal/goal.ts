@@ -131,3 +131,8 @@ export function interruption(reason: string): Phase {
 export function typedObjective({ objective, objectiveByModel }: Goal): string {
   return objectiveByModel ? "" : objective;
 }
+
+/** The part of a goal's id that the user types. */
+export function shortIdOf(id: string): string {
+  return id.replace(/.*_/, "");
+}

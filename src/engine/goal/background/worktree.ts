@@ -17,7 +17,7 @@ export async function repositoryAt(cwd: string): Promise<Repository> {
 }
 
 /** The top of the repository that `cwd` lies in, or else `cwd`. */
-export async function topOf(cwd: string): Promise<string> {
+export async function repositoryRootOf(cwd: string): Promise<string> {
   const opened = await openRepository(cwd);
   return opened.kind === "open" ? opened.repository.root : cwd;
 }

@@ -28,11 +28,17 @@ export function takeNews({ store, project }: Lookout, sessionFile?: string): str
 }
 
 /** The other goals that run in the work tree of `cwd`. A checkpoint takes all of it, so each counts any edit as its own. */
-export function goalsSharing({ store, project }: Lookout, cwd: string, ownId: string | undefined): RecordedStatus[] {
+function goalsSharing({ store, project }: Lookout, cwd: string, ownId: string | undefined): RecordedStatus[] {
   return store.news(project).flatMap(({ goalId, folder }) => {
     const other = goalId === ownId ? undefined : recordedStatus(folder);
     return other && "goal" in other && other.running && topOf(other.cwd) === topOf(cwd) ? other : [];
   });
+}
+
+/** Why a goal's work may not be written to the files of `cwd` now. */
+export function sharingObstacle(lookout: Lookout, cwd: string, ownId: string): string | undefined {
+  const [other] = goalsSharing(lookout, cwd, ownId);
+  return other && `goal ${other.id} is at work on the same files. Wait, or use /goals stop ${other.id}`;
 }
 
 /** A warning for each of `goalsSharing`. */

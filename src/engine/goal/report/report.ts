@@ -3,7 +3,7 @@ import { clip, oneLine, plainText } from "../../../base/text/plain.ts";
 import type { WorkEntry } from "../checkpoints/entries.ts";
 import type { Changes, Claim } from "../evidence.ts";
 import type { FileChange } from "../../shared/git/file-change.ts";
-import type { Goal } from "../goal.ts";
+import { type Goal, shortIdOf } from "../goal.ts";
 import { isUndone, type PlanStep, planProgress, wordings } from "../plan.ts";
 import { FAILED, PASSED } from "../checks/verify/output-digest.ts";
 import { sessionsOf } from "./sessions.ts";
@@ -36,7 +36,7 @@ export function goalReport(
     ...(goal.phase.kind === "paused" && status.actions.includes("resume") ? [`To go on: ${code(resumeCommand)}`] : []),
     ...(status.actions.includes("accept") ? [`To accept it: ${code(acceptCommand(goal))}`] : []),
     ...(goal.worktree
-      ? [`Its branch is ${code(goal.worktree.branch)}. To take the work: ${code(`/goals apply ${shortId(goal)}`)}`]
+      ? [`Its branch is ${code(goal.worktree.branch)}. To take the work: ${code(`/goals apply ${shortIdOf(goal.id)}`)}`]
       : []),
     ...(goal.undone?.work.length ? [`**${inline(undoNotice(goal))}**`] : []),
     ...section(
@@ -126,18 +126,14 @@ function warningLines({ warnings, goal, actions }: GoalStatus): string[] {
 }
 
 export function acceptCommand(goal: Goal): string {
-  return `/goals accept ${shortId(goal)}`;
-}
-
-function shortId({ id }: Goal): string {
-  return id.replace(/.*_/, "");
+  return `/goals accept ${shortIdOf(goal.id)}`;
 }
 
 /** A goal without a plan has no steps for its work to be outside of. */
 function letteredLines(goal: Goal, entries: readonly WorkEntry[]): string[] {
   return entries
     .filter(({ steps, uncertain }) => steps.length === 0 && (uncertain || goal.plan.length > 0))
-    .map(({ name, undone }) => `${name}: ${undone ? "undone" : code(`/goals diff ${shortId(goal)} ${name}`)}`);
+    .map(({ name, undone }) => `${name}: ${undone ? "undone" : code(`/goals diff ${shortIdOf(goal.id)} ${name}`)}`);
 }
 
 /** Such as "2 of 4 done". */

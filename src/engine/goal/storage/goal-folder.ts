@@ -7,7 +7,7 @@ import { type Holder, type Lock, lockHolder, takeLock } from "../../../base/lock
 import { saveFile } from "../../../base/save-file.ts";
 import { errorText } from "../../../base/text/plain.ts";
 import { Changes } from "../evidence.ts";
-import { type Goal, isLive, NOTHING } from "../goal.ts";
+import { type Goal, isLive, NOTHING, shortIdOf } from "../goal.ts";
 import { EarlierSession, Totals } from "../schema.ts";
 import { highest } from "./budget-totals.ts";
 import { readStateData } from "./entry.ts";
@@ -53,7 +53,7 @@ export class GoalFolder {
 
   /** What the user types to name the goal. */
   get shortId(): string {
-    return basename(this.path).replace(/.*_/, "");
+    return shortIdOf(basename(this.path));
   }
 
   get summaryFile(): string {

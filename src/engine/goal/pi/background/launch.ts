@@ -10,7 +10,7 @@ import { say } from "../../../../host/screen/output.ts";
 import { GoalQueue } from "../../background/queue.ts";
 import { type BackgroundSetup, readSetup } from "../../background/setup.ts";
 import { appointWorker, recordStop, reserveWorker, setWorkerState, workerLog } from "../../background/worker.ts";
-import { isIntact, topOf } from "../../background/worktree.ts";
+import { isIntact, repositoryRootOf } from "../../background/worktree.ts";
 import { raiseCommand, spentBudget } from "../../budget.ts";
 import { asReason, NOTHING } from "../../goal.ts";
 import type { Flags } from "../../input/flags.ts";
@@ -76,7 +76,7 @@ export async function placeObstacle(
   if (worktree && !setup.source && !isIntact(worktree))
     return `its worktree is gone: ${worktree.root}. What it committed is on the branch ${worktree.branch}.`;
   if (!existsSync(folder)) return `its folder is gone: ${folder}`;
-  const roots = worktree ? [worktree.root, worktree.checkout] : [await topOf(cwd)];
+  const roots = worktree ? [worktree.root, worktree.checkout] : [await repositoryRootOf(cwd)];
   const differences = await launchDifferences(setup.launch, folder, roots);
   return (
     differences &&

@@ -12,7 +12,7 @@ import { launchObstacle, recordLaunch } from "../../../../host/process/launch.ts
 import { afterLastInfo, NO_MODEL, showText } from "../../../../host/screen/output.ts";
 import { type BackgroundSetup, readSetup, type WorktreeSource, writeSetup } from "../../background/setup.ts";
 import { isBackground } from "../../background/worker.ts";
-import { repositoryAt, topOf } from "../../background/worktree.ts";
+import { repositoryAt, repositoryRootOf } from "../../background/worktree.ts";
 import { createBranch, defaultBranchName } from "../../checkpoints/branch.ts";
 import { keepObjects } from "../../checkpoints/refs.ts";
 import { gapsAtStart } from "../../checks/baseline.ts";
@@ -137,7 +137,7 @@ async function recordSetup(
   if (obstacle) return cannot(obstacle);
   const model = host.model();
   if (!model) return { reason: NO_MODEL };
-  const launch = await recordLaunch(suite, await topOf(host.cwd));
+  const launch = await recordLaunch(suite, await repositoryRootOf(host.cwd));
   return "why" in launch ? cannot(launch.why) : { origin: host.cwd, line, model, launch };
 }
 

@@ -9,7 +9,7 @@ import { standingUndos } from "../../checkpoints/entries.ts";
 import { applyTo, copiesLine } from "../../checkpoints/undo.ts";
 import { checkpointsOrNone, withUndos } from "../../checkpoints/undone-steps.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
-import { goalsSharing } from "../../listing/news.ts";
+import { sharingObstacle } from "../../listing/news.ts";
 import { setTicks } from "../../task-files/follow.ts";
 import type { Connection } from "../connection.ts";
 
@@ -20,9 +20,8 @@ export async function applyGoal({ suite, runtime }: Connection, { folder, status
   if (!worktree) return `Goal ${id} has no worktree: its changes are in ${cwd} already.`;
   if (status.running) return `Goal ${id} is ${status.state}. Wait for it, or use /goals stop ${id}.`;
   const target = readSetup(folder)?.origin ?? worktree.checkout;
-  const [other] = goalsSharing({ store: runtime.host.store, project: status.project }, target, goal.id);
-  if (other)
-    return `Nothing was changed: goal ${other.id} is at work on the same files. Wait, or use /goals stop ${other.id}.`;
+  const obstacle = sharingObstacle({ store: runtime.host.store, project: status.project }, target, goal.id);
+  if (obstacle) return `Nothing was changed: ${obstacle}.`;
   try {
     const { files, skipped, copies } = await scope.wait(
       runtime.host.checkpoints.with(goal, isIntact(worktree) ? cwd : target, async (history) => {

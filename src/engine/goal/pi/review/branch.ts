@@ -2,8 +2,9 @@
 import { someOf } from "../../../../base/text/format.ts";
 import { oneLine } from "../../../../base/text/plain.ts";
 import { showText } from "../../../../host/screen/output.ts";
-import { nullSeparated, type Repository } from "../../../shared/git/repository.ts";
+import type { Repository } from "../../../shared/git/repository.ts";
 import { describeUncovered } from "../../../shared/git/snapshot.ts";
+import { changedPaths } from "../../../shared/git/trees.ts";
 import { commitSteps, createBranch, defaultBranchName } from "../../checkpoints/branch.ts";
 import { withUndos } from "../../checkpoints/undone-steps.ts";
 import type { Goal } from "../../goal.ts";
@@ -49,17 +50,11 @@ async function ownBranchLike(
   commit: string,
 ): Promise<string | undefined> {
   if (!worktree) return undefined;
-  const diff = await repository.run([
-    "diff-tree",
-    "-r",
-    "--name-only",
-    "-z",
-    commit,
-    `refs/heads/${worktree.branch}`,
-    "--",
-  ]);
+  const differing = await changedPaths(repository, { from: commit, to: `refs/heads/${worktree.branch}` }).catch(
+    () => undefined,
+  );
   const isTaskFile = (path: string): boolean => !!taskFile && `/${path}`.endsWith(`/${taskFile.path}`);
-  return diff.kind === "done" && nullSeparated(diff.stdout).every(isTaskFile) ? worktree.branch : undefined;
+  return differing && [...differing].every(isTaskFile) ? worktree.branch : undefined;
 }
 
 export function shellWord(text: string): string {

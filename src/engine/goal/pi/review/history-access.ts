@@ -7,7 +7,7 @@ import { entriesNamed, titleOf, type WorkEntry, workEntries } from "../../checkp
 import type { History } from "../../checkpoints/history.ts";
 import type { Goal } from "../../goal.ts";
 import type { FoundGoal } from "../../listing/find-goal.ts";
-import { goalsSharing } from "../../listing/news.ts";
+import { sharingObstacle } from "../../listing/news.ts";
 import type { Connection } from "../connection.ts";
 
 /** Lends a stored goal's history. One that is only read may have lost its folder, while its repository is still there. */
@@ -33,9 +33,9 @@ export async function withHistory<T>(
       const isServing = runtime.goal?.id === status.goal.id && runtime.state.run?.role === "serving";
       const running = isServing || runnerOf(folder) !== undefined;
       if (running && purpose === "write") throw new Error("the goal is running. Pause it first");
-      const [other] =
-        purpose === "write" ? goalsSharing({ store, project: status.project }, last.cwd, status.goal.id) : [];
-      if (other) throw new Error(`goal ${other.id} is at work on the same files. Wait, or use /goals stop ${other.id}`);
+      const obstacle =
+        purpose === "write" && sharingObstacle({ store, project: status.project }, last.cwd, status.goal.id);
+      if (obstacle) throw new Error(obstacle);
       if (!running && !isGone && history.last?.running) await history.record(history.idleCause);
       return use(history);
     },
